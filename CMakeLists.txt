@@ -1,0 +1,73 @@
+cmake_minimum_required(VERSION 3.22)
+project(whittle VERSION 0.1.0 DESCRIPTION "A run-time compiler for CUDA kernels" LANGUAGES CXX)
+
+option(WHITTLE_BUILD_TOOLS "Build the command-line tool and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(WHITTLE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WHITTLE_BUILD_FUZZER "Build the libFuzzer target (needs Clang)" OFF)
+option(WHITTLE_WARNINGS_AS_ERRORS "Fail on warnings" OFF)
+option(WHITTLE_STATIC_RUNTIME "Link libcrypto and libstdc++ into the programs, which then start sooner" OFF)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -fno-semantic-interposition)
+if(WHITTLE_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+if(WHITTLE_STATIC_RUNTIME)
+  set(OPENSSL_USE_STATIC_LIBS ON)
+  add_link_options(-static-libstdc++ -static-libgcc)
+endif()
+
+find_package(CudaHeaders REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(spdlog REQUIRED)
+find_package(Threads REQUIRED)
+
+file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.cpp)
+
+# The remaining arguments are the folders whose sources make up the build's identity.
+function(whittle_embed output folder namespace function)
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE hashed)
+  set(patterns "${PROJECT_SOURCE_DIR}/${folder}" ${hashed})
+  list(TRANSFORM patterns APPEND "/*")
+  file(GLOB_RECURSE inputs CONFIGURE_DEPENDS ${patterns})
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${output} -DFOLDER=${PROJECT_SOURCE_DIR}/${folder} -DNAMESPACE=${namespace}
+            -DFUNCTION=${function} "-DHASHED=${hashed}" -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    DEPENDS ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake ${inputs}
+    VERBATIM)
+endfunction()
+whittle_embed(embedded.cpp headers_minimal whittle::compile embedded_headers src/slice src/compile src/toolkit)
+
+# What code needs to include the headers under src/.
+add_library(whittle_internals INTERFACE)
+target_include_directories(whittle_internals INTERFACE src)
+target_compile_definitions(whittle_internals INTERFACE OPENSSL_API_COMPAT=10101)
+target_link_libraries(whittle_internals INTERFACE OpenSSL::Crypto)
+
+add_library(whittle ${library_sources} embedded.cpp)
+add_library(whittle::whittle ALIAS whittle)
+target_include_directories(whittle PUBLIC include)
+target_include_directories(whittle SYSTEM PUBLIC ${CudaHeaders_INCLUDE_DIR})
+target_compile_features(whittle PUBLIC cxx_std_17)
+target_link_libraries(whittle PRIVATE whittle_internals Threads::Threads ${CMAKE_DL_LIBS})
+set_property(SOURCE src/compile/compiler.cpp PROPERTY COMPILE_DEFINITIONS WHITTLE_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE src/toolkit/installation.cpp PROPERTY COMPILE_DEFINITIONS WHITTLE_BUILD_TOOLKIT="${CudaHeaders_PREFIX}")
+
+# One file logs, so spdlog and its fmt are compiled into that file and no program has to find them at run time.
+target_include_directories(whittle SYSTEM PRIVATE $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_INCLUDE_DIRECTORIES>)
+set_property(SOURCE src/support/log.cpp PROPERTY COMPILE_DEFINITIONS FMT_HEADER_ONLY
+             $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_COMPILE_DEFINITIONS>)
+
+if(WHITTLE_BUILD_TOOLS)
+  add_subdirectory(tools)
+endif()
+if(WHITTLE_BUILD_TESTS OR WHITTLE_BUILD_FUZZER)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "whittle/diagnostic.hpp"
+
+namespace whittle {
+
+/// Whose fault a failure is.
+enum class ErrorKind {
+  compile,      ///< The source does not compile or link.
+  usage,        ///< A wrong argument, or input that cannot be read.
+  environment,  ///< The machine lacks a toolkit, a driver or a GPU.
+  driver,       ///< A Driver API call failed.
+};
+
+/// Every failure that Whittle reports.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorKind kind, const std::string& message, std::string call = {}, int status = 0);
+
+  ErrorKind kind() const noexcept { return kind_; }
+  /// The NVIDIA function that failed, or empty.
+  const std::string& call() const noexcept { return call_; }
+  /// What call() returned: an nvrtcResult, nvJitLinkResult or CUresult.
+  int status() const noexcept { return status_; }
+
+ private:
+  ErrorKind kind_;
+  std::string call_;
+  int status_;
+};
+
+/// The source does not compile. what() is the log followed by the hints.
+class CompileError : public Error {
+ public:
+  CompileError(std::string log, std::vector<std::string> hints, std::string call, int status);
+
+  const std::string& log() const noexcept { return log_; }
+  std::vector<Diagnostic> diagnostics() const { return parse_diagnostics(log_); }
+  /// What to try next.
+  const std::vector<std::string>& hints() const noexcept { return hints_; }
+
+ private:
+  std::string log_;
+  std::vector<std::string> hints_;
+};
+
+}  // namespace whittle

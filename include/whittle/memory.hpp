@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+#include "whittle/context.hpp"
+
+namespace whittle {
+
+/// A range of device memory. As a kernel's argument it is a pointer.
+/// Its copies to and from the host wait for every stream that is not `non_blocking`.
+class DeviceMemory {
+ public:
+  /// Not initialised.
+  DeviceMemory(const Context& context, std::size_t bytes);
+  template <class T>
+  DeviceMemory(const Context& context, const std::vector<T>& values) : DeviceMemory(context, values.size() * sizeof(T)) {
+    upload(values);
+  }
+  /// Never freed by Whittle.
+  static DeviceMemory borrow(const Context& context, CUdeviceptr address, std::size_t bytes);
+
+  const CUdeviceptr& handle() const { return address_; }
+  /// In bytes.
+  std::size_t size() const { return size_; }
+  const Context& context() const { return context_; }
+  template <class T>
+  T* as() const {
+    return reinterpret_cast<T*>(address_);  // NOLINT(performance-no-int-to-ptr)
+  }
+  /// A part that keeps the whole alive.
+  DeviceMemory slice(std::size_t offset, std::size_t bytes) const;
+
+  void upload(const void* source, std::size_t bytes) const;
+  void download(void* destination, std::size_t bytes) const;
+  template <class T>
+  void upload(const std::vector<T>& values) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    upload(values.data(), values.size() * sizeof(T));
+  }
+  template <class T>
+  std::vector<T> download() const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::vector<T> values(size_ / sizeof(T));
+    download(values.data(), values.size() * sizeof(T));
+    return values;
+  }
+
+ private:
+  friend class Module;
+  DeviceMemory(const Context& context, CUdeviceptr address, std::size_t bytes, std::shared_ptr<const void> owner);
+
+  Context context_;
+  CUdeviceptr address_ = 0;
+  std::size_t size_ = 0;
+  std::shared_ptr<const void> owner_;
+};
+
+}  // namespace whittle

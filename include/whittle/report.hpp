@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "whittle/request.hpp"
+
+namespace whittle {
+
+/// Where a result came from.
+enum class CacheOutcome { miss, memory, disk, shared };
+
+std::string_view to_string(CacheOutcome outcome);
+
+/// A stretch of a compile's time.
+struct Phase {
+  /// "cache", "load", "preprocess", "slice", "front end", "optimizer", "ptxas", "nvrtc" or "index".
+  std::string name{};
+  double start = 0;  ///< Seconds since the compile began.
+  double seconds = 0;
+  bool in_background = false;  ///< It ran on another thread, beside the other phases.
+};
+
+/// How much of one file NVRTC had to parse.
+struct FileTokens {
+  std::string file{};
+  std::size_t before = 0;  ///< After preprocessing.
+  std::size_t after = 0;   ///< In the slice.
+};
+
+/// How one call to Compiler::compile went.
+struct Report {
+  HeaderMode header_mode = HeaderMode::stock;  ///< The mode that made the code.
+  std::string fallback_reason{};               ///< Why that is not the mode asked for.
+  CacheOutcome cache = CacheOutcome::miss;
+  bool reused_index = false;  ///< A stored header index spared preprocessing the includes.
+  double seconds = 0;
+  std::vector<Phase> phases{};
+  std::vector<FileTokens> tokens{};  ///< Empty unless this call sliced.
+};
+
+}  // namespace whittle

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <array>
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "whittle/event.hpp"
+#include "whittle/graph.hpp"
+#include "whittle/kernel.hpp"
+#include "whittle/queue.hpp"
+
+namespace whittle {
+
+namespace detail {
+struct StreamState;
+
+/// Keeps a parameter out of template argument deduction.
+template <class T>
+struct Exactly {
+  using Type = T;
+};
+}  // namespace detail
+
+struct StreamOptions {
+  Tracking tracking = Tracking::sampled;
+  bool non_blocking = false;  ///< Does not wait for the default stream, nor that for it.
+  int priority = 0;
+};
+
+/// A CUDA stream that knows how full its queue is. Any number of threads may use one.
+class Stream {
+ public:
+  explicit Stream(const Context& context, const StreamOptions& options = {});
+  /// Never destroyed by Whittle. A default stream is that of Context::current().
+  static Stream borrow(CUstream handle, Tracking tracking = Tracking::sampled);
+
+  CUstream handle() const;
+  const Context& context() const;
+
+  /// Throws a usage Error where the arguments do not fit the kernel. Blocks while the queue is full.
+  template <class... Arguments>
+  void launch(const Kernel& kernel, const LaunchConfig& config, const Arguments&... arguments) const {
+    submit_values(kernel, config, Submit::checked, arguments...);
+  }
+  template <class... Parameters>
+  void launch(const TypedKernel<Parameters...>& kernel, const LaunchConfig& config,
+              const typename detail::Exactly<Parameters>::Type&... arguments) const {
+    submit_values(kernel.kernel(), config, Submit::typed, arguments...);
+  }
+  /// For arguments that are known only at run time.
+  void launch(const Kernel& kernel, const LaunchConfig& config, const std::vector<Argument>& arguments) const;
+  void launch(const Graph& graph) const;
+
+  /// Like launch, but returns false rather than risk blocking.
+  template <class... Arguments>
+  [[nodiscard]] bool try_launch(const Kernel& kernel, const LaunchConfig& config, const Arguments&... arguments) const {
+    return submit_values(kernel, config, Submit::checked_if_free, arguments...);
+  }
+  template <class... Parameters>
+  [[nodiscard]] bool try_launch(const TypedKernel<Parameters...>& kernel, const LaunchConfig& config,
+                                const typename detail::Exactly<Parameters>::Type&... arguments) const {
+    return submit_values(kernel.kernel(), config, Submit::typed_if_free, arguments...);
+  }
+  [[nodiscard]] bool try_launch(const Kernel& kernel, const LaunchConfig& config, const std::vector<Argument>& arguments) const;
+
+  void fill(const DeviceMemory& memory, unsigned char byte) const;
+  void copy(const DeviceMemory& destination, const DeviceMemory& source) const;
+  void record(const Event& event) const;
+  void wait(const Event& event) const;
+  void synchronize() const;
+  /// Records what `work` submits to this stream, in place of running it.
+  Graph capture(const std::function<void()>& work) const;
+
+  /// Never blocks. `capacity` and `free` are for launches with this many bytes of parameters, or like the last one.
+  QueueState queue(std::optional<std::size_t> parameter_bytes = std::nullopt) const;
+  /// Sleeps until fewer than `depth` operations are pending. False if `timeout` came first.
+  bool wait_below(std::uint64_t depth, std::optional<std::chrono::nanoseconds> timeout = std::nullopt) const;
+  /// Tells the stream of operations that were just submitted through handle().
+  void account(std::uint64_t operations, std::size_t parameter_bytes_each = 0) const;
+
+ private:
+  enum class Submit { checked, typed, checked_if_free, typed_if_free };
+
+  explicit Stream(std::shared_ptr<detail::StreamState> state) : state_(std::move(state)) {}
+
+  template <class... Arguments>
+  bool submit_values(const Kernel& kernel, const LaunchConfig& config, Submit how, const Arguments&... values) const {
+    const std::array<Argument, sizeof...(Arguments)> arguments{Argument::of(values)...};
+    return submit(kernel, config, how, arguments.data(), arguments.size());
+  }
+  bool submit(const Kernel& kernel, const LaunchConfig& config, Submit how, const Argument* arguments, std::size_t count) const;
+
+  std::shared_ptr<detail::StreamState> state_;
+};
+
+}  // namespace whittle

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "cache/dependencies.hpp"
+
+namespace whittle::cache {
+
+/// A decoded result with what it depends on.
+template <class Value>
+struct Cached {
+  std::shared_ptr<const Value> value;
+  std::shared_ptr<const Dependencies> dependencies;
+
+  explicit operator bool() const { return value != nullptr; }
+};
+
+/// Decoded results by key, capped in bytes, least recently used out first. Any thread may use it.
+class MemoryCache {
+ public:
+  MemoryCache(uint64_t max_bytes, bool checks_files) : max_bytes_(max_bytes), checks_files_(checks_files) {}
+
+  /// The caller's keys keep values of different types apart.
+  template <class Value>
+  Cached<Value> find(const Digest& key) {
+    Cached<void> found = find_any(key);
+    return {std::static_pointer_cast<const Value>(std::move(found.value)), std::move(found.dependencies)};
+  }
+  template <class Value>
+  void insert(const Digest& key, const Cached<Value>& cached, const Place& place, uint64_t bytes) {
+    insert_any({key, {cached.value, cached.dependencies}, std::make_shared<Place>(place), bytes});
+  }
+
+ private:
+  struct Item {
+    Digest key;
+    Cached<void> cached;
+    std::shared_ptr<const Place> place;
+    uint64_t bytes = 0;
+  };
+
+  Cached<void> find_any(const Digest& key);
+  void insert_any(Item item);
+  void erase(std::list<Item>::iterator item);
+
+  const uint64_t max_bytes_;
+  const bool checks_files_;
+  std::mutex mutex_;
+  std::list<Item> items_;  ///< Most recently used first.
+  std::unordered_map<Digest, std::list<Item>::iterator, DigestHash> by_key_;
+  uint64_t bytes_ = 0;
+};
+
+}  // namespace whittle::cache

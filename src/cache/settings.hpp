@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "whittle/cache.hpp"
+
+// CacheOptions with their defaults filled in from the environment.
+
+namespace whittle::cache {
+
+/// Empty where the user has no home.
+std::string folder_for(const CacheOptions& options);
+uint64_t disk_bytes_for(const CacheOptions& options);
+std::vector<std::string> read_only_folders_for(const CacheOptions& options);
+
+/// "4096", "500M" or "2GiB", in powers of 1024. Throws a usage Error that names `origin`.
+uint64_t parse_size(std::string_view text, std::string_view origin);
+
+}  // namespace whittle::cache

@@ -1,0 +1,159 @@
+#include "compile/builder.hpp"
+
+#include <algorithm>
+
+#include "compile/dependency_finder.hpp"
+#include "compile/kernel_list.hpp"
+#include "compile/log_lines.hpp"
+#include "compile/preprocessor.hpp"
+#include "compile/sliced_program.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+#include "whittle/error.hpp"
+#include "whittle/toolkit.hpp"
+
+namespace whittle::compile {
+namespace {
+
+constexpr std::string_view kMinimalHeaderName = "whittle/intrinsics.h";
+
+bool names_a_file(std::string_view log) {
+  return std::ranges::any_of(parse_diagnostics(log), [](const Diagnostic& d) { return !d.file.empty(); });
+}
+
+std::string first_error(std::string_view log) {
+  for (const Diagnostic& diagnostic : parse_diagnostics(log)) {
+    if (diagnostic.severity == Severity::error) return concat(diagnostic.file, "(", diagnostic.line, "): ", diagnostic.message);
+  }
+  return std::string(before(log, "\n"));
+}
+
+Job with_minimal_header(Job job) {
+  job.headers.emplace(kMinimalHeaderName, minimal_header());
+  job.options.macros.emplace_back(kSkipBuiltinHeader);
+  job.options.pre_includes.emplace(job.options.pre_includes.begin(), kMinimalHeaderName);
+  return job;
+}
+
+class Builder {
+ public:
+  Builder(const Job& job, Workshop& workshop) : job_(job), workshop_(workshop) {}
+
+  Built run() {
+    if (job_.header_mode == HeaderMode::minimal) return build_whole(with_minimal_header(job_), HeaderMode::minimal);
+    if (job_.header_mode == HeaderMode::sliced) {
+      try {
+        return build_sliced();
+      } catch (const slice::Unsliceable& problem) {
+        fallback_reason_ = problem.what();
+      }
+    }
+    return build_whole(job_, HeaderMode::stock);
+  }
+
+ private:
+  Built build_sliced() {
+    if (!job_.effective.uses_files.empty()) throw slice::Unsliceable("the option " + job_.effective.uses_files + " is given");
+    ParsedSource& parsed = parsed_.emplace(job_, workshop_);
+    slice::Slice slice;
+    const toolkit::Program program = workshop_.timeline.measure("slice", [&] {
+      slice = slice::reach(parsed.unit(), job_.policy());
+      return sliced_program(job_, parsed, slice);
+    });
+    Generated generated = generate_code(program, job_, workshop_);
+    if (const std::string macro = parsed.macro_in_pragma(); !macro.empty()) {
+      throw slice::Unsliceable(concat("a pragma uses the macro ", macro));
+    }
+    std::string& log = generated.output.log;
+    if (!generated.output.succeeded()) throw slice::Unsliceable("the slice does not compile: " + first_error(log));
+    slice::SourceAligner aligner = aligner_for(job_);
+    log = join_logs(parsed.log(), restore_source_lines(log, aligner));
+
+    Built built{.image = describe(generated, HeaderMode::sliced), .dependencies = {},
+                .reused_index = parsed.reused_index(), .tokens = count_tokens(parsed.unit(), slice)};
+    if (const auto dependencies = parsed.dependencies()) built.dependencies = *dependencies;
+    pin_if(spells_file_names(program.source, parsed.unit()), built);
+    return built;
+  }
+
+  Built build_whole(const Job& job, HeaderMode mode) {
+    const toolkit::Program program = job.stock_program();
+    // Listed first and read last, so that a file which comes or goes in between is noticed.
+    const std::optional<std::vector<std::string>> files = list_files(job, program);
+    Generated generated = generate_code(program, job, workshop_);
+    if (!generated.output.succeeded()) fail(generated.output);
+    if (!fallback_reason_.empty()) log_info(concat(job.name(), " needed stock headers: ", fallback_reason_));
+
+    Built built{.image = describe(generated, mode), .dependencies = {}, .reused_index = false, .tokens = {}};
+    if (!files) return built;
+    slice::SourceScanner scanner = scanner_for(job_);
+    built.dependencies = workshop_.timeline.measure("cache", [&] { return find_dependencies(job, *files, workshop_.clock, scanner); });
+    if (reads_the_clock(scanner)) built.dependencies.reset();
+    const std::initializer_list<std::string_view> kFileMacros{"__FILE__", "__BASE_FILE__", "assert", "__builtin_FILE", "__builtin_source_location"};
+    pin_if(std::ranges::any_of(kFileMacros, [&scanner](std::string_view name) { return scanner.spells(name); }), built);
+    return built;
+  }
+
+  /// Empty where the files cannot be known.
+  std::optional<std::vector<std::string>> list_files(const Job& job, const toolkit::Program& program) {
+    if (!job.effective.uses_files.empty()) return std::nullopt;
+    slice::SourceScanner scanner;
+    if (scanner.add(job.source, false); scanner.lookups()[0].empty() && job.effective.pre_includes.empty()) {
+      return std::vector<std::string>();
+    }
+    try {
+      return workshop_.timeline.measure("cache", [&] {
+        workshop_.clock.let_earlier_writes_settle();
+        return list_files_and_macros(workshop_.nvrtc, program).files;
+      });
+    } catch (const slice::Unsliceable&) {
+      return std::nullopt;
+    }
+  }
+
+  /// Ties a result that holds a path to the place where it was made.
+  void pin_if(bool source_spells_paths, Built& built) const {
+    if (built.dependencies && (source_spells_paths || job_.code_holds_paths() || names_a_file(built.image.log))) {
+      built.dependencies->place = job_.place.digest();
+    }
+  }
+
+  detail::ImageData describe(Generated& generated, HeaderMode mode) const {
+    toolkit::ProgramOutput& output = generated.output;
+    detail::ImageData image;
+    image.kernels = list_kernels(job_, generated, parsed_ ? &parsed_->unit() : nullptr);
+    const std::vector<std::string> expressions = job_.name_expressions();
+    for (size_t i = 0; i < expressions.size(); ++i) image.names.push_back({expressions[i], output.lowered_names[i]});
+    image.emit = job_.emit;
+    image.code = std::move(job_.emit == Emit::cubin ? output.cubin : (job_.emit == Emit::ptx ? output.ptx : output.ltoir));
+    if (image.code.empty()) throw Error(ErrorKind::usage, concat("with these options NVRTC makes no ", to_string(job_.emit)));
+    image.code_digest = digest_of(image.code);
+    image.arch = job_.target.name();
+    image.log = std::move(output.log);
+    image.header_mode = mode;
+    image.fallback_reason = fallback_reason_;
+    return image;
+  }
+
+  [[noreturn]] void fail(const toolkit::ProgramOutput& output) const {
+    const bool is_bad_option = output.status == NVRTC_ERROR_INVALID_OPTION || output.log.starts_with("Command-line error") ||
+                               contains(output.log, "ptxas fatal   : Unknown option");
+    if (is_bad_option) throw Error(ErrorKind::usage, std::string(trim(before(output.log, "\n\n"))), "nvrtcCompileProgram", output.status);
+    if (output.status != NVRTC_ERROR_COMPILATION && output.status != NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID) {
+      throw Error(ErrorKind::environment, concat(workshop_.nvrtc.describe(output.status), ": ", trim(output.log)), "nvrtcCompileProgram", output.status);
+    }
+    const std::vector<DeclaredKernel> kernels = parsed_ ? declared_kernels(parsed_->unit()) : std::vector<DeclaredKernel>();
+    throw CompileError(output.log, hints_for(output.log, job_, kernels), "nvrtcCompileProgram", output.status);
+  }
+
+  const Job& job_;
+  Workshop& workshop_;
+  std::optional<ParsedSource> parsed_;
+  std::string fallback_reason_;
+};
+
+}  // namespace
+
+Built build(const Job& job, Workshop& workshop) { return Builder(job, workshop).run(); }
+
+}  // namespace whittle::compile

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compile/job.hpp"
+#include "compile/workshop.hpp"
+#include "whittle/compiler.hpp"
+
+// What Compiler's verify, trim and why do. None of them uses a stored result.
+
+namespace whittle::compile {
+
+Verification verify(Job job, Workshop& workshop);
+std::string trim_source(const Job& job, Workshop& workshop);
+std::vector<std::vector<Cause>> explain(const Job& job, Workshop& workshop, std::string_view name);
+
+}  // namespace whittle::compile

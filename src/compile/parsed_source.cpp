@@ -1,0 +1,152 @@
+#include "compile/parsed_source.hpp"
+
+#include <algorithm>
+
+#include "compile/dependency_finder.hpp"
+#include "compile/index_builder.hpp"
+#include "compile/log_lines.hpp"
+#include "slice/lexer.hpp"
+#include "support/text.hpp"
+
+namespace whittle::compile {
+namespace {
+
+// The preprocessor passes unknown pragmas through, so these mark places in its output.
+constexpr std::string_view kBodyMark = "#pragma whittle_body\n";
+constexpr std::string_view kNameMark = "#pragma whittle_name\n";
+
+std::string without_directives(std::string_view text) {
+  std::string result;
+  for (const std::string_view line : split(text, '\n')) {
+    if (!trim(line).starts_with('#')) result += concat(line, " ");
+  }
+  return std::string(trim(result));
+}
+
+}  // namespace
+
+ParsedSource::ParsedSource(const Job& job, Workshop& workshop)
+    : job_(job), workshop_(workshop), prelude_(slice::find_prelude(job.source)), slot_(workshop.cache, job, prelude_) {
+  const cache::Cached<HeaderIndex> index = workshop.timeline.measure("index", [this] { return slot_.find(); });
+  reused_index_ = index && parse_with(index);
+  if (!reused_index_) parse_whole();
+}
+
+/// The source after its prelude, and then the name expressions, which see the macros in force at its end.
+std::string ParsedSource::marked_body() const {
+  std::string text = concat("\n", kBodyMark, "#line ", prelude_.lines + 1, " ", slice::quote(job_.name()), "\n",
+                            std::string_view(job_.source).substr(prelude_.length), "\n\n", kNameMark);
+  for (const std::string& expression : job_.name_expressions()) text += concat(expression, "\n", kNameMark);
+  return text;
+}
+
+void ParsedSource::add_body(std::string_view text) {
+  const auto in_main_file = [](const std::string& /*file*/, uint32_t /*line*/) { return slice::Origin::main; };
+  slice::split(unit_, before(text, kNameMark), in_main_file);
+  for (text = after(text, kNameMark); contains(text, kNameMark); text = after(text, kNameMark)) {
+    name_expressions_.push_back(without_directives(before(text, kNameMark)));
+    slice::add_name_expression(unit_, name_expressions_.back());
+  }
+  if (name_expressions_.size() != job_.name_expressions().size()) throw slice::Unsliceable("a name expression is malformed");
+}
+
+bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index) {
+  toolkit::Program program{.name = job_.name(), .options = job_.code_options()};
+  program.options.emplace_back(kSkipBuiltinHeader);
+  const std::string body = marked_body();
+  const std::vector<slice::PreludeItem> defines = slot_.left_out(index.value->vocabulary);
+  std::vector<std::string_view> texts{body};
+  for (const slice::PreludeItem& define : defines) {
+    texts.emplace_back(define.text);
+    if (define.text.starts_with('-')) {
+      program.options.push_back(define.text);
+    } else {
+      program.source += define.text + "\n";
+    }
+  }
+  const slice::MacroTable::Needed macros = index.value->macros.needed_by(texts);
+  // What such a source finds is not among the index's dependencies.
+  if (macros.probes_files) return false;
+  program.source += macros.directives + body;
+  Preprocessed preprocessed;
+  try {
+    preprocessed = workshop_.timeline.measure("preprocess", [&] { return preprocess(workshop_.nvrtc, program); });
+  } catch (const PreprocessorError&) {
+    return false;  // Its lines would point into the recreated macros.
+  }
+  workshop_.timeline.measure("slice", [&] {
+    unit_ = index.value->unit;
+    add_body(after(preprocessed.text, kBodyMark));
+  });
+  log_ = join_logs(index.value->log, preprocessed.log);
+  predefined_ = index.value->predefined;
+  index_ = index;
+  return true;
+}
+
+void ParsedSource::parse_whole() {
+  Timeline& timeline = workshop_.timeline;
+  toolkit::Program program = job_.stock_program();
+  program.source = job_.source.substr(0, prelude_.length) + marked_body();
+  Baseline baseline;
+  const Preprocessed preprocessed = timeline.measure("preprocess", [&] {
+    baseline = probe_baseline(workshop_.nvrtc, job_.code_options());
+    workshop_.clock.let_earlier_writes_settle();
+    return preprocess(workshop_.nvrtc, std::move(program));
+  });
+  std::future<HeaderFacts> facts = std::async(std::launch::async, [this] {
+    return workshop_.timeline.measure("index", [this] { return gather_facts(job_, prelude_, workshop_); });
+  });
+
+  log_ = preprocessed.log;
+  predefined_ = slice::macro_names(baseline.macros);
+  HeaderIndex index{.unit = {}, .macros = {}, .vocabulary = {}, .predefined = predefined_, .log = log_};
+  timeline.measure("slice", [&] {
+    const std::string_view headers = before(preprocessed.text, kBodyMark);
+    const std::string_view body = after(preprocessed.text, kBodyMark);
+    const slice::OriginOf origin_of = origins_for(job_, workshop_.installation, baseline);
+    try {
+      slice::split(unit_, headers, origin_of);
+      index.unit = unit_;
+      add_body(body);
+    } catch (const slice::Unsliceable&) {
+      // The last #include may stand inside a function or a namespace. Then the two parts only parse together.
+      unit_ = index.unit = {};
+      name_expressions_.clear();
+      slice::split(unit_, concat(headers, before(body, kNameMark)), origin_of);
+      add_body(body.substr(before(body, kNameMark).size()));
+    }
+  });
+  coming_index_ = std::async(std::launch::async, [this, index = std::move(index), facts = std::move(facts),
+                                                  baseline = std::move(baseline)]() mutable {
+    HeaderFacts gathered = facts.get();
+    return workshop_.timeline.measure("index", [&] { return finish_index(std::move(index), std::move(gathered), baseline, job_, slot_); });
+  });
+}
+
+void ParsedSource::wait_for_index() {
+  if (coming_index_.valid()) index_ = workshop_.timeline.measure("index", [this] { return coming_index_.get(); });
+}
+
+std::shared_ptr<const cache::Dependencies> ParsedSource::dependencies() {
+  wait_for_index();
+  slice::SourceScanner scanner = scanner_for(job_);
+  scanner.add(job_.source, false);
+  return reads_the_clock(scanner) ? nullptr : index_.dependencies;
+}
+
+std::string ParsedSource::macro_in_pragma() {
+  wait_for_index();
+  if (unit_.pragma_arguments.empty()) return {};
+  slice::SourceScanner scanner;
+  scanner.add(job_.source, true);
+  for (const std::string& option : job_.options.macros) scanner.add("#define " + option.substr(2), true);
+  const slice::Vocabulary own = scanner.vocabulary();
+  for (const slice::NameId argument : unit_.pragma_arguments) {
+    const std::string_view name = unit_.names.spelling(argument);
+    if (own.defines(name) || index_.value->vocabulary.defines(name)) return std::string(name);
+  }
+  return {};
+}
+
+}  // namespace whittle::compile

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <future>
+
+#include "compile/header_index.hpp"
+#include "compile/workshop.hpp"
+
+namespace whittle::compile {
+
+/// A job's source and headers as pieces. The headers come from an index where one fits.
+/// Otherwise NVRTC preprocesses them, and an index is finished and stored while the caller goes on.
+class ParsedSource {
+ public:
+  /// Throws PreprocessorError or Unsliceable. The arguments must outlive this object.
+  ParsedSource(const Job& job, Workshop& workshop);
+  ParsedSource(const ParsedSource&) = delete;
+  ParsedSource& operator=(const ParsedSource&) = delete;
+
+  const slice::Unit& unit() const { return unit_; }
+  /// The job's name expressions, with their macros expanded.
+  const std::vector<std::string>& name_expressions() const { return name_expressions_; }
+  /// The preprocessor's warnings.
+  const std::string& log() const { return log_; }
+  bool reused_index() const { return reused_index_; }
+  const std::vector<std::string>& predefined_macros() const { return predefined_; }
+
+  /// These two wait for the index. Null where the result must not be stored.
+  std::shared_ptr<const cache::Dependencies> dependencies();
+  /// A macro in a pragma, which the preprocessor leaves for the compiler proper to expand. Empty if there is none.
+  std::string macro_in_pragma();
+
+ private:
+  bool parse_with(const cache::Cached<HeaderIndex>& index);
+  void parse_whole();
+  std::string marked_body() const;
+  void add_body(std::string_view text);
+  void wait_for_index();
+
+  const Job& job_;
+  Workshop& workshop_;
+  slice::Prelude prelude_;
+  IndexSlot slot_;
+  slice::Unit unit_;
+  std::vector<std::string> name_expressions_;
+  std::vector<std::string> predefined_;
+  std::string log_;
+  bool reused_index_ = false;
+  cache::Cached<HeaderIndex> index_;
+  std::future<cache::Cached<HeaderIndex>> coming_index_;  ///< Last, so that its thread ends before the rest goes.
+};
+
+}  // namespace whittle::compile

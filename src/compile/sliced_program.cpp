@@ -1,0 +1,70 @@
+#include "compile/sliced_program.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "compile/preprocessor.hpp"
+#include "slice/lexer.hpp"
+#include "slice/writer.hpp"
+#include "support/text.hpp"
+
+namespace whittle::compile {
+
+slice::SourceAligner aligner_for(const Job& job) {
+  return slice::SourceAligner([&job](const std::string& file) -> std::optional<std::string> {
+    if (file == job.name()) return job.source;
+    if (const auto header = job.headers.find(file); header != job.headers.end()) return header->second;
+    try {
+      std::string text = read_file(file);
+      return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : std::move(text);
+    } catch (const std::system_error&) {
+      return std::nullopt;  // The built-in header, or a name from a #line.
+    }
+  });
+}
+
+toolkit::Program sliced_program(const Job& job, const ParsedSource& parsed, const slice::Slice& slice) {
+  toolkit::Program program{.name = job.name(), .options = job.code_options(), .name_expressions = parsed.name_expressions()};
+  program.options.emplace_back(kSkipBuiltinHeader);
+  for (const std::string& macro : job.options.macros) {
+    if (macro.starts_with("-D__NV_")) program.options.push_back(macro);  // The compiler proper tests some of these.
+  }
+  // The text is preprocessed again. A predefined name that is still in it had been undefined, and must stay so.
+  for (const std::string& macro : parsed.predefined_macros()) {
+    if (parsed.unit().names.find(macro) != slice::kNoName) program.source += concat("#undef ", macro, "\n");
+  }
+  slice::SourceAligner aligner = aligner_for(job);
+  const bool records_columns = job.effective.line_info || job.effective.debug;
+  program.source += slice::write_slice(parsed.unit(), slice, records_columns ? &aligner : nullptr);
+  return program;
+}
+
+bool spells_file_names(std::string_view text, const slice::Unit& unit) {
+  const std::unordered_set<std::string_view> files(unit.files.begin(), unit.files.end());
+  slice::Lexer lexer(text);
+  for (slice::Lexeme word = lexer.next(); !word.at_end(); word = lexer.next()) {
+    if (word.starts_directive()) lexer.rest_of_line();
+    if (word.text == "__builtin_FILE" || word.text == "__builtin_source_location") return true;
+    if (word.kind != slice::LexemeKind::string) continue;
+    std::string content = slice::unquote(word.text);
+    if (content.starts_with('"')) content = slice::unquote(content);  // __FILE__, made a string once more.
+    if (files.contains(content)) return true;
+  }
+  return false;
+}
+
+std::vector<FileTokens> count_tokens(const slice::Unit& unit, const slice::Slice& slice) {
+  std::vector<FileTokens> counts;
+  counts.reserve(unit.files.size());
+  for (const std::string& file : unit.files) counts.push_back({.file = file});
+  for (size_t id = 0; id < unit.pieces.size(); ++id) {
+    const slice::Piece& piece = unit.pieces[id];
+    if (piece.file >= counts.size() || piece.form == slice::Form::scope_open || piece.form == slice::Form::scope_close) continue;
+    counts[piece.file].before += piece.tokens;
+    if (slice[id].is_kept()) counts[piece.file].after += piece.tokens;
+  }
+  std::erase_if(counts, [](const FileTokens& count) { return count.before == 0; });
+  return counts;
+}
+
+}  // namespace whittle::compile

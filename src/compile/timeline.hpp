@@ -1,0 +1,49 @@
+#pragma once
+
+#include <mutex>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "support/stopwatch.hpp"
+#include "whittle/report.hpp"
+
+namespace whittle::compile {
+
+/// Collects the phases of one compile, from any thread.
+class Timeline {
+ public:
+  double now() const { return stopwatch_.seconds(); }
+
+  void add(std::string_view name, double start, double seconds) {
+    const std::lock_guard lock(mutex_);
+    phases_.push_back({std::string(name), start, seconds, std::this_thread::get_id() != owner_});
+  }
+
+  /// Returns what `work` does, and records its time even if it throws.
+  template <class Work>
+  decltype(auto) measure(std::string_view name, const Work& work) {
+    const Span span{*this, name, now()};
+    return work();
+  }
+
+  std::vector<Phase> take() {
+    const std::lock_guard lock(mutex_);
+    return std::move(phases_);
+  }
+
+ private:
+  struct Span {  // NOLINT(*-special-member-functions): lives in measure() alone
+    Timeline& timeline;
+    std::string_view name;
+    double start;
+    ~Span() { timeline.add(name, start, timeline.now() - start); }
+  };
+
+  Stopwatch stopwatch_;
+  std::thread::id owner_ = std::this_thread::get_id();
+  std::mutex mutex_;
+  std::vector<Phase> phases_;
+};
+
+}  // namespace whittle::compile

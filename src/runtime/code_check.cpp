@@ -1,0 +1,57 @@
+#include "runtime/code_check.hpp"
+
+#include <elf.h>
+
+#include "support/archive.hpp"
+#include "support/text.hpp"
+#include "whittle/error.hpp"
+
+namespace whittle::runtime {
+namespace {
+
+bool holds(std::string_view bytes, uint64_t offset, uint64_t size) {
+  return offset <= bytes.size() && size <= bytes.size() - offset;
+}
+
+template <class T>
+std::optional<T> read_at(std::string_view bytes, uint64_t offset) {
+  return holds(bytes, offset, sizeof(T)) ? decode<T>(bytes.substr(offset, sizeof(T))) : std::nullopt;
+}
+
+bool is_whole_cubin(std::string_view bytes) {
+  const auto header = read_at<Elf64_Ehdr>(bytes, 0);
+  if (!header || !holds(bytes, header->e_phoff, uint64_t{header->e_phnum} * header->e_phentsize)) return false;
+  for (uint64_t i = 0; i < header->e_shnum; ++i) {
+    const auto section = read_at<Elf64_Shdr>(bytes, header->e_shoff + i * header->e_shentsize);
+    // Sections of NVIDIA's own types, such as shared memory, may have a size and no bytes.
+    const bool has_bytes = section && section->sh_type != SHT_NOBITS && section->sh_type < SHT_LOPROC;
+    if (!section || (has_bytes && !holds(bytes, section->sh_offset, section->sh_size))) return false;
+  }
+  return true;
+}
+
+bool is_whole_fatbin(std::string_view bytes) {
+  const auto header_size = read_at<uint16_t>(bytes, 6);
+  const auto content_size = read_at<uint64_t>(bytes, 8);
+  return header_size && content_size && holds(bytes, *header_size, *content_size);
+}
+
+}  // namespace
+
+CodeFormat check_code(std::string_view bytes, std::string_view origin) {
+  const auto refuse = [origin](std::string_view why) { return Error(ErrorKind::usage, concat(origin, " ", why)); };
+  if (bytes.starts_with(ELFMAG)) {
+    if (!is_whole_cubin(bytes)) throw refuse("is a cubin that is cut short or damaged");
+    if (read_at<Elf64_Ehdr>(bytes, 0).value_or(Elf64_Ehdr()).e_machine != EM_CUDA) throw refuse("is code for the host, not a cubin");
+    return CodeFormat::cubin;
+  }
+  if (bytes.starts_with("\x50\xED\x55\xBA")) {
+    if (!is_whole_fatbin(bytes)) throw refuse("is a fatbin that is cut short");
+    return CodeFormat::fatbin;
+  }
+  const std::string_view text = before(bytes, std::string_view("\0", 1));
+  if (!contains(text, ".version") || !contains(text, ".target")) throw refuse("is not PTX in UTF-8, a cubin or a fatbin");
+  return CodeFormat::ptx;
+}
+
+}  // namespace whittle::runtime

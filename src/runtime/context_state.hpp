@@ -1,0 +1,103 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+#include "support/digest.hpp"
+#include "toolkit/driver.hpp"
+#include "whittle/context.hpp"
+
+namespace whittle {
+namespace runtime {
+class QueueGroup;
+}
+
+namespace detail {
+
+struct ModuleState;
+
+/// What Whittle knows of one context. It is never destroyed, so that no order of static destructors matters.
+struct ContextState {
+  const toolkit::Driver& driver;
+  CUcontext handle;
+  unsigned long long id;
+  CUdevice device;
+
+  std::mutex mutex{};
+  bool is_retained = false;
+  std::unordered_map<Digest, std::weak_ptr<ModuleState>, DigestHash> modules_by_image{};
+  std::deque<std::shared_ptr<ModuleState>> recent_modules{};
+  std::vector<std::weak_ptr<ModuleState>> modules{};
+  std::once_flag queues_made{};
+  std::shared_ptr<runtime::QueueGroup> queues{};
+
+  /// False once it was destroyed or reset, or the driver has shut down.
+  bool is_alive() const noexcept {
+    unsigned long long now = 0;
+    return driver.cuCtxGetId.attempt(handle, &now) == CUDA_SUCCESS && now == id;
+  }
+};
+
+}  // namespace detail
+
+namespace runtime {
+
+/// Makes a context current while it lives. Throws if the context is gone, since its handles may mean others by now.
+class CurrentContext {
+ public:
+  explicit CurrentContext(const Context& context) : state_(context.state()) {
+    if (!state_.is_alive()) throw_gone();
+    CUcontext current = nullptr;
+    state_.driver.cuCtxGetCurrent(&current);
+    pushed_ = current != state_.handle;
+    if (pushed_) state_.driver.cuCtxPushCurrent(state_.handle);
+  }
+  CurrentContext(const CurrentContext&) = delete;
+  CurrentContext& operator=(const CurrentContext&) = delete;
+  ~CurrentContext() {
+    CUcontext popped = nullptr;
+    if (pushed_) state_.driver.cuCtxPopCurrent.attempt(&popped);
+  }
+
+  const toolkit::Driver* operator->() const { return &state_.driver; }
+
+ private:
+  [[noreturn]] static void throw_gone();
+
+  const detail::ContextState& state_;
+  bool pushed_ = false;
+};
+
+/// Lets this thread poll and free while any stream is being captured, which would otherwise spoil the capture.
+class RelaxedCapture {
+ public:
+  explicit RelaxedCapture(const toolkit::Driver& driver) : driver_(driver) { exchange(); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { exchange(); }
+
+ private:
+  void exchange() noexcept { driver_.cuThreadExchangeStreamCaptureMode.attempt(&mode_); }
+
+  const toolkit::Driver& driver_;
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+/// For destructors: calls `release(driver)` in the context, unless that is gone and has taken its handles along.
+template <class Release>
+void release_in(const Context& context, const Release& release) noexcept {
+  const detail::ContextState& state = context.state();
+  if (!state.is_alive() || state.driver.cuCtxPushCurrent.attempt(state.handle) != CUDA_SUCCESS) return;
+  {
+    const RelaxedCapture relaxed(state.driver);
+    release(state.driver);
+  }
+  CUcontext popped = nullptr;
+  state.driver.cuCtxPopCurrent.attempt(&popped);
+}
+
+}  // namespace runtime
+}  // namespace whittle

@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <array>
+
+#include "compile/signature.hpp"
+#include "runtime/code_check.hpp"
+#include "runtime/context_state.hpp"
+#include "runtime/module_state.hpp"
+#include "runtime/watcher.hpp"
+#include "support/file.hpp"
+#include "support/text.hpp"
+#include "whittle/jit.hpp"
+
+namespace whittle {
+namespace {
+
+using ModulePointer = std::shared_ptr<detail::ModuleState>;
+
+/// Unused modules stay loaded up to this many, so that a repeated jit() loads nothing.
+constexpr size_t kRecentModules = 256;
+
+std::string explain_load_failure(CUresult status, const std::string& code, const Context& context) {
+  const int driver = context.state().driver.version();
+  if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
+    return concat("the PTX has version ", before(after(code, ".version "), "\n"), ", from CUDA ", before(after(code, "release "), ","),
+                  ", and the driver is for CUDA ", driver / 1000, ".", driver % 1000 / 10, "; emit a cubin or update the driver");
+  }
+  return concat("the GPU is ", context.arch(), " and the driver is for CUDA ", driver / 1000, ".", driver % 1000 / 10,
+                "; relocatable code must be linked first");
+}
+
+ModulePointer load_module(const Context& context, const std::string& code) {
+  const runtime::CurrentContext driver(context);
+  const runtime::RelaxedCapture relaxed(context.state().driver);
+  std::array<char, 4096> log{};
+  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};  // NOLINT(performance-no-int-to-ptr)
+  CUmodule handle = nullptr;
+  const CUresult status = driver->cuModuleLoadDataEx.attempt(&handle, code.c_str(), options.size(), options.data(), values.data());
+  if (status != CUDA_SUCCESS) {
+    throw Error(ErrorKind::driver,
+                std::string(trim(concat("cuModuleLoadDataEx failed: ", driver->describe(status), ": ",
+                                        explain_load_failure(status, code, context), "\n", log.data()))),
+                "cuModuleLoadDataEx", status);
+  }
+  return std::make_shared<detail::ModuleState>(context, handle, true);
+}
+
+/// The caller holds the context's mutex.
+void register_module(detail::ContextState& context, const ModulePointer& module) {
+  if (context.modules.size() == context.modules.capacity()) {
+    std::erase_if(context.modules, [](const auto& known) { return known.expired(); });
+    std::erase_if(context.modules_by_image, [](const auto& known) { return known.second.expired(); });
+  }
+  context.modules.push_back(module);
+}
+
+Module load_bytes(const Context& context, std::string_view bytes, std::string_view origin) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  std::string code(bytes);
+  const bool is_ptx = runtime::check_code(code, origin) == runtime::CodeFormat::ptx;
+  if (is_ptx) std::erase(code, '\r');
+  const ModulePointer module = load_module(context, code);
+  const compile::SignatureReader signatures(nullptr);
+  for (const compile::PtxDefinition& definition : compile::read_definitions(is_ptx ? std::string_view(code) : "")) {
+    if (definition.kind != compile::PtxDefinition::Kind::entry) continue;
+    const std::string symbol(definition.symbol);
+    module->known_kernels.push_back({compile::kernel_name(symbol), symbol, signatures.parameters_of(definition)});
+  }
+  const std::lock_guard lock(context.state().mutex);
+  register_module(context.state(), module);
+  return Module(module);
+}
+
+}  // namespace
+
+Module Context::load(const Image& image) const {
+  if (image.emit() == Emit::ltoir) throw Error(ErrorKind::usage, "LTO-IR cannot be loaded; link it with Compiler::link first");
+  const runtime::CurrentContext current(*this);
+  Hasher hasher;
+  hasher.add(image.data()->code_digest);
+  for (const detail::LoweredName& name : image.data()->names) hasher.add(name.expression);
+  const Digest key = hasher.finish();
+  ModulePointer retired;  // Unloading waits for the GPU, so it happens after the lock is released.
+  const std::lock_guard lock(state_->mutex);
+  if (ModulePointer known = state_->modules_by_image[key].lock()) return Module(std::move(known));
+  const ModulePointer module = load_module(*this, image.code());
+  module->known_kernels = image.kernels();
+  module->names = image.data()->names;
+  register_module(*state_, module);
+  state_->modules_by_image[key] = module;
+  state_->recent_modules.push_back(module);
+  if (state_->recent_modules.size() > kRecentModules) {
+    retired = std::move(state_->recent_modules.front());
+    state_->recent_modules.pop_front();
+  }
+  return Module(module);
+}
+
+Module Context::load_code(std::string_view bytes) const { return load_bytes(*this, bytes, "the code"); }
+
+Module Context::load_file(const std::string& path) const {
+  try {
+    return load_bytes(*this, read_file(path), "'" + path + "'");
+  } catch (const std::system_error& error) {
+    throw Error(ErrorKind::usage, error.what());
+  }
+}
+
+std::vector<LoadedModule> Context::modules() const {
+  std::vector<LoadedModule> modules = runtime::watched_modules(*this);
+  const std::lock_guard lock(state_->mutex);
+  for (const auto& known : state_->modules) {
+    const ModulePointer module = known.lock();
+    if (!module) continue;
+    const auto seen = std::ranges::find(modules, module->handle, &LoadedModule::handle);
+    (seen != modules.end() ? *seen : modules.emplace_back(LoadedModule{module->handle})).loaded_by_whittle = true;
+  }
+  return modules;
+}
+
+const Compiler& default_compiler() {
+  static const Compiler* const compiler = new Compiler;  // Never destroyed: a static destructor may still compile.
+  return *compiler;
+}
+
+Kernel jit(const std::string& source, const std::string& kernel) {
+  const Context context = Context::current();
+  // The default target is the one that can give way to PTX for a GPU that is newer than NVRTC.
+  const std::string arch = context.arch() == default_arch() ? "" : context.arch();
+  return context.load(default_compiler().compile({.source = source, .kernels = {kernel}, .arch = arch})).kernel(kernel);
+}
+
+}  // namespace whittle

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "compile/image_data.hpp"
+#include "whittle/module.hpp"
+
+namespace whittle::detail {
+
+struct ModuleState;
+
+struct KernelState {
+  Context context;
+  CUfunction handle = nullptr;
+  std::string name{};
+  std::string symbol{};
+  std::optional<std::vector<Parameter>> parameters{};
+  std::weak_ptr<ModuleState> module{};  ///< Empty for a borrowed kernel. Otherwise the module owns this state.
+  std::atomic<size_t> allowed_shared_bytes = 0;
+  std::mutex mutex{};  ///< For raising the allowance.
+
+  /// Raises the kernel's limit of dynamic shared memory where it must.
+  void allow_shared(size_t bytes);
+};
+
+struct ModuleState {
+  ModuleState(const Context& its_context, CUmodule its_handle, bool owned) : context(its_context), handle(its_handle), is_owned(owned) {}
+  ModuleState(const ModuleState&) = delete;
+  ModuleState& operator=(const ModuleState&) = delete;
+  ~ModuleState();
+
+  Context context;
+  CUmodule handle;
+  bool is_owned;
+  std::vector<KernelInfo> known_kernels;  ///< From the image or the PTX. The driver is asked for the rest.
+  std::vector<LoweredName> names;
+  std::mutex mutex;
+  std::map<std::string, KernelState, std::less<>> kernels;  ///< By symbol.
+};
+
+/// Fills in the symbol, the name and the parameters, as far as the driver and the mangled name tell them.
+void describe_from_driver(KernelState& kernel);
+
+}  // namespace whittle::detail

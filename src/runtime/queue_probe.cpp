@@ -1,0 +1,102 @@
+#include "runtime/queue_probe.hpp"
+
+#include <algorithm>
+#include <future>
+
+#include "cache/cache.hpp"
+#include "runtime/context_state.hpp"
+#include "runtime/stream_hold.hpp"
+#include "support/archive.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+#include "whittle/module.hpp"
+#include "whittle/stream.hpp"
+
+namespace whittle {
+
+void fields(auto& archive, QueueCapacity& capacity) { archive(capacity.samples, capacity.channels); }
+
+namespace {
+
+constexpr size_t kClassicParameterLimit = 4096;
+constexpr uint64_t kMostLaunches = 1U << 18U;
+
+uint64_t count_launches(const Context& context, size_t stream_count, size_t parameter_bytes) {
+  const Kernel kernel = runtime::idle_kernel(context, parameter_bytes);
+  std::vector<char> bytes(parameter_bytes);
+  std::vector<Argument> arguments;
+  if (parameter_bytes != 0) arguments.push_back({bytes.data(), bytes.size()});
+  std::vector<Stream> streams;
+  for (size_t i = 0; i < stream_count; ++i) {
+    streams.emplace_back(context, StreamOptions{.tracking = Tracking::off, .non_blocking = true}).launch(kernel, {}, arguments);
+  }
+  context.synchronize();
+  runtime::StreamHold hold(context);
+  return hold.count_until_blocked(kMostLaunches, [&](uint64_t n) {
+    // Here, since even a hold blocks under a tool that makes every call wait.
+    if (n < streams.size()) hold.hold(streams[n].handle());
+    streams[n % streams.size()].launch(kernel, {}, arguments);
+  });
+}
+
+QueueCapacity measure_in(const Context& context) {
+  QueueCapacity capacity;
+  const bool has_large_parameters = context.state().driver.version() >= 12010 && context.state().driver.architecture_of(context.device()) >= 70;
+  for (const size_t bytes : {0UL, 1024UL, 2048UL, kClassicParameterLimit, 32000UL}) {
+    if (bytes > kClassicParameterLimit && !has_large_parameters) continue;
+    capacity.samples.push_back({bytes, std::max<uint64_t>(count_launches(context, 1, bytes), 1)});
+  }
+  constexpr size_t kManyStreams = 64;  // A multiple of any likely number of channels.
+  const uint64_t one = capacity.samples[0].launches;
+  capacity.channels = std::max<uint64_t>((count_launches(context, kManyStreams, 0) + one / 2) / one, 1);
+  return capacity;
+}
+
+/// A thread that the system paused looks like a full queue, but then capacity would not fall with size.
+bool is_plausible(const QueueCapacity& capacity) {
+  return !capacity.samples.empty() && capacity.samples.back().launches > 1 &&
+         std::ranges::is_sorted(capacity.samples, std::greater(), &QueueCapacity::Sample::launches);
+}
+
+}  // namespace
+
+Kernel runtime::idle_kernel(const Context& context, size_t parameter_bytes) {
+  const bool is_large = parameter_bytes > kClassicParameterLimit;
+  const std::string parameter = parameter_bytes == 0 ? "" : concat("\t.param .align 8 .b8 bytes[", parameter_bytes, "]\n");
+  return context.load_code(concat(is_large ? ".version 8.1\n.target sm_70" : ".version 8.0\n.target sm_50",
+                                  "\n.address_size 64\n.visible .entry idle(\n", parameter, ")\n{\n\tret;\n}\n")).kernel("idle");
+}
+
+QueueCapacity QueueCapacity::measure(const Context& context) {
+  // On a thread of its own, so that the caller's current context and any capture stay as they are.
+  return std::async(std::launch::async, [&context] {
+    const toolkit::Driver& driver = context.state().driver;
+    const runtime::RelaxedCapture relaxed(driver);
+    // A context of its own has empty queues, whatever the program is doing. An exclusive device allows none.
+    CUcontext own = nullptr;
+    if (driver.create_context.attempt(&own, 0, context.device()) != CUDA_SUCCESS) return measure_in(context);
+    const auto destroy = [&driver](CUcontext owned) { driver.cuCtxDestroy.attempt(owned); };
+    const std::unique_ptr<CUctx_st, decltype(destroy)> owner(own, destroy);
+    return measure_in(Context::borrow(own));
+  }).get();
+}
+
+QueueCapacity QueueCapacity::of(const Context& context) {
+  Hasher hasher;
+  hasher.add("queue capacity 1").add(context.device_name()).add(static_cast<uint64_t>(context.state().driver.version()));
+  for (const char* name : {"CUDA_DEVICE_MAX_CONNECTIONS", "CUDA_SCALE_LAUNCH_QUEUES", "CUDA_LAUNCH_BLOCKING", "CUDA_INJECTION64_PATH"}) {
+    hasher.add(environment(name));
+  }
+  const Digest key = hasher.finish();
+  cache::Cache cache({});
+  const auto stored = [&] { return decode<QueueCapacity>(cache.find_note(key).value_or("")).value_or(QueueCapacity()); };
+  if (QueueCapacity capacity = stored(); is_plausible(capacity)) return capacity;
+  const cache::Cache::Claim claim(cache, key);
+  if (QueueCapacity capacity = stored(); is_plausible(capacity)) return capacity;
+  log_info("measuring the launch queue of " + context.device_name());
+  QueueCapacity capacity = measure(context);
+  if (is_plausible(capacity)) cache.insert_note(key, encode(capacity));
+  return capacity;
+}
+
+}  // namespace whittle

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/capacity_model.hpp"
+
+namespace whittle::runtime {
+
+/// What a tracker asks of a stream. The driver is one implementation, and the tests' simulated queue the other.
+class StreamMarkers {
+ public:
+  StreamMarkers() = default;
+  StreamMarkers(const StreamMarkers&) = delete;
+  StreamMarkers& operator=(const StreamMarkers&) = delete;
+  virtual ~StreamMarkers() = default;
+
+  /// Puts a marker after all that was submitted. `spare` is one that is no longer needed, or null.
+  virtual CUevent record(CUevent spare) = 0;
+  virtual bool has_passed(CUevent marker) = 0;
+  virtual bool is_idle() = 0;
+  /// While it is, nothing may be recorded or asked.
+  virtual bool is_capturing() = 0;
+};
+
+/// Counts what enters a stream, and learns from markers what has left it. No lock is held while work is submitted,
+/// so a thread that blocks in the driver holds up nobody here.
+class QueueTracker {
+ public:
+  QueueTracker(std::unique_ptr<StreamMarkers> stream, uint64_t interval) : stream_(std::move(stream)), interval_(interval) {}
+
+  struct Counts {
+    QueueLoad submitted;
+    QueueLoad completed;
+
+    QueueLoad pending() const { return submitted - completed; }
+  };
+
+  /// Counts operations that the driver has accepted.
+  void add(const QueueLoad& load);
+  /// As of the last poll. The truth has no more pending.
+  Counts counts();
+  Counts poll();
+
+ private:
+  struct Marker {
+    CUevent event;
+    QueueLoad covers;
+  };
+
+  void mark(std::unique_lock<std::mutex>& lock);
+  void retire_passed();
+
+  std::unique_ptr<StreamMarkers> stream_;
+  const uint64_t interval_;
+  std::mutex mutex_;
+  Counts counts_;
+  uint64_t next_mark_ = interval_;
+  size_t markers_before_poll_ = 0;
+  std::deque<Marker> markers_;
+  std::vector<CUevent> spares_;
+};
+
+/// The tracked streams of one context, which share the driver's channels.
+class QueueGroup {
+ public:
+  explicit QueueGroup(const QueueCapacity& measured) : model_(measured) {}
+
+  const CapacityModel& model() const { return model_; }
+  void add(const std::shared_ptr<QueueTracker>& tracker);
+  /// Polls.
+  QueueState state_of(QueueTracker& tracker, uint64_t parameter_bytes);
+
+  /// Calls `submit` only if one launch is sure not to block. Such calls take turns, so no two take the last slot.
+  template <class Submit>
+  bool submit_if_free(QueueTracker& tracker, uint64_t parameter_bytes, const Submit& submit) {
+    const std::lock_guard lock(turn_);
+    const auto has_room = [&](bool polls) { return model_.room(load_around(tracker, polls ? tracker.poll() : tracker.counts(), polls), parameter_bytes) > 0; };
+    if (!has_room(false) && !has_room(true)) return false;
+    submit();
+    return true;
+  }
+
+ private:
+  QueueLoad load_around(const QueueTracker& tracker, const QueueTracker::Counts& own, bool polls);
+
+  CapacityModel model_;
+  std::mutex turn_;
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<QueueTracker>> trackers_;
+};
+
+}  // namespace whittle::runtime

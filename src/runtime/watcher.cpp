@@ -1,0 +1,123 @@
+#include "runtime/watcher.hpp"
+
+#include <array>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "runtime/context_state.hpp"
+#include "support/text.hpp"
+#include "toolkit/installation.hpp"
+#include "whittle/error.hpp"
+
+namespace whittle {
+namespace {
+
+// CUPTI's headers are a package of their own. These are the few numbers and layouts of its callback interface that
+// are needed, which have been the same in every release.
+constexpr uint32_t kDriverCalls = 1;
+constexpr uint32_t kResources = 3;
+constexpr uint32_t kModuleLoaded = 6;
+constexpr uint32_t kModuleUnloading = 7;
+constexpr uint32_t kCallReturned = 1;
+// cuModuleLoad, cuModuleLoadData, cuModuleLoadDataEx, cuModuleLoadFatBinary and cuLibraryGetModule.
+constexpr std::array<uint32_t, 5> kCallsThatGiveModules{18, 19, 20, 21, 682};
+
+struct ModuleResource {
+  uint32_t id;
+  size_t size;
+  const char* cubin;
+};
+
+struct ResourceEvent {
+  CUcontext context;
+  CUstream stream;
+  const ModuleResource* module;
+};
+
+struct DriverCall {
+  uint32_t site;
+  const char* name;
+  CUmodule* const* first_argument;
+  const CUresult* result;
+};
+
+using ModuleKey = std::pair<unsigned long long, uint32_t>;  // The context's id and CUPTI's number for the module.
+
+struct Watched {
+  std::mutex mutex;
+  std::map<ModuleKey, LoadedModule> modules;
+};
+
+Watched& watched() {
+  static auto* const instance = new Watched;  // Never destroyed: modules unload while the process exits.
+  return *instance;
+}
+
+/// The driver loads a module inside the call that returns its handle, on the same thread.
+thread_local std::optional<ModuleKey> loaded_in_this_call;
+
+void on_resource(uint32_t event_id, const ResourceEvent& event) {
+  unsigned long long context = 0;
+  if (toolkit::Driver::get().cuCtxGetId.attempt(event.context, &context) != CUDA_SUCCESS) return;
+  const ModuleKey key{context, event.module->id};
+  const std::lock_guard lock(watched().mutex);
+  if (event_id == kModuleUnloading) {
+    watched().modules.erase(key);
+  } else {
+    watched().modules[key].cubin.assign(event.module->cubin, event.module->size);
+    loaded_in_this_call = key;
+  }
+}
+
+void on_call(const DriverCall& call) {
+  const std::optional<ModuleKey> key = std::exchange(loaded_in_this_call, std::nullopt);
+  if (call.site != kCallReturned || !key || *call.result != CUDA_SUCCESS) return;
+  const std::lock_guard lock(watched().mutex);
+  if (const auto module = watched().modules.find(*key); module != watched().modules.end()) {
+    module->second.handle = **call.first_argument;
+  }
+}
+
+void on_event(void* /*user*/, uint32_t domain, uint32_t event_id, const void* data) {
+  if (domain == kResources) on_resource(event_id, *static_cast<const ResourceEvent*>(data));
+  if (domain == kDriverCalls) on_call(*static_cast<const DriverCall*>(data));
+}
+
+void subscribe() {
+  const int major = toolkit::Driver::get().version() / 1000;
+  const std::string sibling = toolkit::find_sibling(toolkit::find_installation({}), "libcupti.so.");
+  const toolkit::SharedLibrary cupti(sibling.empty() ? concat("libcupti.so.", major) : sibling,
+                                     "install conda's cuda-cupti or pip's nvidia-cuda-cupti beside NVRTC");
+  const auto check = [](int status, const char* call) {
+    if (status == 0) return;
+    throw Error(ErrorKind::environment, concat(call, " failed with status ", status, "; a profiler may be using CUPTI"), call, status);
+  };
+  void* subscriber = nullptr;
+  check(cupti.require<int(void**, decltype(&on_event), void*)>("cuptiSubscribe")(&subscriber, on_event, nullptr), "cuptiSubscribe");
+  auto* const enable = cupti.require<int(uint32_t, void*, uint32_t, uint32_t)>("cuptiEnableCallback");
+  for (const uint32_t event : {kModuleLoaded, kModuleUnloading}) check(enable(1, subscriber, kResources, event), "cuptiEnableCallback");
+  for (const uint32_t call : kCallsThatGiveModules) check(enable(1, subscriber, kDriverCalls, call), "cuptiEnableCallback");
+}
+
+}  // namespace
+
+void watch_modules() {
+  static std::mutex mutex;
+  static bool subscribed = false;
+  const std::lock_guard lock(mutex);
+  if (!subscribed) subscribe();
+  subscribed = true;
+}
+
+std::vector<LoadedModule> runtime::watched_modules(const Context& context) {
+  std::vector<LoadedModule> modules;
+  const std::lock_guard lock(watched().mutex);
+  for (const auto& [key, module] : watched().modules) {
+    if (key.first == context.id()) modules.push_back(module);
+  }
+  return modules;
+}
+
+}  // namespace whittle

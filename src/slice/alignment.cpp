@@ -1,0 +1,124 @@
+#include "slice/alignment.hpp"
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "support/text.hpp"
+
+namespace whittle::slice {
+namespace {
+
+int bracket_change(std::string_view token) {
+  if (token == "(" || token == "[" || token == "{") return 1;
+  return token == ")" || token == "]" || token == "}" ? -1 : 0;
+}
+
+/// Matches expanded tokens against their source, in which an identifier may be a macro that stands for any run.
+class Matcher {
+ public:
+  Matcher(std::span<const Lexeme> source, std::span<const Lexeme> expanded, bool wants_balance)
+      : source_(source), expanded_(expanded), wants_balance_(wants_balance), origins_(expanded.size()) {}
+
+  /// For each expanded token, the index of its source token.
+  std::optional<std::vector<size_t>> run() && {
+    if (match(0, 0, 0)) return std::move(origins_);
+    return std::nullopt;
+  }
+
+ private:
+  bool line_ends_before(size_t s) const { return s == source_.size() || (s > 0 && source_[s].starts_line); }
+
+  size_t after_arguments(size_t open) const {
+    int depth = 0;
+    for (size_t s = open; s < source_.size() && s - open < kLongestCall; ++s) {
+      depth += (source_[s].text == "(" ? 1 : 0) - (source_[s].text == ")" ? 1 : 0);
+      if (depth == 0) return s + 1;
+    }
+    return open;
+  }
+
+  bool match(size_t s, size_t e, size_t macros) {
+    const size_t first = s;
+    for (; !line_ends_before(s) && e < expanded_.size() && source_[s].text == expanded_[e].text; ++s, ++e) origins_[e] = s;
+    if (line_ends_before(s) && e == expanded_.size()) return true;
+    if (macros == kMostMacros || !tried_.emplace(s, e).second) return false;
+    if (!line_ends_before(s) && match_macro(s, e, macros)) return true;
+    // A macro's expansion may begin with its own name, or with the tokens that follow it.
+    for (; s > first && budget_ > 0; --budget_) {
+      if (match_macro(--s, --e, macros)) return true;
+    }
+    return false;
+  }
+
+  bool match_macro(size_t s, size_t e, size_t macros) {
+    if (!source_[s].is_identifier()) return false;
+    const bool has_arguments = s + 1 < source_.size() && source_[s + 1].text == "(";
+    return (has_arguments && match_expansion(s, after_arguments(s + 1), e, macros)) || match_expansion(s, s + 1, e, macros);
+  }
+
+  bool match_expansion(size_t macro, size_t next, size_t e, size_t macros) {
+    int depth = 0;
+    for (size_t end = e; budget_ > 0; ++end, --budget_) {
+      if ((depth == 0 || !wants_balance_) && match(next, end, macros + 1)) {
+        std::fill(origins_.begin() + static_cast<ptrdiff_t>(e), origins_.begin() + static_cast<ptrdiff_t>(end), macro);
+        return true;
+      }
+      if (end == expanded_.size() || (wants_balance_ && depth < 0)) break;
+      depth += bracket_change(expanded_[end].text);
+    }
+    return false;
+  }
+
+  static constexpr size_t kMostMacros = 64;
+  static constexpr size_t kLongestCall = 10'000;
+
+  std::span<const Lexeme> source_;
+  std::span<const Lexeme> expanded_;
+  bool wants_balance_;
+  std::vector<size_t> origins_;
+  std::set<std::pair<size_t, size_t>> tried_;
+  ptrdiff_t budget_ = 20 * static_cast<ptrdiff_t>(expanded_.size()) + 100;  ///< Keeps the search linear.
+};
+
+}  // namespace
+
+const SourceAligner::Source& SourceAligner::source(const std::string& file) {
+  const auto [entry, is_new] = sources_.try_emplace(file);
+  Source& source = entry->second;
+  if (!is_new) return source;
+  source.text = read_(file).value_or("");
+  for (const std::string_view line : split(source.text, '\n')) {
+    source.line_starts.push_back(static_cast<size_t>(line.data() - source.text.data()));
+  }
+  source.tokens = lex(source.text);
+  size_t line = 0;
+  for (const Lexeme& token : source.tokens) {
+    const auto offset = static_cast<size_t>(token.text.data() - source.text.data());
+    while (line + 1 < source.line_starts.size() && source.line_starts[line + 1] <= offset) ++line;
+    source.positions.push_back({static_cast<uint32_t>(line + 1), static_cast<uint32_t>(offset - source.line_starts[line])});
+  }
+  return source;
+}
+
+std::optional<std::string_view> SourceAligner::source_line(const std::string& file, uint32_t line) {
+  const Source& text = source(file);
+  if (line == 0 || line > text.line_starts.size()) return std::nullopt;
+  return before(before(std::string_view(text.text).substr(text.line_starts[line - 1]), "\n"), "\r");
+}
+
+std::vector<SourcePosition> SourceAligner::align(const std::string& file, uint32_t line, const std::vector<Lexeme>& tokens) {
+  const Source& text = source(file);
+  const auto first = static_cast<size_t>(std::ranges::lower_bound(text.positions, line, {}, &SourcePosition::line) -
+                                         text.positions.begin());
+  for (const bool wants_balance : {true, false}) {
+    const auto origins = Matcher(std::span(text.tokens).subspan(first), tokens, wants_balance).run();
+    if (!origins) continue;
+    std::vector<SourcePosition> positions;
+    for (const size_t origin : *origins) positions.push_back(text.positions[first + origin]);
+    return positions;
+  }
+  return {};
+}
+
+}  // namespace whittle::slice

@@ -1,0 +1,125 @@
+#include "slice/guards.hpp"
+
+#include <algorithm>
+
+namespace whittle::slice {
+namespace {
+
+/// `const ns::X<arguments>&`, with X known to be a class: an alias could stand for any type.
+struct ClassUse {
+  NameId name = kNoName;
+  TokenRange arguments;
+  TokenIndex end = kNoToken;
+};
+
+class GuardFinder {
+ public:
+  GuardFinder(const Tokens& tokens, const Unit& unit, const Declaration& declaration)
+      : tokens_(tokens), unit_(unit), declaration_(declaration) {}
+
+  /// A specialization for `X<...>` or `X*` matches only where an X exists.
+  void add_specialized_types(TokenRange arguments, std::vector<NameId>& guards, size_t depth = 0) const {
+    constexpr size_t kDeepest = 8;  // Each level reads its arguments again.
+    for (const TokenRange argument : split_list(tokens_, unit_, arguments)) {
+      const ClassUse use = class_at(argument);
+      TokenIndex i = use.end;
+      while (i < argument.end && (is_qualifier(tokens_[i]) || tokens_[i] == "*"_w || tokens_[i] == "&"_w)) ++i;
+      if (use.name == kNoName || i != argument.end) continue;
+      guards.push_back(use.name);
+      if (depth < kDeepest) add_specialized_types(use.arguments, guards, depth + 1);
+    }
+  }
+
+  /// A template parameter that only `X<...>` parameters spell is deduced from an X, or not at all.
+  void add_deduced_types(std::vector<NameId>& guards) const {
+    constexpr size_t kMostParameters = 32;  // Each reads the function's parameters again.
+    if (declaration_.template_parameters.size() > kMostParameters) return;
+    const std::vector<TokenRange> parameters = split_list(tokens_, unit_, declaration_.parameters);
+    for (const TemplateParameter& deduced : declaration_.template_parameters) {
+      if (deduced.name == kNoName || deduced.has_default) continue;
+      if (const NameId source = only_source_of(deduced, parameters)) guards.push_back(source);
+    }
+  }
+
+  /// A member that is defined outside its class needs that class.
+  void add_owner(const DeclaredName& name, std::vector<NameId>& guards) const {
+    if (means_only(name.owner, meaning::kType)) guards.push_back(name.owner);
+  }
+
+ private:
+  bool means_only(NameId name, uint8_t wanted) const {
+    const bool is_parameter = std::ranges::any_of(declaration_.template_parameters,
+                                                  [name](const TemplateParameter& p) { return p.name == name; });
+    return is_identifier(name) && !is_parameter && (unit_.meanings[name] & ~meaning::kTemplate) == wanted;
+  }
+
+  /// From `{}` a pack is deduced as empty. Of the operators only assignments take braces.
+  bool accepts_braces() const {
+    const std::string_view name = unit_.names.spelling(declaration_.declarators[0].id);
+    const bool compares = name == "operator==" || name == "operator!=" || name == "operator<=" || name == "operator>=";
+    return !declaration_.has(trait::kOperator) || (name.ends_with('=') && !compares);
+  }
+
+  ClassUse class_at(TokenRange range) const {
+    TokenIndex i = range.begin;
+    while (i < range.end && is_qualifier(tokens_[i])) ++i;
+    if (tokens_[i] == "::"_w) ++i;
+    while (i < range.end && tokens_[i + 1] == "::"_w && means_only(tokens_[i], meaning::kNamespace)) i += 2;
+    if (i >= range.end || !means_only(tokens_[i], meaning::kType)) return {};
+    ClassUse use{.name = tokens_[i], .arguments = {}, .end = i + 1};
+    if (tokens_[use.end] == "<"_w) {
+      use.end = skip_template_arguments(tokens_, unit_, {i + 1, range.end});
+      if (use.end == kNoToken) return {};
+      use.arguments = {i + 2, use.end - 1};
+    }
+    return tokens_[use.end] == "::"_w ? ClassUse{} : use;
+  }
+
+  /// Nothing is deduced from what stands before the `::` of `typename X<T>::type`. Returns that `::`, if it is here.
+  TokenIndex qualifier_end(TokenRange range) const {
+    if (tokens_[range.begin - 1] != "typename"_w || !is_identifier(tokens_[range.begin])) return kNoToken;
+    const TokenIndex next = range.begin + 1;
+    const TokenIndex end = tokens_[next] == "<"_w ? skip_template_arguments(tokens_, unit_, {next, range.end}) : next;
+    return tokens_[end] == "::"_w ? end : kNoToken;
+  }
+
+  NameId only_source_of(const TemplateParameter& deduced, const std::vector<TokenRange>& parameters) const {
+    NameId source = kNoName;
+    bool needs_object = !deduced.is_pack || !accepts_braces();
+    for (const TokenRange parameter : parameters) {
+      const ClassUse use = class_at(parameter);
+      for (TokenIndex i = parameter.begin; i < parameter.end; ++i) {
+        if (const TokenIndex end = qualifier_end({i, parameter.end})) i = end;
+        if (tokens_[i] != deduced.name) continue;
+        if (!use.arguments.holds(i) || (source != kNoName && source != use.name)) return kNoName;
+        source = use.name;
+        // No temporary binds to `X<T...>&`.
+        needs_object |= tokens_[use.end] == "&"_w && !is_qualifier(tokens_[parameter.begin]) && !tokens_.spells(parameter, "="_w) && tokens_[use.end + 1] != "..."_w;
+      }
+    }
+    return needs_object ? source : kNoName;
+  }
+
+  const Tokens& tokens_;
+  const Unit& unit_;
+  const Declaration& declaration_;
+};
+
+}  // namespace
+
+std::vector<NameId> guards_of(const Tokens& tokens, const Unit& unit, const Declaration& declaration) {
+  std::vector<NameId> guards;
+  if (declaration.declarators.size() + (declaration.type ? 1 : 0) != 1) return guards;
+  const DeclaredName& name = declaration.type ? *declaration.type : declaration.declarators[0];
+  const GuardFinder finder(tokens, unit, declaration);
+  if (declaration.has(trait::kQualified)) {
+    finder.add_owner(name, guards);
+  } else if (declaration.form == Form::function) {
+    if (!declaration.has(trait::kSpecialization)) finder.add_deduced_types(guards);
+  } else if (declaration.has(trait::kSpecialization)) {
+    finder.add_specialized_types(name.arguments, guards);
+  }
+  return guards;
+}
+
+}  // namespace whittle::slice

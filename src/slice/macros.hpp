@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slice/unit.hpp"
+
+namespace whittle::slice {
+
+/// The macros that some headers leave defined, as directives that recreate them.
+class MacroTable {
+ public:
+  MacroTable() = default;
+  /// Both arguments are lists of #define lines: those in force before the headers, and those after.
+  /// Names in `left_out` are the caller's to define.
+  MacroTable(std::string_view before, std::string_view after, const std::vector<std::string>& left_out);
+
+  struct Needed {
+    std::string directives;
+    bool probes_files = false;  ///< The texts may expand to __has_include.
+  };
+  /// The directives that the preprocessing of `texts` can depend on.
+  Needed needed_by(const std::vector<std::string_view>& texts) const;
+
+  friend void fields(auto& archive, MacroTable& table) { archive(table.names_, table.text_, table.spans_); }
+
+ private:
+  void add(std::string_view name, std::string_view directives);
+
+  NameTable names_;
+  std::string text_;
+  std::vector<TextSpan> spans_;  ///< By NameId.
+};
+
+/// The names in a list of #define lines.
+std::vector<std::string> macro_names(std::string_view list);
+
+}  // namespace whittle::slice

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "slice/tokens.hpp"
+
+// Reads the outline of one declaration: its extent, its form and the names that it declares. It knows no types, and
+// steps over bodies, initializers and template arguments.
+
+namespace whittle::slice {
+
+/// A possibly qualified name, as in `a::B<int>::name<T>`.
+struct DeclaredName {
+  NameId id = kNoName;
+  TokenIndex token = kNoToken;
+  NameId owner = kNoName;  ///< The last qualifier, or Mention::kGlobal.
+  TokenRange arguments;    ///< Between the angle brackets after the name.
+};
+
+struct TemplateParameter {
+  NameId name = kNoName;
+  bool has_default = false;
+  bool is_pack = false;
+};
+
+struct Declaration {
+  TokenRange tokens;
+  Form form = Form::opaque;
+  Traits traits = 0;
+  std::vector<TemplateParameter> template_parameters;
+  std::optional<DeclaredName> type;      ///< The class or enumeration that it defines or declares.
+  std::vector<DeclaredName> declarators;  ///< Functions, variables, aliases.
+  std::vector<NameId> enumerators;        ///< Of an unscoped enumeration.
+  TokenRange class_body;                  ///< These ranges lie inside their brackets.
+  TokenRange parameters;
+  TokenRange function_body;
+
+  bool has(Traits any) const { return (traits & any) != 0; }
+};
+
+/// The declaration that starts at `range.begin`. `class_name` is set for a member.
+/// What is not understood comes back as Form::opaque, with an extent that may cover several declarations.
+Declaration parse_declaration(const Tokens& tokens, Unit& unit, TokenRange range, std::optional<NameId> class_name);
+
+/// The items of a parameter or argument list. Empty where the angle brackets cannot be matched.
+std::vector<TokenRange> split_list(const Tokens& tokens, const Unit& unit, TokenRange list);
+
+/// The name in a function parameter, or kNoToken.
+TokenIndex parameter_name(const Tokens& tokens, Unit& unit, TokenRange parameter);
+
+/// The token after the `>` that matches the `<` at `range.begin`, or kNoToken.
+TokenIndex skip_template_arguments(const Tokens& tokens, const Unit& unit, TokenRange range);
+
+}  // namespace whittle::slice

@@ -1,0 +1,58 @@
+#include "slice/vocabulary.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "slice/lexer.hpp"
+#include "slice/names.hpp"
+
+namespace whittle::slice {
+namespace {
+
+/// Whether `name` is one token that `is_part` accepts, or several joined.
+bool can_be_pasted(std::string_view name, const auto& is_part) {
+  constexpr size_t kLongestName = 256;  // The search is cubic.
+  if (name.size() > kLongestName) return true;
+  std::vector<bool> reachable(name.size() + 1);
+  reachable[0] = true;
+  for (size_t begin = 0; begin < name.size(); ++begin) {
+    for (size_t end = begin + 1; reachable[begin] && end <= name.size(); ++end) {
+      if (is_part(name.substr(begin, end - begin))) reachable[end] = true;
+    }
+  }
+  return reachable.back();
+}
+
+}  // namespace
+
+bool Vocabulary::spells(std::string_view name) const { return std::ranges::binary_search(spelled, hash_of(name)); }
+
+bool Vocabulary::defines(std::string_view name) const { return std::ranges::binary_search(defined, hash_of(name)); }
+
+std::vector<bool> Vocabulary::affected_by(const std::vector<PreludeItem>& items) const {
+  std::map<std::string_view, size_t> definitions;
+  for (const PreludeItem& item : items) ++definitions[item.macro];
+  std::set<std::string, std::less<>> added;
+  const auto is_part = [&](std::string_view part) {
+    return added.contains(part) || std::ranges::binary_search(pastable, hash_of(part));
+  };
+  std::vector<bool> affects(items.size());
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (size_t i = 0; i < items.size(); ++i) {
+      const std::string& name = items[i].macro;
+      // The compiler itself may test a reserved name, and a second definition draws a warning.
+      const bool matters = affects[i] || name.empty() || !is_complete || name.starts_with("__") ||
+                           definitions[name] > 1 || spells(name) || can_be_pasted(name, is_part);
+      if (affects[i] || !matters) continue;
+      affects[i] = grew = true;
+      if (name.empty()) continue;  // Its words were scanned with the files.
+      const std::string text = join_spliced_lines(items[i].text);
+      for (const Lexeme& word : lex(text)) added.emplace(word.text);
+    }
+  }
+  return affects;
+}
+
+}  // namespace whittle::slice

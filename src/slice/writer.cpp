@@ -1,0 +1,229 @@
+#include "slice/writer.hpp"
+
+#include <algorithm>
+
+#include "slice/lexer.hpp"
+#include "support/text.hpp"
+
+namespace whittle::slice {
+namespace {
+
+/// A function template of this name whose parameter can never be deduced.
+std::string placeholder_for(std::string_view name, PieceId unique) {
+  const bool is_unary = name == "operator!" || name == "operator~" || name == "operator++" || name == "operator--" ||
+                        name == "operator co_await";
+  const std::string parameter = concat("typename __W::__unused", unique);
+  return concat("template <class __W> __attribute__((device)) void ", name, "(", parameter,
+                is_unary ? "" : ", " + parameter, ");");
+}
+
+class Writer {
+ public:
+  Writer(const Unit& unit, const Slice& slice, SourceAligner* aligner) : unit_(unit), slice_(slice), aligner_(aligner), locator_(unit) {}
+
+  std::string run() && {
+    for (PieceId id = 0; id < unit_.pieces.size();) id = write_piece(id);
+    write_pragmas_before(static_cast<uint32_t>(unit_.text.size()));
+    return std::move(text_) + '\n';
+  }
+
+ private:
+  /// Returns the next piece that is not inside this one.
+  PieceId write_piece(PieceId id) {
+    const Piece& piece = unit_.pieces[id];
+    if (piece.origin == Origin::resident || piece.form == Form::name_expression) return after(id);
+    if (piece.form == Form::scope_open) {
+      unwritten_scopes_.push_back(id);
+      // Aliases and using-directives name namespaces that may end up empty.
+      if (piece.has(trait::kFirstOpening)) open_scopes();
+    } else if (piece.form == Form::scope_close) {
+      if (unwritten_scopes_.empty()) {
+        write_span({piece.begin, piece.end});
+      } else {
+        unwritten_scopes_.pop_back();
+      }
+    } else if (slice_[id].rule == Rule::placeholder) {
+      open_scopes();
+      write_pragmas_before(piece.begin);
+      move_to(piece.begin);
+      text_ += placeholder_for(unit_.names.spelling(unit_.name_of(piece)), id);
+      written_to_ = kNowhere;
+    } else if (slice_[id].is_kept()) {
+      open_scopes();
+      return write_without_dropped_members(id);
+    }
+    return after(id);
+  }
+
+  PieceId after(PieceId id) const {
+    const uint32_t end = unit_.pieces[id].end;
+    for (++id; id < unit_.pieces.size() && unit_.pieces[id].is_member() && unit_.pieces[id].begin < end;) ++id;
+    return id;
+  }
+
+  PieceId write_without_dropped_members(PieceId id) {
+    const PieceId end = after(id);
+    uint32_t from = unit_.pieces[id].begin;
+    for (PieceId member = id + 1; member < end;) {
+      if (slice_[member].is_kept()) {
+        ++member;
+        continue;
+      }
+      write_span({from, unit_.pieces[member].begin});
+      from = unit_.pieces[member].end;
+      member = after(member);
+    }
+    write_span({from, unit_.pieces[id].end});
+    return end;
+  }
+
+  void open_scopes() {
+    for (const PieceId id : unwritten_scopes_) write_span({unit_.pieces[id].begin, unit_.pieces[id].end});
+    unwritten_scopes_.clear();
+  }
+
+  void write_pragmas_before(uint32_t offset) {
+    const std::vector<TextSpan>& pragmas = unit_.lasting_pragmas;
+    for (; next_pragma_ < pragmas.size() && pragmas[next_pragma_].begin < offset; ++next_pragma_) {
+      if (pragmas[next_pragma_].begin < copied_to_) continue;
+      copy(pragmas[next_pragma_]);
+      text_ += '\n';
+      written_to_ = kNowhere;
+    }
+  }
+
+  void write_span(TextSpan span) {
+    if (trim(std::string_view(unit_.text).substr(span.begin, span.end - span.begin)).empty()) return;
+    write_pragmas_before(span.begin);
+    if (aligner_ != nullptr) {
+      copy_aligned(span);
+    } else {
+      copy(span);
+    }
+  }
+
+  /// Copies the span, except that each token which a macro displaced goes on a line of its own.
+  void copy_aligned(TextSpan span) {
+    uint32_t from = span.begin;
+    Lexer lexer(std::string_view(unit_.text).substr(span.begin, span.end - span.begin));
+    for (Lexeme token = lexer.next(); !token.at_end(); token = lexer.next()) {
+      if (token.starts_directive()) {
+        lexer.rest_of_line();
+        continue;
+      }
+      const auto begin = static_cast<uint32_t>(span.begin + lexer.offset_of(token));
+      const Location location = locator_.at(begin);
+      const std::optional<SourcePosition> position = original_position(token, begin, location);
+      if (!position || (position->line == location.line && position->column == location.column)) continue;
+      // These are one token to the compiler.
+      const auto rest = [&lexer] { return Lexer(lexer).next(); };
+      const size_t more = token.text == "_Pragma" ? 3 : 0;
+      for (size_t i = 0; i < more; ++i) lexer.next();
+      while (token.text == ">" && rest().text.starts_with('>') && lexer.offset_of(rest()) == lexer.position()) lexer.next();
+      copy_unless_blank({from, begin});
+      from = static_cast<uint32_t>(span.begin + lexer.position());
+      write_position({location.file, position->line, position->column});
+      text_.append(unit_.text, begin, from - begin);
+      written_to_ = kNowhere;
+    }
+    copy_unless_blank({from, span.end});
+    copied_to_ = span.end;
+  }
+
+  void copy_unless_blank(TextSpan span) {
+    if (!trim(std::string_view(unit_.text).substr(span.begin, span.end - span.begin)).empty()) copy(span);
+  }
+
+  std::optional<SourcePosition> original_position(const Lexeme& token, uint32_t offset, const Location& location) {
+    if (const uint32_t start = offset - location.column; start != line_.start) {
+      line_.start = start;
+      line_.tokens = lex(before(std::string_view(unit_.text).substr(start), "\n"));
+      line_.positions = aligner_->align(unit_.files.at(location.file), location.line, line_.tokens);
+    }
+    const auto at = std::ranges::lower_bound(line_.tokens, token.text.data(), {}, [](const Lexeme& l) { return l.text.data(); });
+    if (line_.positions.empty() || at == line_.tokens.end() || at->text.data() != token.text.data()) return std::nullopt;
+    return line_.positions[static_cast<size_t>(at - line_.tokens.begin())];
+  }
+
+  void copy(TextSpan span) {
+    move_to(span.begin);
+    text_.append(unit_.text, span.begin, span.end - span.begin);
+    written_to_ = copied_to_ = span.end;
+  }
+
+  /// Makes the next character stand where the one at `offset` did.
+  void move_to(uint32_t offset) {
+    constexpr uint32_t kShortGap = 16;
+    if (written_to_ <= offset && offset - written_to_ <= kShortGap) {
+      const std::string_view gap = std::string_view(unit_.text).substr(written_to_, offset - written_to_);
+      if (trim(gap).empty()) {
+        text_ += gap;
+        return;
+      }
+    }
+    write_position(copy_locator_.at(offset));
+  }
+
+  void write_position(const Location& location) {
+    // Padding every piece of one long line to its column would take quadratic space.
+    constexpr uint32_t kWidestPadding = 1024;
+    text_ += concat("\n#line ", location.line);
+    if (location.file < unit_.files.size()) text_ += concat(" ", quote(unit_.files[location.file]));
+    text_ += '\n';
+    text_.append(location.column <= kWidestPadding ? location.column : 0, ' ');
+  }
+
+  static constexpr uint32_t kNowhere = ~uint32_t{0};
+
+  struct AlignedLine {
+    uint32_t start = kNowhere;
+    std::vector<Lexeme> tokens;
+    std::vector<SourcePosition> positions;
+  };
+
+  const Unit& unit_;
+  const Slice& slice_;
+  SourceAligner* aligner_;
+  AlignedLine line_;
+  Locator locator_;
+  Locator copy_locator_{unit_};  ///< Trails the other, and each must ascend.
+  std::string text_;
+  std::vector<PieceId> unwritten_scopes_;
+  size_t next_pragma_ = 0;
+  uint32_t copied_to_ = 0;
+  uint32_t written_to_ = kNowhere;
+};
+
+}  // namespace
+
+// Works on tokens, so that the lines inside a raw string stay as they are.
+std::string make_readable(std::string_view written) {
+  std::string text;
+  std::string file;
+  std::string announced;
+  Lexer lexer(written);
+  size_t previous_end = 0;
+  for (Lexeme lexeme = lexer.next(); !lexeme.at_end(); lexeme = lexer.next()) {
+    const size_t begin = lexer.offset_of(lexeme);
+    const std::vector<Lexeme> words = lexeme.starts_directive() ? lexer.rest_of_line() : std::vector<Lexeme>();
+    std::string_view gap = written.substr(previous_end, begin - previous_end);
+    previous_end = lexer.position();
+    if (!words.empty() && words[0].text == "line") {
+      if (words.size() > 2) file = words[2].text;
+      continue;
+    }
+    if (lexeme.starts_line) {
+      gap = gap.substr(gap.rfind('\n') + 1);
+      text += file == announced ? "\n" : concat("\n\n// From ", file, "\n");
+      announced = file;
+    }
+    text += concat(gap, written.substr(begin, previous_end - begin));
+  }
+  return concat(trim(text), "\n");
+}
+
+std::string write_slice(const Unit& unit, const Slice& slice, SourceAligner* aligner) {
+  return Writer(unit, slice, aligner).run();
+}
+
+}  // namespace whittle::slice

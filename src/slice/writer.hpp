@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "slice/alignment.hpp"
+#include "slice/reach.hpp"
+
+namespace whittle::slice {
+
+/// The kept pieces as C++, inside their namespaces, with every pragma that has a lasting effect.
+/// #line keeps each token on its file and line. With an aligner, also in the column that it had before macros expanded.
+std::string write_slice(const Unit& unit, const Slice& slice, SourceAligner* aligner = nullptr);
+
+/// A written slice without its #line directives and blank lines. A comment names each file.
+std::string make_readable(std::string_view written);
+
+}  // namespace whittle::slice

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <openssl/sha.h>
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace whittle {
+
+/// A SHA-256 value.
+struct Digest {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> bytes{};
+
+  bool operator==(const Digest&) const = default;
+  std::string hex() const;
+  static std::optional<Digest> from_hex(std::string_view text);
+  uint64_t prefix() const {
+    uint64_t value = 0;
+    std::memcpy(&value, bytes.data(), sizeof value);
+    return value;
+  }
+};
+
+struct DigestHash {
+  size_t operator()(const Digest& digest) const { return digest.prefix(); }
+};
+
+Digest digest_of(std::string_view bytes);
+
+/// Hashes a sequence of fields. Each carries its length, so that no two sequences run together.
+class Hasher {
+ public:
+  Hasher();
+  Hasher& add(std::string_view field);
+  Hasher& add(uint64_t field);
+  Hasher& add(const Digest& field);
+  template <class Range>
+  Hasher& add_all(const Range& fields) {
+    add(fields.size());
+    for (const auto& field : fields) add(field);
+    return *this;
+  }
+  Digest finish();
+
+ private:
+  // OpenSSL's low-level interface: its EVP one spends milliseconds on set-up, more than a whole cache hit.
+  SHA256_CTX state_{};
+};
+
+}  // namespace whittle

@@ -1,0 +1,100 @@
+#include "toolkit/nvrtc.hpp"
+
+#include <memory>
+#include <mutex>
+
+#include "support/log.hpp"
+#include "support/text.hpp"
+#include "toolkit/isolation.hpp"
+#include "whittle/error.hpp"
+
+namespace whittle::toolkit {
+
+const Nvrtc& Nvrtc::load(const Installation& installation) {
+  static std::mutex mutex;
+  static auto* const loaded = new std::map<std::string, Nvrtc>;  // Never destroyed: a thread may outlive main.
+  const std::lock_guard lock(mutex);
+  const auto known = loaded->find(installation.library);
+  if (known != loaded->end()) return known->second;
+  return loaded->emplace(installation.library, Nvrtc(installation)).first->second;
+}
+
+Nvrtc::Nvrtc(const Installation& installation) : library_(installation.library, std::string(kInstallNvrtc)) {
+  check(nvrtcVersion(&major_, &minor_), "nvrtcVersion");
+  int count = 0;
+  check(nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
+  architectures_.resize(static_cast<size_t>(count));
+  check(nvrtcGetSupportedArchs(architectures_.data()), "nvrtcGetSupportedArchs");
+  // NVRTC opens this by its bare name, which fails outside the loader's path unless it is loaded already.
+  const std::string builtins = concat("libnvrtc-builtins.so.", major_, ".", minor_);
+  const SharedLibrary library(contains(installation.builtins, builtins) ? installation.builtins : builtins,
+                              concat("it belongs beside ", installation.library));
+  if (auto* const get_header = library.find<const char*(size_t*)>("getBuiltinHeader")) {
+    size_t size = 0;
+    const char* text = get_header(&size);
+    builtin_header_ = {text, size};
+  }
+  log_debug(concat("loaded NVRTC ", major_, ".", minor_, " from ", installation.library));
+}
+
+void Nvrtc::check(nvrtcResult status, const char* call) const {
+  if (status == NVRTC_SUCCESS) return;
+  throw Error(status == NVRTC_ERROR_INVALID_INPUT ? ErrorKind::usage : ErrorKind::environment,
+              concat(call, " failed: ", describe(status)), call, status);
+}
+
+ProgramOutput Nvrtc::compile(const Program& program) const {
+  ProgramOutput output;
+  run_isolated([&] { output = compile_here(program); });
+  return output;
+}
+
+ProgramOutput Nvrtc::compile_here(const Program& program) const {
+  std::vector<const char*> header_names;
+  std::vector<const char*> header_texts;
+  for (const auto& [name, text] : program.headers) {
+    header_names.push_back(name.c_str());
+    header_texts.push_back(text.c_str());
+  }
+  std::vector<const char*> options;
+  options.reserve(program.options.size() + 2);
+  for (const std::string& option : program.options) options.push_back(option.c_str());
+  const auto is_given = [&program](std::string_view name) { return contains(join(program.options, " "), name); };
+  if (!is_given("-modify-stack-limit")) options.push_back("-modify-stack-limit=false");
+  // NVRTC's own cache lives in the driver, which it would initialise.
+  if (is_at_least(12, 9) && !is_given("-no-cache")) options.push_back("--no-cache");
+
+  nvrtcProgram handle = nullptr;
+  check(nvrtcCreateProgram(&handle, program.source.c_str(), program.name.c_str(), static_cast<int>(header_names.size()),
+                           header_texts.data(), header_names.data()),
+        "nvrtcCreateProgram");
+  const auto destroy = [this](nvrtcProgram* owned) { nvrtcDestroyProgram(owned); };
+  const std::unique_ptr<nvrtcProgram, decltype(destroy)> owner(&handle, destroy);
+  for (const std::string& expression : program.name_expressions) {
+    check(nvrtcAddNameExpression(handle, expression.c_str()), "nvrtcAddNameExpression");
+  }
+
+  const auto fetch = [handle](auto* get_size, auto* get, bool is_text) {
+    size_t size = 0;
+    if (get_size(handle, &size) != NVRTC_SUCCESS || size == 0) return std::string();
+    std::string bytes(size, '\0');
+    if (get(handle, bytes.data()) != NVRTC_SUCCESS) return std::string();
+    if (is_text) bytes.erase(bytes.find_last_not_of('\0') + 1);
+    return bytes;
+  };
+  ProgramOutput output;
+  output.status = nvrtcCompileProgram(handle, static_cast<int>(options.size()), options.data());
+  output.log = fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog, true);
+  if (!output.succeeded()) return output;
+  output.ptx = fetch(nvrtcGetPTXSize, nvrtcGetPTX, true);
+  output.cubin = fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN, false);
+  output.ltoir = fetch(nvrtcGetLTOIRSize, nvrtcGetLTOIR, false);
+  for (const std::string& expression : program.name_expressions) {
+    const char* lowered = nullptr;
+    check(nvrtcGetLoweredName(handle, expression.c_str(), &lowered), "nvrtcGetLoweredName");
+    output.lowered_names.emplace_back(lowered);
+  }
+  return output;
+}
+
+}  // namespace whittle::toolkit

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <nvrtc.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "toolkit/installation.hpp"
+#include "toolkit/shared_library.hpp"
+
+namespace whittle::toolkit {
+
+/// The input of one call to nvrtcCompileProgram.
+struct Program {
+  std::string source{};
+  std::string name{};
+  std::vector<std::string> options{};
+  std::map<std::string, std::string> headers{};
+  std::vector<std::string> name_expressions{};
+};
+
+struct ProgramOutput {
+  nvrtcResult status = NVRTC_SUCCESS;
+  std::string log;
+  std::string ptx;  ///< Whichever of these three the options lead to.
+  std::string cubin;
+  std::string ltoir;
+  std::vector<std::string> lowered_names;  ///< One for each name expression.
+
+  bool succeeded() const { return status == NVRTC_SUCCESS; }
+};
+
+/// A loaded libnvrtc. Any thread may use it.
+class Nvrtc {
+ public:
+  /// Loads each library once in a process. Throws an environment Error.
+  static const Nvrtc& load(const Installation& installation);
+
+  int major() const { return major_; }
+  int minor() const { return minor_; }
+  bool is_at_least(int major, int minor) const { return std::pair(major_, minor_) >= std::pair(major, minor); }
+  /// Ascending: 75, 80, ...
+  const std::vector<int>& architectures() const { return architectures_; }
+  /// The source of the header that NVRTC prepends, or empty where it cannot be had.
+  std::string_view builtin_header() const { return builtin_header_; }
+  std::string describe(nvrtcResult status) const { return nvrtcGetErrorString(status); }
+
+  /// Leaves the driver, the stack limit and the locale of the process as they are.
+  ProgramOutput compile(const Program& program) const;
+
+ private:
+  explicit Nvrtc(const Installation& installation);
+  ProgramOutput compile_here(const Program& program) const;
+  void check(nvrtcResult status, const char* call) const;
+
+  SharedLibrary library_;
+  WHITTLE_FUNCTION(nvrtcVersion);
+  WHITTLE_FUNCTION(nvrtcGetErrorString);
+  WHITTLE_FUNCTION(nvrtcGetNumSupportedArchs);
+  WHITTLE_FUNCTION(nvrtcGetSupportedArchs);
+  WHITTLE_FUNCTION(nvrtcCreateProgram);
+  WHITTLE_FUNCTION(nvrtcDestroyProgram);
+  WHITTLE_FUNCTION(nvrtcAddNameExpression);
+  WHITTLE_FUNCTION(nvrtcCompileProgram);
+  WHITTLE_FUNCTION(nvrtcGetLoweredName);
+  WHITTLE_FUNCTION(nvrtcGetProgramLogSize);
+  WHITTLE_FUNCTION(nvrtcGetProgramLog);
+  WHITTLE_FUNCTION(nvrtcGetPTXSize);
+  WHITTLE_FUNCTION(nvrtcGetPTX);
+  WHITTLE_FUNCTION(nvrtcGetCUBINSize);
+  WHITTLE_FUNCTION(nvrtcGetCUBIN);
+  WHITTLE_FUNCTION(nvrtcGetLTOIRSize);
+  WHITTLE_FUNCTION(nvrtcGetLTOIR);
+  int major_ = 0;
+  int minor_ = 0;
+  std::vector<int> architectures_;
+  std::string_view builtin_header_;
+};
+
+}  // namespace whittle::toolkit

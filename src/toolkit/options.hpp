@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace whittle::toolkit {
+
+/// NVRTC options, sorted by what the pipeline must know of them.
+struct Options {
+  std::vector<std::string> include_dirs;
+  std::vector<std::string> macros;  ///< "-DNAME=VALUE" and "-UNAME", in order.
+  std::vector<std::string> pre_includes;
+  std::vector<std::string> others;  ///< Passed on as they are.
+  std::string arch;
+
+  bool relocatable = false;
+  bool link_time_optimized = false;
+  bool debug = false;
+  bool line_info = false;
+  bool device_is_default = false;
+  bool verbose_ptxas = false;
+  /// The first option that makes NVRTC read or write files of its own. Such a compile is neither sliced nor cached.
+  std::string uses_files;
+
+  /// Takes every spelling that NVRTC does. Throws a usage Error for an option without its value.
+  void add(const std::vector<std::string>& options);
+};
+
+/// The words of NVRTC_PREPEND_FLAGS and NVRTC_APPEND_FLAGS, which NVRTC adds to every compile.
+std::vector<std::string> options_from_environment();
+
+}  // namespace whittle::toolkit

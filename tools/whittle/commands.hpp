@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "whittle/request.hpp"
+
+// Each command is a plain struct of what was typed and a function that returns the exit status.
+
+namespace whittle::cli {
+
+inline constexpr int kDone = 0;
+inline constexpr int kSourceFailed = 1;
+inline constexpr int kWrongUsage = 2;
+inline constexpr int kMachineLacks = 3;
+
+struct CompileCommand {
+  Request request;
+  std::string output;
+  bool emit_is_given = false;
+  bool json = false;
+  bool verify = false;
+  bool no_cache = false;
+};
+int run(CompileCommand command);
+
+struct TrimCommand {
+  Request request;
+  std::string output;
+  std::string why;
+};
+int run(const TrimCommand& command);
+
+struct ProfileCommand {
+  Request request;
+  std::string trace;
+  bool json = false;
+  bool cold = false;
+  size_t top = 15;
+};
+int run(ProfileCommand command);
+
+struct BenchCommand {
+  Request request;
+  std::vector<std::string> files;
+  std::vector<std::string> only;
+  std::string chart;
+  int runs = 5;
+  bool json = false;
+};
+int run(const BenchCommand& command);
+
+/// One compile by plain NVRTC, as the benchmark's fresh-process baseline.
+struct PlainCommand {
+  Request request;
+};
+int run(const PlainCommand& command);
+
+struct RunCommand {
+  Request request;
+  std::string statements;
+  std::vector<std::string> arguments;
+  std::vector<std::string> saves;
+  std::string grid = "1";
+  std::string block = "32";
+  std::string cluster;
+  size_t shared_bytes = 0;
+  bool cooperative = false;
+  int device = 0;
+  int repeat = 1;
+  uint64_t seed = 1;
+};
+int run(RunCommand command);
+
+struct QueueCommand {
+  int device = 0;
+  int launches = 3000;
+  int kernel_microseconds = 20;
+  bool remeasure = false;
+  bool json = false;
+};
+int run(const QueueCommand& command);
+
+struct CacheCommand {
+  std::string action;
+  std::string bundle;
+  std::string max_size;
+  bool json = false;
+};
+int run(const CacheCommand& command);
+
+struct DoctorCommand {
+  bool json = false;
+};
+int run(const DoctorCommand& command);
+
+}  // namespace whittle::cli
