@@ -60,7 +60,14 @@ class Builder {
       slice = slice::reach(parsed.unit(), job_.policy());
       return sliced_program(job_, parsed, slice);
     });
-    Generated generated = generate_code(program, job_, workshop_);
+    const auto generate = [&] {
+      toolkit::Program whole = program;
+      whole.source.insert(0, parsed.undefinitions());
+      return generate_code(std::move(whole), job_, workshop_);
+    };
+    Generated generated = generate();
+    parsed.wait_for_index();
+    if (!parsed.reused_index() && !parsed.undefinitions().empty()) generated = generate();
     if (const std::string macro = parsed.macro_in_pragma(); !macro.empty()) {
       throw slice::Unsliceable(concat("a pragma uses the macro ", macro));
     }

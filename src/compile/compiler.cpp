@@ -136,7 +136,8 @@ ToolkitInfo Compiler::toolkit() const {
   ToolkitInfo info{installation.library, installation.found_through, nvrtc.major(), nvrtc.minor(),
                    installation.include_dirs, nvrtc.architectures()};
   try {
-    compile::probe_baseline(nvrtc, {});
+    compile::resident_lines(nvrtc, {});
+    compile::resident_macros(nvrtc, {});
   } catch (const slice::Unsliceable& problem) {
     info.slicing_problem = problem.what();
   }

@@ -24,13 +24,14 @@ HeaderFacts gather_facts(const Job& job, const slice::Prelude& prelude, const Wo
   program.source.resize(prelude.length);
   program.source += '\n';
   HeaderFacts facts;
-  facts.listing = list_files_and_macros(workshop.nvrtc, std::move(program));
   slice::SourceScanner scanner = scanner_for(job);
+  scanner.add(workshop.nvrtc.builtin_header(), true);
+  facts.listing = list_files_and_macros(workshop.nvrtc, std::move(program));
   facts.dependencies = find_dependencies(job, facts.listing.files, workshop.clock, scanner);
   for (const slice::PreludeItem& item : prelude.items) {
     if (item.macro.empty()) scanner.add(item.text, true);
   }
-  scanner.add(workshop.nvrtc.builtin_header(), true);
+  facts.resident_macros = resident_macros(workshop.nvrtc, job.code_options());
   facts.vocabulary = scanner.vocabulary();
   facts.vocabulary.is_complete = !workshop.nvrtc.builtin_header().empty();
   if (reads_the_clock(scanner)) facts.dependencies.reset();
@@ -39,13 +40,14 @@ HeaderFacts gather_facts(const Job& job, const slice::Prelude& prelude, const Wo
   return facts;
 }
 
-cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const Baseline& baseline, const Job& job,
+cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const Job& job,
                                         const IndexSlot& slot) {
   if (!lists_every_file(index.unit, facts, job)) facts.dependencies.reset();
   index.vocabulary = std::move(facts.vocabulary);
   std::vector<std::string> left_out;
   for (const slice::PreludeItem& item : slot.left_out(index.vocabulary)) left_out.push_back(item.macro);
-  index.macros = slice::MacroTable(baseline.macros, facts.listing.macros, left_out);
+  index.macros = slice::MacroTable(facts.resident_macros, facts.listing.macros, left_out);
+  index.predefined = slice::macro_names(facts.resident_macros);
   // A warning about the source itself would be repeated for every other source over these headers.
   const bool serves_others = !index.unit.pieces.empty() && !facts.names_the_source && !contains(index.log, job.name());
   cache::Cached<HeaderIndex> finished{std::make_shared<HeaderIndex>(std::move(index)), nullptr};
@@ -54,15 +56,15 @@ cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, co
   return finished;
 }
 
-slice::OriginOf origins_for(const Job& job, const toolkit::Installation& installation, const Baseline& baseline) {
+slice::OriginOf origins_for(const Job& job, const toolkit::Installation& installation, const std::set<uint32_t>& resident) {
   // The user may name the toolkit's folders too, by another path.
   std::vector<std::string> toolkit_prefixes;
   for (const std::string& folder : job.effective.include_dirs) {
     const auto is_same = [stamp = stamp_of(folder)](const std::string& own) { return stamp && stamp_of(own) == stamp; };
     if (std::ranges::any_of(installation.include_dirs, is_same)) toolkit_prefixes.push_back(path_in(folder, ""));
   }
-  return [&job, &baseline, toolkit_prefixes](const std::string& file, uint32_t line) {
-    if (file == kBuiltinHeader) return baseline.lines.contains(line) ? slice::Origin::resident : slice::Origin::builtin;
+  return [&job, &resident, toolkit_prefixes](const std::string& file, uint32_t line) {
+    if (file == kBuiltinHeader) return resident.contains(line) ? slice::Origin::resident : slice::Origin::builtin;
     if (file == job.name()) return slice::Origin::main;
     const auto holds_file = [&file](const std::string& prefix) { return file.starts_with(prefix); };
     return std::ranges::any_of(toolkit_prefixes, holds_file) ? slice::Origin::toolkit : slice::Origin::user;

@@ -10,6 +10,7 @@ namespace whittle::compile {
 /// The parts of an index that the first compile does not need, so that they can be made beside it.
 struct HeaderFacts {
   Listing listing;
+  std::string resident_macros;
   slice::Vocabulary vocabulary;
   std::optional<cache::Dependencies> dependencies;  ///< Empty where nothing may be stored.
   bool renumbers_lines = false;
@@ -19,10 +20,10 @@ struct HeaderFacts {
 HeaderFacts gather_facts(const Job& job, const slice::Prelude& prelude, const Workshop& workshop);
 
 /// Completes `index`, which holds its unit and its log, and stores it where it can serve other sources.
-cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const Baseline& baseline, const Job& job,
+cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const Job& job,
                                         const IndexSlot& slot);
 
 /// Tells the built-in header, the toolkit's, the user's and the source apart. The arguments must outlive it.
-slice::OriginOf origins_for(const Job& job, const toolkit::Installation& installation, const Baseline& baseline);
+slice::OriginOf origins_for(const Job& job, const toolkit::Installation& installation, const std::set<uint32_t>& resident);
 
 }  // namespace whittle::compile

@@ -30,7 +30,8 @@ auto with_slice(const Job& job, Workshop& workshop, const Use& use) {
 std::vector<std::string> toolkit_variables(const ParsedSource& parsed, const slice::Slice& /*slice*/) {
   std::vector<std::string> names;
   for (const slice::Piece& piece : parsed.unit().pieces) {
-    if (piece.form != slice::Form::variable || piece.origin > slice::Origin::toolkit || piece.is_member()) continue;
+    const bool has_variables = piece.form == slice::Form::variable || piece.has(slice::trait::kStaticData);
+    if (!has_variables || piece.origin > slice::Origin::toolkit) continue;
     for (const slice::NameId id : parsed.unit().list(piece.declared)) {
       const std::string_view name = parsed.unit().names.spelling(id);
       names.push_back(concat(name.size(), name));

@@ -79,7 +79,6 @@ bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index) {
     add_body(after(preprocessed.text, kBodyMark));
   });
   log_ = join_logs(index.value->log, preprocessed.log);
-  predefined_ = index.value->predefined;
   index_ = index;
   return true;
 }
@@ -88,23 +87,26 @@ void ParsedSource::parse_whole() {
   Timeline& timeline = workshop_.timeline;
   toolkit::Program program = job_.stock_program();
   program.source = job_.source.substr(0, prelude_.length) + marked_body();
-  Baseline baseline;
+  std::set<uint32_t> resident;
   const Preprocessed preprocessed = timeline.measure("preprocess", [&] {
-    baseline = probe_baseline(workshop_.nvrtc, job_.code_options());
+    resident = resident_lines(workshop_.nvrtc, job_.code_options());
     workshop_.clock.let_earlier_writes_settle();
     return preprocess(workshop_.nvrtc, std::move(program));
   });
-  std::future<HeaderFacts> facts = std::async(std::launch::async, [this] {
+  // NVRTC's front end runs once at a time. Long headers are listed while their text is split, and short ones while the
+  // slice is in the back end.
+  constexpr size_t kLongText = 512 << 10U;
+  const std::launch when = preprocessed.text.size() > kLongText ? std::launch::async : std::launch::deferred;
+  std::future<HeaderFacts> facts = std::async(when, [this] {
     return workshop_.timeline.measure("index", [this] { return gather_facts(job_, prelude_, workshop_); });
   });
 
   log_ = preprocessed.log;
-  predefined_ = slice::macro_names(baseline.macros);
-  HeaderIndex index{.unit = {}, .macros = {}, .vocabulary = {}, .predefined = predefined_, .log = log_};
+  HeaderIndex index{.unit = {}, .macros = {}, .vocabulary = {}, .predefined = {}, .log = log_};
   timeline.measure("slice", [&] {
     const std::string_view headers = before(preprocessed.text, kBodyMark);
     const std::string_view body = after(preprocessed.text, kBodyMark);
-    const slice::OriginOf origin_of = origins_for(job_, workshop_.installation, baseline);
+    const slice::OriginOf origin_of = origins_for(job_, workshop_.installation, resident);
     try {
       slice::split(unit_, headers, origin_of);
       index.unit = unit_;
@@ -117,10 +119,9 @@ void ParsedSource::parse_whole() {
       add_body(body.substr(before(body, kNameMark).size()));
     }
   });
-  coming_index_ = std::async(std::launch::async, [this, index = std::move(index), facts = std::move(facts),
-                                                  baseline = std::move(baseline)]() mutable {
+  coming_index_ = std::async(std::launch::async, [this, index = std::move(index), facts = std::move(facts)]() mutable {
     HeaderFacts gathered = facts.get();
-    return workshop_.timeline.measure("index", [&] { return finish_index(std::move(index), std::move(gathered), baseline, job_, slot_); });
+    return workshop_.timeline.measure("index", [&] { return finish_index(std::move(index), std::move(gathered), job_, slot_); });
   });
 }
 
@@ -128,15 +129,22 @@ void ParsedSource::wait_for_index() {
   if (coming_index_.valid()) index_ = workshop_.timeline.measure("index", [this] { return coming_index_.get(); });
 }
 
-std::shared_ptr<const cache::Dependencies> ParsedSource::dependencies() {
-  wait_for_index();
+std::shared_ptr<const cache::Dependencies> ParsedSource::dependencies() const {
   slice::SourceScanner scanner = scanner_for(job_);
   scanner.add(job_.source, false);
   return reads_the_clock(scanner) ? nullptr : index_.dependencies;
 }
 
-std::string ParsedSource::macro_in_pragma() {
-  wait_for_index();
+std::string ParsedSource::undefinitions() const {
+  std::string directives;
+  if (!index_) return directives;
+  for (const std::string& macro : index_.value->predefined) {
+    if (unit_.names.find(macro) != slice::kNoName) directives += concat("#undef ", macro, "\n");
+  }
+  return directives;
+}
+
+std::string ParsedSource::macro_in_pragma() const {
   if (unit_.pragma_arguments.empty()) return {};
   slice::SourceScanner scanner;
   scanner.add(job_.source, true);

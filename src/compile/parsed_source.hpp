@@ -22,19 +22,21 @@ class ParsedSource {
   /// The preprocessor's warnings.
   const std::string& log() const { return log_; }
   bool reused_index() const { return reused_index_; }
-  const std::vector<std::string>& predefined_macros() const { return predefined_; }
 
-  /// These two wait for the index. Null where the result must not be stored.
-  std::shared_ptr<const cache::Dependencies> dependencies();
+  /// The rest is complete only after this.
+  void wait_for_index();
+  /// A slice is preprocessed again. A predefined name that is still in it had been undefined, and must stay so.
+  std::string undefinitions() const;
+  /// Null where the result must not be stored.
+  std::shared_ptr<const cache::Dependencies> dependencies() const;
   /// A macro in a pragma, which the preprocessor leaves for the compiler proper to expand. Empty if there is none.
-  std::string macro_in_pragma();
+  std::string macro_in_pragma() const;
 
  private:
   bool parse_with(const cache::Cached<HeaderIndex>& index);
   void parse_whole();
   std::string marked_body() const;
   void add_body(std::string_view text);
-  void wait_for_index();
 
   const Job& job_;
   Workshop& workshop_;
@@ -42,7 +44,6 @@ class ParsedSource {
   IndexSlot slot_;
   slice::Unit unit_;
   std::vector<std::string> name_expressions_;
-  std::vector<std::string> predefined_;
   std::string log_;
   bool reused_index_ = false;
   cache::Cached<HeaderIndex> index_;

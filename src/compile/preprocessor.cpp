@@ -35,6 +35,11 @@ Preprocessed run_front_end(const toolkit::Nvrtc& nvrtc, toolkit::Program& progra
   }
 }
 
+toolkit::Program empty_program(std::vector<std::string> code_options) {
+  code_options.emplace_back(kSkipBuiltinHeader);
+  return {.source = "\n", .name = "probe.cu", .options = std::move(code_options)};
+}
+
 }  // namespace
 
 Preprocessed preprocess(const toolkit::Nvrtc& nvrtc, toolkit::Program program) {
@@ -57,18 +62,20 @@ Listing list_files_and_macros(const toolkit::Nvrtc& nvrtc, toolkit::Program prog
   return listing;
 }
 
-Baseline probe_baseline(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options) {
-  code_options.emplace_back(kSkipBuiltinHeader);
-  const toolkit::Program empty{.source = "\n", .name = "probe.cu", .options = std::move(code_options)};
-  Baseline baseline{.lines = {}, .macros = list_files_and_macros(nvrtc, empty).macros};
+std::string resident_macros(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options) {
+  return list_files_and_macros(nvrtc, empty_program(std::move(code_options))).macros;
+}
+
+std::set<uint32_t> resident_lines(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options) {
+  std::set<uint32_t> lines;
   slice::Unit unit;
-  slice::split(unit, preprocess(nvrtc, empty).text, [&baseline](const std::string& file, uint32_t line) {
+  slice::split(unit, preprocess(nvrtc, empty_program(std::move(code_options))).text, [&lines](const std::string& file, uint32_t line) {
     if (file != kBuiltinHeader) throw slice::Unsliceable("NVRTC reads '" + file + "' in every compile");
-    baseline.lines.insert(line);
+    lines.insert(line);
     return slice::Origin::resident;
   });
   if (unit.names.find("threadIdx") != slice::kNoName) throw slice::Unsliceable("NVRTC cannot skip its built-in header");
-  return baseline;
+  return lines;
 }
 
 }  // namespace whittle::compile

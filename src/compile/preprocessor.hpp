@@ -28,17 +28,13 @@ struct Listing {
   std::string macros;              ///< The #define lines in force at the end.
 };
 
-/// What NVRTC still reads when told to skip its built-in header.
-struct Baseline {
-  std::set<uint32_t> lines;  ///< Those of the built-in header on which a declaration starts.
-  std::string macros;
-};
-
 // These drive NVRTC's front end through options that NVIDIA does not document, so each checks what it gets.
 // They throw PreprocessorError for a fault in the source, and Unsliceable where NVRTC does not behave as expected.
 
 Preprocessed preprocess(const toolkit::Nvrtc& nvrtc, toolkit::Program program);
 Listing list_files_and_macros(const toolkit::Nvrtc& nvrtc, toolkit::Program program);
-Baseline probe_baseline(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options);
+/// What is left when NVRTC skips its built-in header: the lines of it on which a declaration starts, and the macros.
+std::set<uint32_t> resident_lines(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options);
+std::string resident_macros(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options);
 
 }  // namespace whittle::compile

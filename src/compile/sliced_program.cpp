@@ -29,13 +29,9 @@ toolkit::Program sliced_program(const Job& job, const ParsedSource& parsed, cons
   for (const std::string& macro : job.options.macros) {
     if (macro.starts_with("-D__NV_")) program.options.push_back(macro);  // The compiler proper tests some of these.
   }
-  // The text is preprocessed again. A predefined name that is still in it had been undefined, and must stay so.
-  for (const std::string& macro : parsed.predefined_macros()) {
-    if (parsed.unit().names.find(macro) != slice::kNoName) program.source += concat("#undef ", macro, "\n");
-  }
   slice::SourceAligner aligner = aligner_for(job);
   const bool records_columns = job.effective.line_info || job.effective.debug;
-  program.source += slice::write_slice(parsed.unit(), slice, records_columns ? &aligner : nullptr);
+  program.source = slice::write_slice(parsed.unit(), slice, records_columns ? &aligner : nullptr);
   return program;
 }
 

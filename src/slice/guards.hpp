@@ -1,5 +1,6 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "slice/parser.hpp"
@@ -8,6 +9,30 @@ namespace whittle::slice {
 
 /// The classes without which a declaration, though found by name, can never be chosen.
 /// A class that no kept code spells has no objects, so such a declaration can go.
-std::vector<NameId> guards_of(const Tokens& tokens, const Unit& unit, const Declaration& declaration);
+struct Guards {
+  std::vector<NameId> names;
+  bool one_suffices = false;
+};
+
+/// Works out guards from the declarations at namespace scope, which it must be shown in order.
+class GuardReader {
+ public:
+  GuardReader(const Tokens& tokens, const Unit& unit) : tokens_(tokens), unit_(unit) {}
+
+  /// Call it before the declaration's names enter Unit::meanings.
+  Guards read(const Declaration& declaration);
+  /// Notes from which classes an object of this one can be made implicitly.
+  void note_class(const Declaration& declaration, const std::vector<Declaration>& members);
+
+ private:
+  void note_aliases(const Declaration& declaration);
+
+  const Tokens& tokens_;
+  const Unit& unit_;
+  /// The class that a name stands for. kNoName unless every declaration of the name agrees.
+  std::unordered_map<NameId, NameId> aliases_;
+  /// The class itself, and those that its constructors take. Empty where it may be made from anything.
+  std::unordered_map<NameId, std::vector<NameId>> sources_;
+};
 
 }  // namespace whittle::slice

@@ -49,8 +49,9 @@ std::vector<Mention> MentionList::finish(bool scope_is_unknown) && {
 void MentionReader::read_outline(TokenRange range, TokenIndex declarator, MentionList& list) {
   read_pragmas(range, list);
   in_using_ = false;
+  declared_operator_ = declarator;
   for (TokenIndex i = range.begin; i < range.end; ++i) {
-    if (i != declarator) i = read_token(i, false, list);
+    if (i != declarator || tokens_[i] == "operator"_w) i = read_token(i, false, list);
   }
 }
 
@@ -214,7 +215,8 @@ bool MentionReader::is_instantiated_at_once(TokenIndex next, bool in_body, const
 void MentionReader::read_name(TokenIndex i, NameId name, TokenIndex next, bool in_body, MentionList& list) {
   const TokenIndex previous = tokens_[i - 1] == "template"_w && i > Tokens::first() + 1 ? i - 2 : i - 1;
   const NameId follower = tokens_[next];
-  uint32_t use = follower == "("_w || in_using_ ? Mention::kLookup : kFullLookup;
+  // Called by its name, an operator takes operands of any type.
+  uint32_t use = (follower == "("_w && (tokens_[i] != "operator"_w || i == declared_operator_)) || in_using_ ? Mention::kLookup : kFullLookup;
   NameId qualifier = kNoName;
   if (tokens_[previous] == "::"_w) {
     // After `X<T>` it is a member, but `a > ::name` and `(T) ::name` look the same.

@@ -40,7 +40,7 @@ class MentionReader {
  public:
   MentionReader(const Tokens& tokens, Unit& unit) : tokens_(tokens), unit_(unit) {}
 
-  /// Reads text outside function bodies. The token at `declarator` is the name being declared, and is left out.
+  /// Reads text outside function bodies. The token at `declarator` starts the name being declared, which is no use of it.
   void read_outline(TokenRange range, TokenIndex declarator, MentionList& list);
   /// Reads a function's body, in which its parameters, its locals and its class's members hide other names.
   void read_body(const Declaration& function, MentionList& list);
@@ -69,6 +69,7 @@ class MentionReader {
   HiddenNames parameters_;
   HiddenNames members_;
   HiddenNames locals_;
+  TokenIndex declared_operator_ = kNoToken;
   bool in_using_ = false;
   bool body_redeclares_ = false;
 };

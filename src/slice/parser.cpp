@@ -127,6 +127,7 @@ class Parser {
         result_.traits |= meaning_of_specifier(word);
         is_typedef_ |= word == "typedef"_w;
         cursor_.step();
+        if (word == "explicit"_w && cursor_.peek() != "("_w) result_.traits |= trait::kExplicit;
         if (word == "explicit"_w && cursor_.peek() == "("_w) cursor_.step();
         continue;
       }

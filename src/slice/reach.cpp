@@ -114,12 +114,16 @@ class Reacher {
   void check_guards(PieceId id) {
     const Piece& piece = unit_.pieces[id];
     const bool guards_overload = piece.form == Form::function && !piece.has(trait::kQualified);
-    if (!guards_overload || !names_[unit_.name_of(piece)].needs_every_overload) {
-      for (const NameId guard : unit_.list(piece.guards)) {
-        if (names_[guard].spelled_in != kNoPiece) continue;
+    const auto is_spelled = [this](NameId guard) { return names_[guard].spelled_in != kNoPiece; };
+    const std::span<const NameId> guards = unit_.list(piece.guards);
+    const bool is_open = piece.has(trait::kAnyGuard) ? std::ranges::any_of(guards, is_spelled) : std::ranges::all_of(guards, is_spelled);
+    if (!is_open && !(guards_overload && names_[unit_.name_of(piece)].needs_every_overload)) {
+      for (const NameId guard : guards) {
+        if (is_spelled(guard)) continue;
         waiting_[guard].push_back(id);
-        return;
+        if (!piece.has(trait::kAnyGuard)) break;
       }
+      return;
     }
     Verdict verdict = found_[id];
     if (verdict.cause == kNoPiece && piece.guards.count != 0) verdict.cause = names_[unit_.list(piece.guards)[0]].spelled_in;

@@ -135,8 +135,11 @@ class Splitter {
       throw Unsliceable("the text ends inside a declaration");
     }
     OpenPiece open{add_piece(declaration.tokens, declaration.form, declaration.traits | linkage, scope), {}, {}};
-    unit_.pieces[open.id].guards = append(unit_.name_lists, guards_of(tokens_, unit_, declaration));
+    const Guards guards = guards_.read(declaration);
+    unit_.pieces[open.id].guards = append(unit_.name_lists, guards.names);
+    if (guards.one_suffices && !guards.names.empty()) open.list.traits |= trait::kAnyGuard;
     scope_is_unknown_ = declaration.has(trait::kQualified) || declaration.form == Form::opaque;
+    if (declaration.form == Form::opaque) open.list.mentions.push_back({.name = "<conversion template>"_w});
     note_declared_names(declaration, open);
     read_contents(declaration, open);
     for (const NameId name : open.list.introduced) {
@@ -157,7 +160,12 @@ class Splitter {
       open.declared.push_back(name);
       if (is_new) unit_.meanings[name] |= meaning;
     };
-    for (const DeclaredName& name : declaration.declarators) note(name.id, meaning::kOther);
+    for (const DeclaredName& name : declaration.declarators) {
+      // In `typedef struct {...} name;` the name is the class's only one.
+      const bool names_class = declaration.form == Form::alias && declaration.type && declaration.type->id == kNoName &&
+                               tokens_[name.token - 1] == "}"_w && tokens_[name.token + 1] == ";"_w;
+      note(name.id, names_class ? meaning::kType : meaning::kOther);
+    }
     if (declaration.type) note(declaration.type->id, meaning::kType);
     for (const NameId name : declaration.enumerators) note(name, meaning::kOther);
     // A kept declaration brings the earlier ones of its name, with their defaults and attributes.
@@ -191,9 +199,16 @@ class Splitter {
       if ((unit_.meanings[parameter.name] & ~meaning::kTemplate) == 0) reader_.parameters().hide(parameter.name);
     }
     const DeclaredName* name = sole_name(declaration);
-    const bool skips_name = name != nullptr && name->owner == kNoName && !declaration.has(trait::kOperator | trait::kFriend);
+    const bool skips_name = name != nullptr && (declaration.has(trait::kOperator) || (name->owner == kNoName && !declaration.has(trait::kFriend)));
     const TokenIndex declarator = skips_name ? name->token : kNoToken;
-    const TokenRange all = declaration.tokens;
+    TokenRange all = declaration.tokens;
+    if (declaration.type && declaration.type->id != kNoName) {
+      // Up to its base classes, the head of a class only names types.
+      const TokenIndex head_end = std::max(declaration.type->token, declaration.type->arguments.end) + 1;
+      open.list.only_names_types = true;
+      reader_.read_outline({std::exchange(all.begin, head_end), head_end}, declarator, open.list);
+      set_context();
+    }
     const TokenRange inner = declaration.class_body.empty() ? declaration.function_body : declaration.class_body;
     if (inner.empty()) {
       reader_.read_outline(all, declarator, open.list);
@@ -202,7 +217,7 @@ class Splitter {
       if (declaration.class_body.empty()) {
         reader_.read_body(declaration, open.list);
       } else {
-        read_members(inner, declaration.type ? declaration.type->id : kNoName, open);
+        read_members(declaration, open);
       }
       set_context();
       reader_.read_outline({inner.end, all.end}, kNoToken, open.list);
@@ -225,8 +240,10 @@ class Splitter {
     return members;
   }
 
-  void read_members(TokenRange body, NameId class_name, OpenPiece& owner) {
-    const std::vector<Declaration> members = parse_members(body, class_name);
+  void read_members(const Declaration& type, OpenPiece& owner) {
+    const NameId class_name = type.type ? type.type->id : kNoName;
+    const std::vector<Declaration> members = parse_members(type.class_body, class_name);
+    guards_.note_class(type, members);
     const size_t mark = reader_.members().mark();
     for (const Declaration& member : members) {
       if (member.has(trait::kFriend | trait::kSpecialMember) || member.form == Form::deduction_guide) continue;
@@ -240,6 +257,9 @@ class Splitter {
       // Spelling a member that stays keeps its overloads, its overriders and its definition outside the class.
       if (const DeclaredName* name = sole_name(member)) owner.list.mentions.push_back({.name = name->id});
       if (member.form == Form::variable && member.has(trait::kStatic)) owner.list.traits |= trait::kStaticData;
+      if (member.form == Form::opaque || (member.has(trait::kTemplate) && member.has(trait::kOperator) && member.declarators[0].id == "operator"_w)) {
+        owner.list.mentions.push_back({.name = "<conversion template>"_w});
+      }
       if (defines_outside_friend(member, class_name)) {
         owner.declared.push_back(member.declarators[0].id);
         owner.list.traits |= trait::kDefinesFriend;
@@ -288,6 +308,7 @@ class Splitter {
   Unit& unit_;
   Tokens tokens_;
   MentionReader reader_;
+  GuardReader guards_{tokens_, unit_};
   Locator locator_;
   const OriginOf& origin_of_;
   std::map<std::pair<ScopeId, NameId>, ScopeId> scope_ids_;

@@ -77,6 +77,8 @@ inline constexpr Traits kFirstOpening = 1U << 20U;
 inline constexpr Traits kNeedsAllMembers = 1U << 21U;  ///< Makes the compiler use members that nobody names.
 inline constexpr Traits kNoInline = 1U << 22U;
 inline constexpr Traits kStaticData = 1U << 23U;  ///< A class with a static data member that stays.
+inline constexpr Traits kExplicit = 1U << 24U;
+inline constexpr Traits kAnyGuard = 1U << 25U;  ///< One of its guards is enough.
 }  // namespace trait
 
 /// A name that a piece spells, and how C++ looks it up there.
