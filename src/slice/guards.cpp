@@ -57,7 +57,7 @@ class GuardFinder {
   NameId only_operand_class() const {
     NameId name = kNoName;
     for (const TokenRange parameter : split_list(tokens_, unit_, declaration_.parameters)) {
-      if (name != kNoName && tokens_[parameter.begin] == "int"_w && is_postfix()) continue;
+      if (name != kNoName && is_postfix()) continue;
       const ClassUse use = class_at(parameter);
       if (use.name == kNoName || (name != kNoName && name != use.name)) return kNoName;
       name = use.name;

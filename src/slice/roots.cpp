@@ -36,6 +36,7 @@ class RootFinder {
     std::ranges::transform(unit_.pieces, rules.begin(), [this](const Piece& piece) { return rule_for(piece); });
     add_unit_namers(rules);
     add_instantiators(rules);
+    if (drops_kernels_) add_fellow_callers(rules);
     return rules;
   }
 
@@ -113,6 +114,48 @@ class RootFinder {
     return is_users(piece) && (has_variable || piece.has(trait::kDefinesFriend));
   }
 
+  static constexpr uint32_t kSpells = 0;
+  static constexpr uint32_t kLooksUp = 1;
+  static constexpr uint32_t kInstantiates = 2;
+
+  /// For each name, the pieces that mention it: four times the piece's id, plus one of the above.
+  ListIndex index_users() const {
+    return {unit_.names.size(), [this](const auto& add) {
+      for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
+        for (const Mention mention : unit_.mentions_of(unit_.pieces[id])) {
+          const uint32_t how = (mention.use & Mention::kAtOnce) != 0 ? kInstantiates : kLooksUp;
+          add(mention.name, 4 * id + (mention.use == 0 ? kSpells : how));
+        }
+      }
+    }};
+  }
+
+  /// A function that is not inlined is optimised for all its callers together, so none of them may go.
+  void add_fellow_callers(std::vector<Rule>& rules) const {
+    std::vector<PieceId> callers;
+    for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
+      if (is_users(unit_.pieces[id]) && unit_.pieces[id].has(trait::kNoInline)) callers.push_back(id);
+    }
+    if (callers.empty()) return;
+    const ListIndex users = index_users();
+    std::vector<bool> seen(unit_.names.size());
+    bool is_wanted = false;
+    for (size_t next = 0; next < callers.size(); ++next) {
+      const Piece& piece = unit_.pieces[callers[next]];
+      is_wanted |= piece.form == Form::name_expression;
+      for (const NameId name : unit_.list(piece.declared)) {
+        if (seen[name]) continue;
+        seen[name] = true;
+        for (const uint32_t user : users[name]) {
+          if (is_users(unit_.pieces[user / 4])) callers.push_back(user / 4);
+        }
+      }
+    }
+    for (const PieceId id : callers) {
+      if (is_wanted && unit_.pieces[id].has(trait::kKernel) && rules[id] == Rule::dropped) rules[id] = Rule::fellow_caller;
+    }
+  }
+
   /// Keeps each piece whose mere parsing may, through any chain of templates, instantiate one with an effect.
   void add_instantiators(std::vector<Rule>& rules) const {
     std::vector<PieceId> pending;
@@ -120,14 +163,7 @@ class RootFinder {
       if (instantiation_has_effect(unit_.pieces[id])) pending.push_back(id);
     }
     if (pending.empty()) return;
-    // The lowest bit says whether the mention instantiates at once.
-    const ListIndex users(unit_.names.size(), [this](const auto& add) {
-      for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
-        for (const Mention mention : unit_.mentions_of(unit_.pieces[id])) {
-          if (mention.use != 0) add(mention.name, 2 * id + ((mention.use & Mention::kAtOnce) != 0 ? 1 : 0));
-        }
-      }
-    });
+    const ListIndex users = index_users();
     std::vector<bool> seen(unit_.names.size());
     while (!pending.empty()) {
       const Piece& piece = unit_.pieces[pending.back()];
@@ -139,10 +175,11 @@ class RootFinder {
         if (seen[name]) continue;
         seen[name] = true;
         for (const uint32_t user : users[name]) {
-          const PieceId id = user / 2;
+          const PieceId id = user / 4;
+          if (user % 4 == kSpells) continue;
           if (!is_users(unit_.pieces[id]) && is_users(piece)) continue;  // The toolkit does not know the user's names.
           if (is_left_out(unit_.pieces[id])) continue;
-          if (user % 2 == 1 && rules[id] == Rule::dropped) rules[id] = Rule::instantiates;
+          if (user % 4 == kInstantiates && rules[id] == Rule::dropped) rules[id] = Rule::instantiates;
           pending.push_back(id);
         }
       }

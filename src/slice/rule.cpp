@@ -13,6 +13,7 @@ std::string_view describe(Rule rule) {
     case Rule::external_function: return "relocatable and debug code hold unused functions too";
     case Rule::explicit_instantiation: return "an explicit instantiation makes code";
     case Rule::instantiates: return "it may instantiate a kernel, a variable or a friend";
+    case Rule::fellow_caller: return "it may share a __noinline__ function with a kernel that was asked for";
     case Rule::names_the_unit: return "internal symbols are named after the first external definition";
     case Rule::retained: return "an attribute or pragma gives it an effect";
     case Rule::not_understood: return "the slicer does not understand it";

@@ -17,6 +17,7 @@ enum class Rule : uint8_t {
   external_function,
   explicit_instantiation,
   instantiates,
+  fellow_caller,
   names_the_unit,
   retained,
   not_understood,

@@ -256,6 +256,7 @@ class Splitter {
       }
       // Spelling a member that stays keeps its overloads, its overriders and its definition outside the class.
       if (const DeclaredName* name = sole_name(member)) owner.list.mentions.push_back({.name = name->id});
+      owner.list.traits |= member.traits & trait::kNoInline;
       if (member.form == Form::variable && member.has(trait::kStatic)) owner.list.traits |= trait::kStaticData;
       if (member.form == Form::opaque || (member.has(trait::kTemplate) && member.has(trait::kOperator) && member.declarators[0].id == "operator"_w)) {
         owner.list.mentions.push_back({.name = "<conversion template>"_w});

@@ -1,0 +1,96 @@
+#include <filesystem>
+
+#include "cache/bundle.hpp"
+#include "cache/manifest.hpp"
+#include "cache/settings.hpp"
+#include "helpers.hpp"
+
+namespace whittle::testing {
+namespace {
+
+class Shipping : public ::testing::Test {
+ protected:
+  /// Lays the same project out under `site`, and compiles it there.
+  Image compile_at(const std::string& site, const std::string& expression, CacheOptions cache = {}, std::vector<std::string> options = {}) const {
+    write_file(folder / site + "/include/v.h", "#include <cuda_fp16.h>\n#define V 1\n");
+    write_file(folder / site + "/src/h.h", "#include <v.h>\n");
+    cache.folder = folder / site + "/cache";
+    return Compiler({.cache = cache}).compile({.file = write_file(folder / site + "/src/k.cu", storing(expression, "#include \"h.h\"")), .arch = "sm_90",
+                                               .include_dirs = {folder / site + "/include"}, .options = std::move(options)});
+  }
+  DiskCache cache_at(const std::string& site) const { return DiskCache({.folder = folder / site + "/cache"}); }
+
+  ScratchFolder folder;
+  std::string bundle = folder / "bundle";
+};
+
+TEST_F(Shipping, ABundleServesAnotherFolderUnlessThePathIsInTheOutput) {
+  const std::string code = compile_at("build", "V").code();
+  compile_at("build", "sizeof(__FILE__)");
+  compile_at("build", "V", {}, {"-lineinfo"});
+  EXPECT_EQ(cache_at("build").export_bundle(bundle), cache_at("deployed").import_bundle(bundle));
+  std::filesystem::remove_all(folder / "build");
+  const Image shipped = compile_at("deployed", "V");
+  EXPECT_EQ(shipped.report().cache, CacheOutcome::disk);
+  EXPECT_EQ(shipped.code(), code);
+  EXPECT_EQ(compile_at("deployed", "sizeof(__FILE__)").report().cache, CacheOutcome::miss);
+  EXPECT_EQ(compile_at("deployed", "V", {}, {"-lineinfo"}).report().cache, CacheOutcome::miss);
+}
+
+TEST_F(Shipping, AReadOnlyFolderServesAndIsLeftAlone) {
+  compile_at("image", "V");
+  const uint64_t files = cache_at("image").stats().files;
+  const CacheOptions layered{.read_only_folders = {folder / "image/cache"}};
+  EXPECT_EQ(compile_at("container", "V", layered).report().cache, CacheOutcome::disk);
+  EXPECT_EQ(compile_at("container", "V + 1", layered).report().cache, CacheOutcome::miss);
+  EXPECT_EQ(cache_at("image").stats().files, files);
+}
+
+TEST_F(Shipping, ADamagedBundleAddsNothing) {
+  const std::string whole = cache::write_bundle({{cache::EntryKind::note, digest_of("a"), "one"}, {cache::EntryKind::note, digest_of("b"), "two"}});
+  for (size_t i = 0; i < whole.size(); ++i) {
+    std::string changed = whole;
+    changed[i] = static_cast<char>(changed[i] ^ 0x10);
+    for (const std::string& bytes : {whole.substr(0, i), changed}) {
+      ASSERT_TRUE(fails_with(ErrorKind::usage, "nothing was imported", [&] { cache_at("x").import_bundle(write_file(bundle, bytes)); })) << i;
+    }
+  }
+  EXPECT_EQ(cache_at("x").stats().files, 0);
+}
+
+// The file was exported by the first release, and every later one must open it.
+TEST_F(Shipping, ABundleOfFormatOneOpensWhole) {
+  const std::string path = source_path("tests/cache/format1.bundle");
+  EXPECT_EQ(cache_at("x").import_bundle(path), 2);
+  EXPECT_EQ(cache_at("x").stats().images, 1);
+  const std::vector<cache::Entry> entries = cache::read_bundle(path);
+  const cache::Manifest manifest = cache::Manifest::from(entries.at(1));
+  ASSERT_EQ(manifest.variants.size(), 1);
+  EXPECT_EQ(manifest.variants[0].payload, entries[0].key());
+  EXPECT_EQ(manifest.variants[0].dependencies.files.at(0).path, "h.h");
+}
+
+TEST_F(Shipping, TheCommandLineMaintainsTheCache) {
+  compile_at("a", "V");
+  const auto cache = [this](std::vector<std::string> words) {
+    words.insert(words.begin(), "cache");
+    return whittle_cli(words, {"WHITTLE_CACHE_DIR=" + folder / "a/cache"}).output;
+  };
+  EXPECT_TRUE(has_text(cache({"stats", "--json"}), "\"images\": 1,\n  \"indexes\": 1"));
+  EXPECT_EQ(cache({"export", bundle}), "exported 5 file(s)\n");
+  EXPECT_EQ(cache({"verify"}), "removed 0 damaged file(s)\n");
+  EXPECT_EQ(cache({"prune", "--max-size", "1G"}), "removed 0 file(s)\n");
+  EXPECT_EQ(cache({"clear"}), "removed 5 file(s)\n");
+  EXPECT_EQ(cache({"import", bundle}), "imported 5 file(s)\n");
+  EXPECT_EQ(compile_at("a", "V").report().cache, CacheOutcome::disk);
+}
+
+TEST(CacheSettings, SizesTakeUnits) {
+  EXPECT_EQ(cache::parse_size("4096", ""), 4096);
+  EXPECT_EQ(cache::parse_size("1.5 GiB", ""), 3 << 29);
+  EXPECT_EQ(cache::parse_size("2mB", ""), 2 << 20);
+  EXPECT_TRUE(fails_with(ErrorKind::usage, "X is '-1'", [] { cache::parse_size("-1", "X"); }));
+}
+
+}  // namespace
+}  // namespace whittle::testing

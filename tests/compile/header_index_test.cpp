@@ -1,0 +1,91 @@
+#include "helpers.hpp"
+
+namespace whittle::testing {
+namespace {
+
+/// Each compile has a new Compiler, so an index can only come from the disk.
+class HeaderIndex : public ::testing::Test {
+ protected:
+  /// The value that the kernel stores, then "index" or "cold".
+  std::string run(const std::string& top, const std::string& expression, std::vector<std::string> defines = {}) {
+    const Image image = Compiler({.cache = {.folder = folder_ / "cache"}})
+                            .compile({.source = storing(expression, top), .file = folder_ / concat("k", ++runs_, ".cu"), .arch = "sm_90",
+                                      .emit = Emit::ptx, .defines = std::move(defines)});
+    EXPECT_EQ(image.report().header_mode, HeaderMode::sliced) << image.report().fallback_reason;
+    return concat(before(after(after(image.code(), "mov."), ", "), ";"), image.report().reused_index ? " index" : " cold");
+  }
+  void header(std::string_view text, std::string_view name = "h.h") { write_file(folder_ / name, text); }
+
+  static constexpr const char* kInclude = "#include \"h.h\"\n";
+
+ private:
+  ScratchFolder folder_;
+  int runs_ = 0;
+};
+
+TEST_F(HeaderIndex, ServesAnotherKernelWithTheHeadersMacros) {
+  header("#define SUM(first, ...) add(first, ##__VA_ARGS__)\n#define TEXT(x) #x\n#define LENGTH(x) sizeof(TEXT(x))\n#define WORDS a  +b\n"
+         "#define OLD 1\n#undef OLD\n#undef NULL\n#define NULL 9\n__device__ inline int add(int a, int b = 1) { return a + b; }\n");
+  EXPECT_EQ(run(kInclude, "SUM(1)"), "2 cold");
+  EXPECT_EQ(run(concat("// A comment.\n\n", kInclude), "SUM(10, __LINE__)"), "15 index");
+  EXPECT_EQ(run(concat(kInclude, "enum { OLD = 20 };"), "OLD + NULL + LENGTH(WORDS)"), "34 index");
+}
+
+TEST_F(HeaderIndex, IsAsExactAsAnyEntry) {
+  header("enum { v = 1 };");
+  EXPECT_EQ(run(kInclude, "v"), "1 cold");
+  header("enum { v = 2 };");
+  EXPECT_EQ(run(kInclude, "v"), "2 cold");
+}
+
+TEST_F(HeaderIndex, IsSharedByDefinesThatTheHeadersNeverMention) {
+  header("#ifndef MODE\n#define MODE 0\n#endif\n#define ID(x) x\nenum { v = MODE }; // TILE\n");
+  EXPECT_EQ(run(kInclude, "v + TILE", {"TILE=16"}), "16 cold");
+  EXPECT_EQ(run(kInclude, "v + TILE", {"TILE=ID(32)"}), "32 index");
+  EXPECT_EQ(run(concat("#define TILE 64\n", kInclude), "v + TILE"), "64 index");
+  EXPECT_EQ(run(concat(kInclude, "enum { TILE = 8 };"), "v + TILE"), "8 index");
+  EXPECT_EQ(run(kInclude, "v + TILE", {"TILE=16", "MODE=1"}), "17 cold");
+  EXPECT_EQ(run(kInclude, "v + TILE", {"TILE=32", "MODE=1"}), "33 index");
+  EXPECT_EQ(run(concat("#define MODE 2\n", kInclude), "v"), "2 cold");
+  EXPECT_EQ(run(kInclude, "v", {"MODE=INNER", "INNER=3"}), "3 cold");
+  EXPECT_EQ(run(kInclude, "v", {"MODE=INNER", "INNER=4"}), "4 cold");
+}
+
+TEST_F(HeaderIndex, KnowsWhatTheBuiltInHeaderMentions) {
+  EXPECT_EQ(run("", "(assert(false), 5)", {"NDEBUG"}), "5 cold");
+  EXPECT_TRUE(run("", "(assert(false), 5)").ends_with("cold"));
+}
+
+TEST_F(HeaderIndex, SeesNamesThatAreMadeByPasting) {
+  header("#define JOIN(a, b) a##b\n#define EXTRA_ONE 100\n#if JOIN(TI, LE) > 20\nenum { v = 2 };\n#else\nenum { v = 1 };\n#endif\n");
+  EXPECT_EQ(run(kInclude, "v", {"TILE=16"}), "1 cold");
+  EXPECT_EQ(run(kInclude, "v", {"TILE=32"}), "2 cold");
+  EXPECT_EQ(run(kInclude, "v + JOIN(EXTRA_, ONE)", {"TILE=32"}), "102 index");
+}
+
+TEST_F(HeaderIndex, StaysRightWithIncludesAfterAndInsideCode) {
+  header("enum { v = base + 1 };");
+  header("5, 6", "values.h");
+  EXPECT_EQ(run(concat("enum { base = 1 };\n", kInclude), "v"), "2 cold");
+  EXPECT_EQ(run(concat("enum { base = 2 };\n", kInclude), "v"), "3 cold");
+  EXPECT_EQ(run(concat("namespace n { enum { base = 3 };\n", kInclude, "}"), "n::v"), "4 cold");
+  EXPECT_EQ(run("__device__ int f() { return (\n#include \"values.h\"\n); }", "f()"), "6 cold");
+  EXPECT_EQ(run("#line 70\n#if 0\n#include \"absent.h\"\n#endif", "__LINE__"), "73 cold");
+}
+
+TEST_F(HeaderIndex, IsNotUsedWhereTheKernelItselfProbesForFiles) {
+  header("#define HAS(x) __has_include(x)\n");
+  const std::string top = concat(kInclude, "#if HAS(\"late.h\")\nenum { v = 2 };\n#else\nenum { v = 1 };\n#endif");
+  EXPECT_EQ(run(top, "v"), "1 cold");
+  header("", "late.h");
+  EXPECT_EQ(run(top, "v"), "2 cold");
+}
+
+TEST_F(HeaderIndex, OverCubIsSharedByATypicalSweep) {
+  const std::string top = "#include <cub/block/block_reduce.cuh>\n";
+  EXPECT_EQ(run(top, "TILE + UNROLL_BY", {"TILE=16", "UNROLL_BY=1"}), "17 cold");
+  EXPECT_EQ(run(top, "TILE + UNROLL_BY", {"TILE=32", "UNROLL_BY=2"}), "34 index");
+}
+
+}  // namespace
+}  // namespace whittle::testing

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "support/file.hpp"
+#include "support/text.hpp"
+#include "whittle/process.hpp"
+#include "whittle/whittle.hpp"
+
+namespace whittle::testing {
+
+using cli::Finished;
+using cli::ScratchFolder;
+
+/// A path in the checkout.
+std::string source_path(std::string_view relative);
+/// The .cu files of a folder in the checkout, by their paths in it.
+std::vector<std::string> kernels_in(std::string_view folder);
+/// Makes its folders too, and writes in place as an editor would. Returns the path.
+std::string write_file(const std::string& path, std::string_view text);
+/// For the name of a parameterised test.
+std::string as_test_name(std::string_view text);
+
+Finished whittle_cli(std::vector<std::string> arguments, std::vector<std::string> variables = {}, const std::string& input = {});
+
+/// Without a disk cache.
+Compiler private_compiler();
+/// PTX for sm_90.
+Request ptx_request(std::string source);
+/// A kernel `probe` that stores the expression.
+std::string storing(std::string_view expression, std::string_view before = "");
+/// Whether the PTX has the constant as an operand.
+bool has_constant(const Image& image, int value);
+
+/// The slice compiles without a fallback and equals stock NVRTC's code, both cold and through the header index.
+::testing::AssertionResult slices_like_stock(const Request& request);
+/// `work` throws an Error of this kind whose message has the text.
+::testing::AssertionResult fails_with(ErrorKind kind, std::string_view text, const std::function<void()>& work);
+::testing::AssertionResult has_text(std::string_view whole, std::string_view part);
+
+bool has_gpu();
+
+/// Sets an environment variable while it lives.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const std::string& value);
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+  ~ScopedVariable();
+
+ private:
+  const char* name_;
+  std::string previous_;
+};
+
+/// Skips without a GPU.
+class Gpu : public ::testing::Test {
+ protected:
+  void SetUp() override;
+  static Context context() { return Context::primary(); }
+};
+
+}  // namespace whittle::testing

@@ -1,0 +1,203 @@
+#include <future>
+#include <random>
+
+#include "helpers.hpp"
+#include "runtime/queue_probe.hpp"
+#include "runtime/queue_tracker.hpp"
+#include "runtime/stream_hold.hpp"
+
+namespace whittle::testing {
+namespace {
+
+using namespace std::chrono_literals;
+using runtime::QueueTracker;
+
+/// A queue whose progress the test decides. It checks the bookkeeping, and says nothing about a GPU.
+struct SimulatedQueue {
+  uint64_t submitted = 0;
+  uint64_t completed = 0;
+  bool capturing = false;
+  size_t calls = 0;
+  std::deque<uint64_t> markers;
+};
+
+class SimulatedMarkers final : public runtime::StreamMarkers {
+ public:
+  explicit SimulatedMarkers(SimulatedQueue& queue) : queue_(queue) {}
+
+  CUevent record(CUevent spare) override {
+    ++queue_.calls;
+    uint64_t& marker = spare != nullptr ? *reinterpret_cast<uint64_t*>(spare) : queue_.markers.emplace_back();
+    marker = queue_.submitted;
+    return reinterpret_cast<CUevent>(&marker);
+  }
+  bool has_passed(CUevent marker) override { return ++queue_.calls, *reinterpret_cast<uint64_t*>(marker) <= queue_.completed; }
+  bool is_idle() override { return ++queue_.calls, queue_.completed == queue_.submitted; }
+  bool is_capturing() override { return queue_.capturing; }
+
+ private:
+  SimulatedQueue& queue_;
+};
+
+struct TrackedQueue {
+  explicit TrackedQueue(uint64_t interval) : tracker(std::make_shared<QueueTracker>(std::make_unique<SimulatedMarkers>(queue), interval)) {}
+  void submit(const runtime::QueueLoad& load = {1, 0}) {
+    queue.submitted += load.slots;
+    tracker->add(load);
+  }
+
+  SimulatedQueue queue;
+  std::shared_ptr<QueueTracker> tracker;
+};
+
+QueueCapacity some_capacity() { return {{{0, 1000}, {4096, 700}, {32000, 100}}, 2}; }
+
+TEST(QueueBookkeeping, PendingIsNeverLowAndWithinTheInterval) {
+  for (const uint64_t interval : {uint64_t{1}, kSampleInterval}) {
+    std::mt19937 random(interval);
+    TrackedQueue tracked(interval);
+    SimulatedQueue& queue = tracked.queue;
+    for (int step = 0; step < 5000; ++step) {
+      for (auto count = random() % 40; count > 0; --count) tracked.submit();
+      queue.completed = std::min(queue.completed + random() % 41, queue.submitted);
+      const uint64_t truth = queue.submitted - queue.completed;
+      const uint64_t reported = tracked.tracker->poll().pending().slots;
+      ASSERT_GE(reported, truth);
+      ASSERT_LT(reported, truth == 0 ? 1 : truth + interval);
+    }
+  }
+}
+
+TEST(QueueBookkeeping, MarkersAreReusedWithoutAnyPolling) {
+  TrackedQueue tracked(1);
+  for (int i = 0; i < 100'000; ++i) {
+    tracked.queue.completed = tracked.queue.submitted;
+    tracked.submit();
+  }
+  EXPECT_LT(tracked.queue.markers.size(), 200);
+}
+
+TEST(QueueBookkeeping, NothingIsRecordedOrAskedDuringCapture) {
+  TrackedQueue tracked(1);
+  tracked.queue.capturing = true;
+  tracked.submit();
+  tracked.tracker->poll();
+  EXPECT_EQ(tracked.queue.calls, 0);
+}
+
+TEST(QueueBookkeeping, CapacityFollowsTheSizeOfParameters) {
+  const runtime::CapacityModel model(some_capacity());
+  EXPECT_EQ(model.room({}, 0), 1000);
+  EXPECT_EQ(model.room({}, 4096), 700);
+  EXPECT_EQ(model.room({}, 32000), 100);
+  EXPECT_EQ(model.room(model.load_of(50, 32000), 4096), 350);
+  EXPECT_EQ(model.room(model.load_of(1000, 0), 0), 0);
+  for (size_t bytes = 1; bytes < 32768; ++bytes) ASSERT_LE(model.room({}, bytes), model.room({}, bytes - 1)) << bytes;
+}
+
+TEST(QueueBookkeeping, StreamsBeyondTheChannelsShareOneQueue) {
+  runtime::QueueGroup group(some_capacity());
+  std::deque<TrackedQueue> queues;
+  for (int i = 0; i < 2; ++i) group.add(queues.emplace_back(1).tracker);
+  queues[0].submit(group.model().load_of(999, 0));
+  EXPECT_EQ(group.state_of(*queues[1].tracker, 0).free, 1000);
+  group.add(queues.emplace_back(1).tracker);
+  const auto try_one = [&] { return group.submit_if_free(*queues[1].tracker, 0, [&] { queues[1].submit(group.model().load_of(1, 0)); }); };
+  EXPECT_TRUE(try_one());
+  EXPECT_FALSE(try_one());
+  queues[0].queue.completed = 999;
+  EXPECT_TRUE(try_one());
+}
+
+TEST_F(Gpu, ExactTrackingReportsPendingAtEachStep) {
+  const Kernel idle = runtime::idle_kernel(context(), 0);
+  const Stream stream(context(), {.tracking = Tracking::exact});
+  runtime::StreamHold hold(context());
+  constexpr uint64_t kSteps = 200;
+  for (uint64_t i = 1; i <= kSteps; ++i) {
+    hold.hold(stream.handle());
+    stream.launch(idle, {});
+    ASSERT_EQ(stream.queue().pending, i);
+  }
+  EXPECT_FALSE(stream.wait_below(kSteps, 20ms));
+  for (uint64_t left = kSteps; left > 0; --left) {
+    hold.release_one();
+    ASSERT_TRUE(stream.wait_below(left, 5s));
+    ASSERT_EQ(stream.queue().pending, left - 1);
+  }
+}
+
+TEST_F(Gpu, FreeIsWithinOnePercentAndNeverAbove) {
+  for (const Tracking tracking : {Tracking::sampled, Tracking::exact}) {
+    for (const size_t bytes : {8UL, 1500UL, 3000UL, 4096UL, 10000UL, 32000UL}) {
+      const Kernel kernel = runtime::idle_kernel(context(), bytes);
+      const std::vector<char> value(bytes);
+      const std::vector<Argument> arguments{{value.data(), bytes}};
+      const Stream stream(context(), {.tracking = tracking});
+      runtime::StreamHold hold(context());
+      hold.hold(stream.handle());
+      constexpr uint64_t kEarlier = 7;
+      for (uint64_t i = 0; i < kEarlier; ++i) stream.launch(kernel, {}, arguments);
+      const uint64_t free = stream.queue().free;
+      const uint64_t real = hold.count_until_blocked(100'000, [&](uint64_t /*n*/) { stream.launch(kernel, {}, arguments); });
+      EXPECT_LE(free, real) << bytes;
+      const bool is_measured_size = bytes == 8 || bytes == 4096 || bytes == 32000;
+      EXPECT_GE(100 * free, (is_measured_size ? 99 : 85) * real) << bytes;
+    }
+  }
+}
+
+TEST_F(Gpu, TryLaunchDeclinesOnHeldStreamsRatherThanBlock) {
+  for (const size_t bytes : {8UL, 32000UL}) {
+    const Kernel kernel = runtime::idle_kernel(context(), bytes);
+    const std::vector<char> value(bytes);
+    const std::vector<Argument> arguments{{value.data(), bytes}};
+    for (const size_t count : {1UL, 3UL, 8UL, 16UL}) {
+      std::vector<Stream> streams;
+      for (size_t i = 0; i < count; ++i) {
+        streams.emplace_back(context());
+        // Streams that come and go must not make two of those that stay share a queue unnoticed.
+        for (size_t skipped = 0; count == 3 && skipped < 7; ++skipped) Stream(context()).launch(kernel, {}, arguments);
+      }
+      runtime::StreamHold hold(context());
+      for (const Stream& stream : streams) {
+        hold.hold(stream.handle());
+        stream.account(1);
+      }
+      uint64_t accepted = 0;
+      constexpr uint64_t kTries = 100'000;
+      EXPECT_EQ(hold.count_until_blocked(kTries, [&](uint64_t n) { accepted += streams[n % count].try_launch(kernel, {}, arguments) ? 1 : 0; }), kTries)
+          << count << " streams, " << bytes << " bytes, " << accepted << " accepted";
+      EXPECT_GE(accepted + count, streams[0].queue().capacity);
+    }
+  }
+}
+
+TEST_F(Gpu, QueueAnswersWhileAnotherThreadIsBlockedInALaunch) {
+  const Kernel idle = runtime::idle_kernel(context(), 0);
+  const Stream stream(context());
+  const uint64_t capacity = stream.queue().capacity;
+  runtime::StreamHold hold(context());
+  hold.hold(stream.handle());
+  auto submitter = std::async(std::launch::async, [&] { for (uint64_t i = 0; i < 2 * capacity; ++i) stream.launch(idle, {}); });
+  EXPECT_EQ(submitter.wait_for(300ms), std::future_status::timeout);
+  auto asker = std::async(std::launch::async, [&] { return stream.queue(); });
+  EXPECT_EQ(asker.wait_for(3s), std::future_status::ready);
+  hold.release_all();
+  EXPECT_EQ(asker.get().free, 0);
+}
+
+TEST_F(Gpu, CapacityFollowsTheEnvironmentAndTheProbeEndsWhenLaunchesBlock) {
+  const auto first_capacity = [](const std::string& variable) {
+    const Finished run = whittle_cli({"queue", "--json", "--launches", "1"}, {variable});
+    EXPECT_EQ(run.status, 0) << run.errors;
+    return parse_number<uint64_t>(before(after(run.output, "\"launches\": "), "\n")).value_or(0);
+  };
+  const uint64_t usual = QueueCapacity::of(context()).samples[0].launches;
+  EXPECT_GT(first_capacity("CUDA_SCALE_LAUNCH_QUEUES=4x"), 3 * usual);
+  EXPECT_EQ(first_capacity("CUDA_LAUNCH_BLOCKING=1"), 1);
+  EXPECT_TRUE(has_text(whittle_cli({"queue"}, {"CUDA_DEVICE_MAX_CONNECTIONS=2"}).output, "share 2 queues"));
+}
+
+}  // namespace
+}  // namespace whittle::testing

@@ -1,0 +1,36 @@
+// Holds the cache, the slicer and the runtime to their speed targets. Compile times are `whittle bench`'s.
+
+#include <algorithm>
+
+#include "figures.hpp"
+#include "support/text.hpp"
+#include "whittle/error.hpp"
+#include "whittle/terminal.hpp"
+
+int main(int argc, char** argv) {
+  using namespace whittle;  // NOLINT(google-build-using-namespace)
+  const std::vector<std::pair<std::string, benchmark::Figures (*)()>> parts{{"cache", benchmark::measure_cache},
+                                                                            {"slicer", benchmark::measure_slicer},
+                                                                            {"launch", benchmark::measure_launches},
+                                                                            {"queue", benchmark::measure_queue}};
+  const std::vector<std::string> wanted(argv + 1, argv + argc);
+  bool all_met = true;
+  bool any_ran = false;
+  for (const auto& [name, measure] : parts) {
+    if (!wanted.empty() && std::ranges::find(wanted, name) == wanted.end()) continue;
+    any_ran = true;
+    try {
+      std::vector<std::vector<std::string>> rows{{name, "measured", "target"}};
+      for (const benchmark::Figure& figure : measure()) {
+        rows.push_back({"  " + figure.what, figure.value, figure.target, figure.is_met ? "" : "MISSED"});
+        all_met &= figure.is_met;
+      }
+      cli::print(cli::table(rows) + "\n");
+    } catch (const Error& error) {
+      cli::print_error(concat(name, " was not measured: ", error.what(), "\n"));
+      all_met &= error.kind() == ErrorKind::environment;
+    }
+  }
+  if (!any_ran) cli::print_error("usage: whittle-benchmark [cache] [slicer] [launch] [queue]\n");
+  return any_ran && all_met ? 0 : 1;
+}
