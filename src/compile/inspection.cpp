@@ -70,8 +70,8 @@ Verification verify(Job job, Workshop& workshop) {
       ours.header_mode == HeaderMode::sliced ? with_slice(job, workshop, toolkit_variables) : std::vector<std::string>();
   job.header_mode = HeaderMode::stock;
   Verification result = compare_ptx(build(job, workshop).image.code, ours.code, [&](const PtxDefinition& absent) {
-    // With the other kernels go their functions and their static variables.
-    if (!job.kernels.empty() && (absent.kind != PtxDefinition::Kind::variable || absent.symbol.starts_with("_ZZ"))) return true;
+    // With the other kernels go their functions, their static variables and the device library's tables.
+    if (!job.kernels.empty() && (absent.kind != PtxDefinition::Kind::variable || absent.symbol.starts_with("_ZZ") || absent.symbol.starts_with("__"))) return true;
     const auto in_symbol = [&absent](const std::string& name) { return contains(absent.symbol, name); };
     const bool is_generated = absent.symbol.starts_with("_ZT") || absent.text.starts_with(".extern");
     return absent.kind == PtxDefinition::Kind::variable && (is_generated || std::ranges::any_of(optional_names, in_symbol));

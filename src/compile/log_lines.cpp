@@ -72,7 +72,7 @@ std::string restore_source_lines(std::string_view log, slice::SourceAligner& ali
     const std::vector<slice::SourcePosition> positions = aligner.align(current.file, line, tokens);
     const auto index = static_cast<size_t>(pointed - tokens.begin());
     const bool is_aligned = index < positions.size() && positions[index].line == line;
-    // In a slice with exact columns a token may stand alone, and its caret is right as it is.
+    // In a slice that was laid out with its columns, the caret is right as it is.
     std::string padding(source->substr(0, is_aligned ? positions[index].column : lines[i].find('^') - kIndent));
     std::ranges::replace_if(padding, [](char c) { return c != '\t'; }, ' ');
     restored[i - 1] = concat("  ", *source);

@@ -1,9 +1,11 @@
 #include "runtime/watcher.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "runtime/context_state.hpp"
@@ -24,6 +26,10 @@ constexpr uint32_t kCallReturned = 1;
 // cuModuleLoad, cuModuleLoadData, cuModuleLoadDataEx, cuModuleLoadFatBinary and cuLibraryGetModule.
 constexpr std::array<uint32_t, 5> kCallsThatGiveModules{18, 19, 20, 21, 682};
 
+// cuLaunchKernel and cuLaunchCooperativeKernel, each for both default streams, and cuLaunchKernelEx likewise.
+constexpr std::array<uint32_t, 4> kLaunches{307, 442, 477, 478};
+constexpr std::array<uint32_t, 2> kExtendedLaunches{652, 653};
+
 struct ModuleResource {
   uint32_t id;
   size_t size;
@@ -39,8 +45,9 @@ struct ResourceEvent {
 struct DriverCall {
   uint32_t site;
   const char* name;
-  CUmodule* const* first_argument;
+  void* const* arguments;
   const CUresult* result;
+  const char* symbol;
 };
 
 using ModuleKey = std::pair<unsigned long long, uint32_t>;  // The context's id and CUPTI's number for the module.
@@ -55,7 +62,7 @@ Watched& watched() {
   return *instance;
 }
 
-/// The driver loads a module inside the call that returns its handle, on the same thread.
+/// CUPTI gives a module's code but not its handle. That shows in the call that loads it, or in the first launch.
 thread_local std::optional<ModuleKey> loaded_in_this_call;
 
 void on_resource(uint32_t event_id, const ResourceEvent& event) {
@@ -71,18 +78,36 @@ void on_resource(uint32_t event_id, const ResourceEvent& event) {
   }
 }
 
-void on_call(const DriverCall& call) {
+/// The runtime launches by a CUkernel, which stands for a function in each context.
+CUmodule module_launched(void* kernel_or_function) {
+  const toolkit::Driver& driver = toolkit::Driver::get();
+  auto* function = static_cast<CUfunction>(kernel_or_function);
+  CUmodule module = nullptr;
+  if (driver.cuFuncGetModule.attempt(&module, function) == CUDA_SUCCESS) return module;
+  if (driver.cuKernelGetFunction.attempt(&function, static_cast<CUkernel>(kernel_or_function)) == CUDA_SUCCESS) {
+    driver.cuFuncGetModule.attempt(&module, function);
+  }
+  return module;
+}
+
+void on_call(uint32_t call_id, const DriverCall& call) {
+  const bool gives_module = std::ranges::count(kCallsThatGiveModules, call_id) != 0;
+  if (call.site != kCallReturned && !gives_module) return;
   const std::optional<ModuleKey> key = std::exchange(loaded_in_this_call, std::nullopt);
   if (call.site != kCallReturned || !key || *call.result != CUDA_SUCCESS) return;
+  CUmodule handle = gives_module ? *static_cast<CUmodule*>(call.arguments[0])
+                                 : module_launched(call.arguments[std::ranges::count(kExtendedLaunches, call_id)]);
   const std::lock_guard lock(watched().mutex);
-  if (const auto module = watched().modules.find(*key); module != watched().modules.end()) {
-    module->second.handle = **call.first_argument;
-  }
+  const auto module = watched().modules.find(*key);
+  if (module == watched().modules.end()) return;
+  // A module may load for another reason just before a launch of an older one.
+  const bool is_its_own = gives_module || (call.symbol != nullptr && contains(module->second.cubin, concat(".text.", call.symbol, '\0')));
+  if (is_its_own) module->second.handle = handle;
 }
 
 void on_event(void* /*user*/, uint32_t domain, uint32_t event_id, const void* data) {
   if (domain == kResources) on_resource(event_id, *static_cast<const ResourceEvent*>(data));
-  if (domain == kDriverCalls) on_call(*static_cast<const DriverCall*>(data));
+  if (domain == kDriverCalls) on_call(event_id, *static_cast<const DriverCall*>(data));
 }
 
 void subscribe() {
@@ -98,7 +123,9 @@ void subscribe() {
   check(cupti.require<int(void**, decltype(&on_event), void*)>("cuptiSubscribe")(&subscriber, on_event, nullptr), "cuptiSubscribe");
   auto* const enable = cupti.require<int(uint32_t, void*, uint32_t, uint32_t)>("cuptiEnableCallback");
   for (const uint32_t event : {kModuleLoaded, kModuleUnloading}) check(enable(1, subscriber, kResources, event), "cuptiEnableCallback");
-  for (const uint32_t call : kCallsThatGiveModules) check(enable(1, subscriber, kDriverCalls, call), "cuptiEnableCallback");
+  for (const std::span<const uint32_t> calls : {std::span<const uint32_t>(kCallsThatGiveModules), {kLaunches}, {kExtendedLaunches}}) {
+    for (const uint32_t call : calls) check(enable(1, subscriber, kDriverCalls, call), "cuptiEnableCallback");
+  }
 }
 
 }  // namespace

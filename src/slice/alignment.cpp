@@ -115,7 +115,12 @@ std::vector<SourcePosition> SourceAligner::align(const std::string& file, uint32
     const auto origins = Matcher(std::span(text.tokens).subspan(first), tokens, wants_balance).run();
     if (!origins) continue;
     std::vector<SourcePosition> positions;
-    for (const size_t origin : *origins) positions.push_back(text.positions[first + origin]);
+    for (size_t i = 0; i < tokens.size(); ++i) {
+      const size_t origin = (*origins)[i];
+      const bool shares_origin = (i > 0 && (*origins)[i - 1] == origin) || (i + 1 < tokens.size() && (*origins)[i + 1] == origin);
+      positions.push_back(text.positions[first + origin]);
+      positions.back().is_expansion = shares_origin || text.tokens[first + origin].text != tokens[i].text;
+    }
     return positions;
   }
   return {};

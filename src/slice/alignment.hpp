@@ -14,6 +14,9 @@ namespace whittle::slice {
 struct SourcePosition {
   uint32_t line = 0;    ///< From 1.
   uint32_t column = 0;  ///< From 0.
+  bool is_expansion = false;
+
+  bool operator==(const SourcePosition&) const = default;
 };
 
 /// Finds where the tokens of a preprocessed line stood in their source, which expanding macros hides.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "slice/lexer.hpp"
+#include "slice/line_layout.hpp"
 #include "support/text.hpp"
 
 namespace whittle::slice {
@@ -102,28 +103,24 @@ class Writer {
     }
   }
 
-  /// Copies the span, except that each token which a macro displaced goes on a line of its own.
+  /// Copies the span, and lays out anew each line in which a macro displaced a token.
   void copy_aligned(TextSpan span) {
     uint32_t from = span.begin;
     Lexer lexer(std::string_view(unit_.text).substr(span.begin, span.end - span.begin));
-    for (Lexeme token = lexer.next(); !token.at_end(); token = lexer.next()) {
-      if (token.starts_directive()) {
-        lexer.rest_of_line();
-        continue;
-      }
-      const auto begin = static_cast<uint32_t>(span.begin + lexer.offset_of(token));
+    for (Lexeme first = lexer.next(); !first.at_end(); first = lexer.next()) {
+      std::vector<Lexeme> tokens = lexer.rest_of_line();
+      if (first.starts_directive()) continue;
+      tokens.insert(tokens.begin(), first);
+      const auto begin = static_cast<uint32_t>(span.begin + lexer.offset_of(first));
       const Location location = locator_.at(begin);
-      const std::optional<SourcePosition> position = original_position(token, begin, location);
-      if (!position || (position->line == location.line && position->column == location.column)) continue;
-      // These are one token to the compiler.
-      const auto rest = [&lexer] { return Lexer(lexer).next(); };
-      const size_t more = token.text == "_Pragma" ? 3 : 0;
-      for (size_t i = 0; i < more; ++i) lexer.next();
-      while (token.text == ">" && rest().text.starts_with('>') && lexer.offset_of(rest()) == lexer.position()) lexer.next();
+      const std::span<const SourcePosition> positions = original_positions(tokens, begin, location);
+      const auto is_in_place = [&](const Lexeme& token, const SourcePosition& position) {
+        return position == SourcePosition{location.line, location.column + static_cast<uint32_t>(token.text.data() - first.text.data())};
+      };
+      if (positions.empty() || std::ranges::equal(tokens, positions, is_in_place)) continue;
       copy_unless_blank({from, begin});
+      text_ += lay_out(tokens, positions, unit_.files[location.file], unit_.names);
       from = static_cast<uint32_t>(span.begin + lexer.position());
-      write_position({location.file, position->line, position->column});
-      text_.append(unit_.text, begin, from - begin);
       written_to_ = kNowhere;
     }
     copy_unless_blank({from, span.end});
@@ -134,15 +131,19 @@ class Writer {
     if (!trim(std::string_view(unit_.text).substr(span.begin, span.end - span.begin)).empty()) copy(span);
   }
 
-  std::optional<SourcePosition> original_position(const Lexeme& token, uint32_t offset, const Location& location) {
+  /// Of some tokens of one line, which start at `offset`. Empty where they are not known.
+  std::span<const SourcePosition> original_positions(const std::vector<Lexeme>& tokens, uint32_t offset, const Location& location) {
+    if (location.file >= unit_.files.size()) return {};
     if (const uint32_t start = offset - location.column; start != line_.start) {
       line_.start = start;
       line_.tokens = lex(before(std::string_view(unit_.text).substr(start), "\n"));
-      line_.positions = aligner_->align(unit_.files.at(location.file), location.line, line_.tokens);
+      line_.positions = aligner_->align(unit_.files[location.file], location.line, line_.tokens);
     }
-    const auto at = std::ranges::lower_bound(line_.tokens, token.text.data(), {}, [](const Lexeme& l) { return l.text.data(); });
-    if (line_.positions.empty() || at == line_.tokens.end() || at->text.data() != token.text.data()) return std::nullopt;
-    return line_.positions[static_cast<size_t>(at - line_.tokens.begin())];
+    const auto start_of = [](const Lexeme& token) { return token.text.data(); };
+    const auto first = static_cast<size_t>(std::ranges::lower_bound(line_.tokens, start_of(tokens[0]), {}, start_of) - line_.tokens.begin());
+    // A raw string may run over the end of the line.
+    if (first + tokens.size() > line_.positions.size() || line_.tokens[first + tokens.size() - 1].text != tokens.back().text) return {};
+    return std::span(line_.positions).subspan(first, tokens.size());
   }
 
   void copy(TextSpan span) {
@@ -161,10 +162,7 @@ class Writer {
         return;
       }
     }
-    write_position(copy_locator_.at(offset));
-  }
-
-  void write_position(const Location& location) {
+    const Location location = copy_locator_.at(offset);
     // Padding every piece of one long line to its column would take quadratic space.
     constexpr uint32_t kWidestPadding = 1024;
     text_ += concat("\n#line ", location.line);

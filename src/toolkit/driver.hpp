@@ -83,6 +83,7 @@ class Driver {
   WHITTLE_DRIVER_FUNCTION(cuFuncGetAttribute);
   WHITTLE_DRIVER_FUNCTION(cuFuncSetAttribute);
   WHITTLE_DRIVER_FUNCTION(cuFuncGetModule);
+  WHITTLE_DRIVER_FUNCTION(cuKernelGetFunction);
   WHITTLE_DRIVER_FUNCTION(cuOccupancyMaxActiveBlocksPerMultiprocessor);
   WHITTLE_DRIVER_FUNCTION(cuOccupancyMaxPotentialBlockSize);
   WHITTLE_DRIVER_FUNCTION(cuOccupancyMaxActiveClusters);

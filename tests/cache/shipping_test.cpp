@@ -28,7 +28,8 @@ TEST_F(Shipping, ABundleServesAnotherFolderUnlessThePathIsInTheOutput) {
   const std::string code = compile_at("build", "V").code();
   compile_at("build", "sizeof(__FILE__)");
   compile_at("build", "V", {}, {"-lineinfo"});
-  EXPECT_EQ(cache_at("build").export_bundle(bundle), cache_at("deployed").import_bundle(bundle));
+  const uint64_t exported = cache_at("build").export_bundle(bundle);
+  EXPECT_EQ(cache_at("deployed").import_bundle(bundle), exported);
   std::filesystem::remove_all(folder / "build");
   const Image shipped = compile_at("deployed", "V");
   EXPECT_EQ(shipped.report().cache, CacheOutcome::disk);

@@ -77,7 +77,7 @@ TEST_F(Cli, ProfileCompilesEvenWhatIsCachedAndWritesATrace) {
   EXPECT_EQ(profile["cache"], "miss");
   EXPECT_EQ(profile["reused_index"], true);
   EXPECT_GT(profile["kernels"][0]["registers"], 0);
-  EXPECT_LT(profile["tokens"][0]["after"], profile["tokens"][0]["before"]);
+  EXPECT_LT(profile["tokens"].back()["after"], profile["tokens"].back()["before"]);
   EXPECT_EQ(json::parse(read_file(folder / "trace.json"))["traceEvents"].size(), profile["phases"].size());
   EXPECT_TRUE(has_text(whittle_cli({"profile", saxpy, "--headers", "stock"}).output, "registers"));
 }

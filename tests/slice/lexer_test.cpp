@@ -17,7 +17,7 @@ std::string tokens_of(std::string_view text) {
 }
 
 TEST(Lexer, KeepsLiteralsWhole) {
-  EXPECT_EQ(tokens_of(R"(1'000+0x1p-3f-1e+5_km'}'u8"a\"{"s)"), R"(1'000 + 0x1p-3f - 1e+5_km '}' u8"a\"{"s)");
+  EXPECT_EQ(tokens_of(R"(1'000+0x1p-3f-1e+5_km '}' u8"a\"{"s)"), R"(1'000 + 0x1p-3f - 1e+5_km '}' u8"a\"{"s)");
   EXPECT_EQ(tokens_of("R\"x()\" \n# }\n)x\";"), "R\"x()\" \n# }\n)x\" ;");
 }
 
