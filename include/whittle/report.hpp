@@ -34,6 +34,7 @@ struct FileTokens {
 struct Report {
   HeaderMode header_mode = HeaderMode::stock;  ///< The mode that made the code.
   std::string fallback_reason{};               ///< Why that is not the mode asked for.
+  bool lenient = false;  ///< Stock NVRTC rejects the source: host code was left out, or headers stood in for.
   CacheOutcome cache = CacheOutcome::miss;
   bool reused_index = false;  ///< A stored header index spared preprocessing the includes.
   double seconds = 0;

@@ -37,6 +37,8 @@ struct Request {
   std::vector<std::string> defines{};
   /// Any other options of NVRTC.
   std::vector<std::string> options{};
+  /// Rejects host code and standard headers, as NVRTC does, where sliced mode would leave out and stand in for them.
+  bool strict = false;
 };
 
 std::string_view to_string(Emit emit);

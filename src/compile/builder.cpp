@@ -4,6 +4,7 @@
 
 #include "compile/dependency_finder.hpp"
 #include "compile/kernel_list.hpp"
+#include "compile/leniency.hpp"
 #include "compile/log_lines.hpp"
 #include "compile/preprocessor.hpp"
 #include "compile/sliced_program.hpp"
@@ -28,6 +29,16 @@ std::string first_error(std::string_view log) {
   return std::string(before(log, "\n"));
 }
 
+/// For a source whose only kernels are templates, of which nobody asked for an instance.
+std::string template_warnings(const Job& job, const slice::Unit& unit) {
+  std::string warnings;
+  for (const DeclaredKernel& kernel : declared_kernels(unit)) {
+    const std::string line = concat(name_of(job.name()), ": warning: no kernel was compiled: ", instantiation_hint(kernel.name), "\n");
+    if (kernel.is_template && !contains(warnings, line)) warnings += line;
+  }
+  return warnings;
+}
+
 Job with_minimal_header(Job job) {
   job.headers.emplace(kMinimalHeaderName, minimal_header());
   job.options.macros.emplace_back(kSkipBuiltinHeader);
@@ -39,16 +50,34 @@ class Builder {
  public:
   Builder(const Job& job, Workshop& workshop) : job_(job), workshop_(workshop) {}
 
-  Built run() {
-    if (job_.header_mode == HeaderMode::minimal) return build_whole(with_minimal_header(job_), HeaderMode::minimal);
-    if (job_.header_mode == HeaderMode::sliced) {
-      try {
-        return build_sliced();
-      } catch (const slice::Unsliceable& problem) {
-        fallback_reason_ = problem.what();
-      }
+  /// Empty where stock headers must decide.
+  std::optional<Built> try_sliced() {
+    try {
+      return build_sliced();
+    } catch (const PreprocessorError& error) {
+      failure_log_ = error.log;
+      is_rejected_ = true;
+    } catch (const slice::Unsliceable& problem) {
+      fallback_reason_ = problem.what();
     }
+    return std::nullopt;
+  }
+
+  Built build_whole() {
+    if (job_.header_mode == HeaderMode::minimal) return build_whole(with_minimal_header(job_), HeaderMode::minimal);
     return build_whole(job_, HeaderMode::stock);
+  }
+
+  /// Whether try_sliced has shown that stock NVRTC rejects the source too, for reasons that nvcc would not have.
+  bool is_meant_for_nvcc() const { return is_rejected_ && may_be_meant_for_nvcc(failure_log_); }
+
+  /// With the errors of try_sliced.
+  [[noreturn]] void fail_sliced() const {
+    toolkit::ProgramOutput output;
+    output.status = NVRTC_ERROR_COMPILATION;
+    output.log = parsed_ ? blame_host_code(failure_log_, job_, parsed_->unit()) : failure_log_;
+    if (output.log.empty()) output.log = concat(job_.name(), ": error: its host code cannot be left out: ", fallback_reason_);
+    fail(output);
   }
 
  private:
@@ -68,13 +97,17 @@ class Builder {
     Generated generated = generate();
     parsed.wait_for_index();
     if (!parsed.reused_index() && !parsed.undefinitions().empty()) generated = generate();
-    if (const std::string macro = parsed.macro_in_pragma(); !macro.empty()) {
+    if (const std::string macro = parsed.macro_in_pragma(); !macro.empty() && !job_.is_lenient) {
       throw slice::Unsliceable(concat("a pragma uses the macro ", macro));
     }
     std::string& log = generated.output.log;
-    if (!generated.output.succeeded()) throw slice::Unsliceable("the slice does not compile: " + first_error(log));
     slice::SourceAligner aligner = aligner_for(job_);
     log = join_logs(parsed.log(), restore_source_lines(log, aligner));
+    if (!generated.output.succeeded()) {
+      failure_log_ = log;
+      is_rejected_ = contains(log, "JIT mode");
+      throw slice::Unsliceable("the slice does not compile: " + first_error(log));
+    }
 
     Built built{.image = describe(generated, HeaderMode::sliced), .dependencies = {},
                 .reused_index = parsed.reused_index(), .tokens = count_tokens(parsed.unit(), slice)};
@@ -139,6 +172,8 @@ class Builder {
     image.log = std::move(output.log);
     image.header_mode = mode;
     image.fallback_reason = fallback_reason_;
+    image.is_lenient = job_.is_lenient;
+    if (parsed_ && image.kernels.empty() && job_.emit != Emit::ltoir) image.log += template_warnings(job_, parsed_->unit());
     return image;
   }
 
@@ -157,10 +192,37 @@ class Builder {
   Workshop& workshop_;
   std::optional<ParsedSource> parsed_;
   std::string fallback_reason_;
+  std::string failure_log_;
+  bool is_rejected_ = false;
 };
+
+Built build_leniently(const Job& job, const UserHeaders& user_headers, Workshop& workshop) {
+  const Job lenient = make_lenient(job, user_headers);
+  Builder builder(lenient, workshop);
+  if (std::optional<Built> built = builder.try_sliced()) return std::move(*built);
+  builder.fail_sliced();
+}
 
 }  // namespace
 
-Built build(const Job& job, Workshop& workshop) { return Builder(job, workshop).run(); }
+Built build(const Job& job, Workshop& workshop) {
+  const bool slices = job.header_mode == HeaderMode::sliced;
+  Builder builder(job, workshop);
+  if (std::optional<Built> built = slices ? builder.try_sliced() : std::nullopt) return std::move(*built);
+
+  workshop.clock.let_earlier_writes_settle();
+  const UserHeaders user_headers = find_user_headers(job, workshop.installation);
+  if (Job cleaned = job; job.copied_headers.empty() && replace_marked_headers(cleaned, user_headers)) return build(cleaned, workshop);
+
+  const bool may_be_lenient = slices && !job.is_strict && job.effective.uses_files.empty();
+  if (!may_be_lenient || !builder.is_meant_for_nvcc()) {
+    try {
+      return builder.build_whole();
+    } catch (const CompileError& error) {
+      if (!may_be_lenient || !may_be_meant_for_nvcc(error.log())) throw;
+    }
+  }
+  return build_leniently(job, user_headers, workshop);
+}
 
 }  // namespace whittle::compile

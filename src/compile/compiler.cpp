@@ -33,6 +33,7 @@ class Compiler::State {
     if (!image) image = find_or_build(Job(request, text, installation()), memory_key, timeline, report);
     report.header_mode = image.value->header_mode;
     report.fallback_reason = image.value->fallback_reason;
+    report.lenient = image.value->is_lenient;
     report.phases = timeline.take();
     report.seconds = timeline.now();
     return {std::move(image.value), std::move(report)};

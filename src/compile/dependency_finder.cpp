@@ -8,6 +8,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "compile/leniency.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
@@ -48,8 +49,9 @@ class Finder {
     pending_.emplace_back(source, 0);  // The options.
     pending_.emplace_back(source, scanner.add(job_.source, false));
     for (const std::string& file : std::set(files.begin(), files.end())) {
-      if (const auto header = job_.headers.find(file); header != job_.headers.end()) {
-        pending_.emplace_back(Spot{.path = file}, scanner.add(header->second, true));
+      if (const auto header = job_.headers.find(file); header != job_.headers.end() && !job_.copied_headers.contains(file)) {
+        const size_t number = scanner.add(header->second, true);
+        if (!job_.own_headers.contains(file) || file.starts_with(kStandInFolder)) pending_.emplace_back(Spot{.path = file}, number);
       } else {
         read(file, scanner);
       }
@@ -118,6 +120,7 @@ class Finder {
   }
 
   void resolve(const HeaderLookup& lookup, const Spot& includer) {
+    if (lookup.name.starts_with(kStandInFolder) && job_.own_headers.contains(lookup.name)) return;
     if (lookup.name.starts_with('/')) {
       visit({.path = lookup.name}, lookup.is_probe);
       return;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "compile/job.hpp"
+#include "compile/source_text.hpp"
 #include "support/text.hpp"
-#include "whittle/diagnostic.hpp"
+#include "whittle/error.hpp"
 
 namespace whittle::compile {
 namespace {
@@ -35,6 +37,16 @@ std::string missing_header_hint(const Diagnostic& error, const Job& job) {
                 is_toolkits ? concat(". If it is the toolkit's, ", toolkit::kInstallHeaders) : "");
 }
 
+std::string encoding_hint(const std::string& file) {
+  try {
+    const std::string text = read_source(file);
+    const std::string problem = text.starts_with(kByteOrderMark) ? "starts with a byte-order mark; save it without" : encoding_problem(text);
+    return problem.empty() ? "" : concat("'", file, "' ", problem);
+  } catch (const Error&) {
+    return {};  // It came from memory, and was checked then.
+  }
+}
+
 std::string name_expression_hint(std::string_view message, const std::vector<DeclaredKernel>& kernels) {
   std::string expression(first_quoted(message));
   std::erase(expression, ' ');
@@ -52,6 +64,8 @@ std::string name_expression_hint(std::string_view message, const std::vector<Dec
 
 std::string hint_for(const Diagnostic& error, const Job& job, const std::vector<DeclaredKernel>& kernels) {
   const std::string& message = error.message;
+  if (contains(message, "unrecognized token") || contains(message, "invalid character")) return encoding_hint(error.file);
+  if (contains(message, "JIT mode") && !job.is_lenient) return "host code is left out only with sliced headers and without --strict";
   if (contains(message, "open source file")) return missing_header_hint(error, job);
   if (contains(message, "Input name expression was") || contains(message, "name expression must")) {
     return name_expression_hint(message, kernels);

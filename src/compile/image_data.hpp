@@ -29,11 +29,12 @@ struct ImageData {
   std::string log;
   HeaderMode header_mode = HeaderMode::stock;
   std::string fallback_reason;
+  bool is_lenient = false;
   std::vector<KernelInfo> kernels;
   std::vector<LoweredName> names;
 
   friend void fields(auto& archive, ImageData& d) {
-    archive(d.code, d.code_digest, d.emit, d.arch, d.log, d.header_mode, d.fallback_reason, d.kernels, d.names);
+    archive(d.code, d.code_digest, d.emit, d.arch, d.log, d.header_mode, d.fallback_reason, d.is_lenient, d.kernels, d.names);
   }
 };
 

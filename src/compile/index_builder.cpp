@@ -57,14 +57,13 @@ cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, co
 }
 
 slice::OriginOf origins_for(const Job& job, const toolkit::Installation& installation, const std::set<uint32_t>& resident) {
-  // The user may name the toolkit's folders too, by another path.
   std::vector<std::string> toolkit_prefixes;
   for (const std::string& folder : job.effective.include_dirs) {
-    const auto is_same = [stamp = stamp_of(folder)](const std::string& own) { return stamp && stamp_of(own) == stamp; };
-    if (std::ranges::any_of(installation.include_dirs, is_same)) toolkit_prefixes.push_back(path_in(folder, ""));
+    if (installation.is_include_dir(folder)) toolkit_prefixes.push_back(path_in(folder, ""));
   }
   return [&job, &resident, toolkit_prefixes](const std::string& file, uint32_t line) {
     if (file == kBuiltinHeader) return resident.contains(line) ? slice::Origin::resident : slice::Origin::builtin;
+    if (job.own_headers.contains(file)) return slice::Origin::stand_in;
     if (file == job.name()) return slice::Origin::main;
     const auto holds_file = [&file](const std::string& prefix) { return file.starts_with(prefix); };
     return std::ranges::any_of(toolkit_prefixes, holds_file) ? slice::Origin::toolkit : slice::Origin::user;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compile/builder.hpp"
-#include "compile/hints.hpp"
+#include "compile/leniency.hpp"
 #include "compile/preprocessor.hpp"
 #include "compile/ptx_compare.hpp"
 #include "compile/sliced_program.hpp"
@@ -19,12 +19,19 @@ auto with_slice(const Job& job, Workshop& workshop, const Use& use) {
   try {
     ParsedSource parsed(job, workshop);
     return use(parsed, slice::reach(parsed.unit(), job.policy()));
-  } catch (const PreprocessorError& error) {
-    throw CompileError(error.log, hints_for(error.log, job, {}), "nvrtcCompileProgram", NVRTC_ERROR_COMPILATION);
   } catch (const slice::Unsliceable& problem) {
     throw Error(ErrorKind::compile, concat("'", job.name(), "' cannot be sliced: ", problem.what()));
   }
 }
+
+/// The job with what the builder adds to it.
+Job job_as_built(Job job, bool is_lenient, const Workshop& workshop) {
+  const UserHeaders user_headers = find_user_headers(job, workshop.installation);
+  replace_marked_headers(job, user_headers);
+  return is_lenient ? make_lenient(std::move(job), user_headers) : job;
+}
+
+Job job_as_built(const Job& job, Workshop& workshop) { return job_as_built(job, build(job, workshop).image.is_lenient, workshop); }
 
 /// The toolkit's variables, as they stand in a mangled name.
 std::vector<std::string> toolkit_variables(const ParsedSource& parsed, const slice::Slice& /*slice*/) {
@@ -66,6 +73,8 @@ Verification verify(Job job, Workshop& workshop) {
   }
   job.emit = Emit::ptx;
   const detail::ImageData ours = build(job, workshop).image;
+  if (ours.is_lenient) throw Error(ErrorKind::usage, concat("stock NVRTC rejects '", job.name(), "', so there is nothing to compare with"));
+  job = job_as_built(std::move(job), false, workshop);
   const std::vector<std::string> optional_names =
       ours.header_mode == HeaderMode::sliced ? with_slice(job, workshop, toolkit_variables) : std::vector<std::string>();
   job.header_mode = HeaderMode::stock;
@@ -80,7 +89,8 @@ Verification verify(Job job, Workshop& workshop) {
   return result;
 }
 
-std::string trim_source(const Job& job, Workshop& workshop) {
+std::string trim_source(const Job& requested, Workshop& workshop) {
+  const Job job = job_as_built(requested, workshop);
   return with_slice(job, workshop, [&](const ParsedSource& parsed, const slice::Slice& slice) {
     // Without the option that skips it, the built-in header is there, and its part of the slice must not be.
     std::string text = concat("// The slice of ", slice::quote(job.name()), " for NVRTC ", workshop.nvrtc.major(), ".",
@@ -101,7 +111,7 @@ std::string trim_source(const Job& job, Workshop& workshop) {
 }
 
 std::vector<std::vector<Cause>> explain(const Job& job, Workshop& workshop, std::string_view name) {
-  return with_slice(job, workshop, [name](const ParsedSource& parsed, const slice::Slice& slice) {
+  return with_slice(job_as_built(job, workshop), workshop, [name](const ParsedSource& parsed, const slice::Slice& slice) {
     const slice::Unit& unit = parsed.unit();
     slice::Locator locator(unit);
     std::vector<slice::Location> locations;

@@ -9,7 +9,7 @@
 namespace whittle::compile {
 
 Verification verify(Job job, Workshop& workshop);
-std::string trim_source(const Job& job, Workshop& workshop);
+std::string trim_source(const Job& requested, Workshop& workshop);
 std::vector<std::vector<Cause>> explain(const Job& job, Workshop& workshop, std::string_view name);
 
 }  // namespace whittle::compile

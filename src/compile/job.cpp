@@ -65,7 +65,8 @@ Job::Job(const Request& request, std::string_view text, const toolkit::Installat
       emit(request.emit),
       header_mode(request.header_mode),
       options(sort_options(request)),
-      nvrtc_identity(installation.identity) {
+      nvrtc_identity(installation.identity),
+      is_strict(request.strict) {
   place.source_name = request.file.empty() ? "source.cu" : request.file;
   source = clean_source(text, name());
   if (trim(source).empty()) throw Error(ErrorKind::usage, concat("'", name(), "' is empty"));
@@ -84,6 +85,10 @@ Job::Job(const Request& request, std::string_view text, const toolkit::Installat
   place.folders.insert(place.folders.end(), effective.include_dirs.begin(), effective.include_dirs.end());
 }
 
+void Job::add_own_header(const std::string& header, std::string text) {
+  if (headers.emplace(header, std::move(text)).second) own_headers.insert(header);
+}
+
 std::vector<std::string> Job::name_expressions() const {
   std::vector<std::string> all = kernels;
   all.insert(all.end(), names.begin(), names.end());
@@ -93,7 +98,8 @@ std::vector<std::string> Job::name_expressions() const {
 slice::Policy Job::policy() const {
   return {.emits_external_functions = effective.relocatable || effective.link_time_optimized || effective.debug,
           .device_is_default = effective.device_is_default,
-          .only_named_kernels = !kernels.empty()};
+          .only_named_kernels = !kernels.empty(),
+          .omits_host_code = is_lenient};
 }
 
 bool Job::code_holds_paths() const { return effective.line_info || policy().emits_external_functions; }
@@ -123,7 +129,7 @@ Digest Job::key() const {
   Hasher hasher = common_key();
   // The file's name is part of the symbols in unnamed namespaces.
   hasher.add("image").add(source).add(name_of(name())).add_all(options.macros).add_all(kernels).add_all(names);
-  return hasher.add(to_string(emit)).add(to_string(header_mode)).finish();
+  return hasher.add(to_string(emit)).add(to_string(header_mode)).add(is_strict ? 1U : 0U).finish();
 }
 
 void Job::fit_target(const toolkit::Nvrtc& nvrtc) {
@@ -146,7 +152,7 @@ void Job::fit_target(const toolkit::Nvrtc& nvrtc) {
 Digest request_key(const Request& request, std::string_view text) {
   Hasher hasher;
   hasher.add(text).add(request.file).add_all(request.kernels).add_all(request.names).add(request.arch);
-  hasher.add(to_string(request.emit)).add(to_string(request.header_mode));
+  hasher.add(to_string(request.emit)).add(to_string(request.header_mode)).add(request.strict ? 1U : 0U);
   hasher.add_all(request.include_dirs).add_all(request.defines).add_all(request.options);
   hasher.add(environment("NVRTC_PREPEND_FLAGS")).add(environment("NVRTC_APPEND_FLAGS"));
   return add_headers(hasher, request.headers).finish();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,8 +31,14 @@ struct Job {
   toolkit::Options effective;  ///< With those that NVRTC takes from the environment.
   cache::Place place;
   Digest nvrtc_identity;
+  bool is_strict;
+  bool is_lenient = false;
+  std::set<std::string> own_headers;     ///< Those of `headers` that Whittle added.
+  std::set<std::string> copied_headers;  ///< Those that are copies of the files of their names.
 
   const std::string& name() const { return place.source_name; }
+  /// Unless there is one of that name.
+  void add_own_header(const std::string& header, std::string text);
   std::vector<std::string> name_expressions() const;
   slice::Policy policy() const;
   /// Whether the options put paths, or a hash of one, into the code.

@@ -104,6 +104,7 @@ void ParsedSource::parse_whole() {
   log_ = preprocessed.log;
   HeaderIndex index{.unit = {}, .macros = {}, .vocabulary = {}, .predefined = {}, .log = log_};
   timeline.measure("slice", [&] {
+    unit_.omits_host_code = job_.is_lenient;
     const std::string_view headers = before(preprocessed.text, kBodyMark);
     const std::string_view body = after(preprocessed.text, kBodyMark);
     const slice::OriginOf origin_of = origins_for(job_, workshop_.installation, resident);
@@ -114,6 +115,7 @@ void ParsedSource::parse_whole() {
     } catch (const slice::Unsliceable&) {
       // The last #include may stand inside a function or a namespace. Then the two parts only parse together.
       unit_ = index.unit = {};
+      unit_.omits_host_code = job_.is_lenient;
       name_expressions_.clear();
       slice::split(unit_, concat(headers, before(body, kNameMark)), origin_of);
       add_body(body.substr(before(body, kNameMark).size()));

@@ -15,8 +15,7 @@ slice::SourceAligner aligner_for(const Job& job) {
     if (file == job.name()) return job.source;
     if (const auto header = job.headers.find(file); header != job.headers.end()) return header->second;
     try {
-      std::string text = read_file(file);
-      return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : std::move(text);
+      return read_file(file);
     } catch (const std::system_error&) {
       return std::nullopt;  // The built-in header, or a name from a #line.
     }

@@ -7,6 +7,7 @@ Traits meaning_of_attribute(std::string_view word) {
   if (word.size() > 4 && word.starts_with("__") && word.ends_with("__")) word = word.substr(2, word.size() - 4);
   if (word == "global" || word == "tile_global") return trait::kKernel;
   if (word == "device" || word == "constant" || word == "shared" || word == "managed") return trait::kDevice;
+  if (word == "host") return trait::kHost;
   if (word == "always_inline") return trait::kInline;
   if (word == "noinline") return trait::kNoInline;
   const bool retained = word == "used" || word == "retain" || word == "alias" || word == "constructor" ||

@@ -11,9 +11,9 @@ Traits meaning_of_specifier(NameId id) {
     case "extern"_w: return trait::kExtern;
     case "inline"_w:
     case "__inline"_w:
-    case "__inline__"_w:
-    case "consteval"_w: return trait::kInline;
-    case "constexpr"_w: return trait::kInline | trait::kConst;
+    case "__inline__"_w: return trait::kInline;
+    case "consteval"_w:
+    case "constexpr"_w: return trait::kInline | trait::kConst | trait::kConstexpr;
     case "const"_w: return trait::kConst;
     case "friend"_w: return trait::kFriend;
     case "virtual"_w: return trait::kVirtual;
@@ -196,6 +196,7 @@ class Parser {
     for (read_attributes(); !cursor_.at_end() && declarator.name.id == kNoName; read_attributes()) {
       if (cursor_.accept("*"_w) || cursor_.accept("&"_w) || cursor_.accept("&&"_w)) {
         declarator.is_pointer = true;
+        if (!result_.has(trait::kConstexpr) && cursor_.peek() != "const"_w) result_.traits &= ~trait::kConst;
       } else if (is_qualifier(cursor_.peek()) || cursor_.peek() == "..."_w) {
         cursor_.step();
       } else if (cursor_.accept("("_w)) {
@@ -247,7 +248,7 @@ class Parser {
       } while (cursor_.accept(","_w));
     }
     result_.function_body = cursor_.group("{"_w);
-    result_.traits |= trait::kDefinition;
+    result_.traits |= trait::kDefinition | trait::kBody;
   }
 
   /// Whether `T x(list);` could define a variable. A parameter list shows itself by a keyword or by two names in a row.
@@ -277,6 +278,7 @@ class Parser {
       read_declarator_tail();
       has_variable |= !declarator.parameters;
       if (declarator.parameters) result_.parameters = *declarator.parameters;
+      if (result_.parameters.end - result_.parameters.begin > (tokens_[result_.parameters.begin] == "void"_w ? 1U : 0U)) result_.traits |= trait::kParameters;
       if (declarator.parameters && (cursor_.peek() == "{"_w || cursor_.peek() == ":"_w)) {
         result_.form = Form::function;
         read_function_body();

@@ -90,8 +90,16 @@ class Reacher {
     });
   }
 
+  /// Host code, and what libcu++ declares for want of <stdint.h>, with other types than nvcc has.
+  bool is_barred(const Piece& piece) const {
+    if (piece.form != Form::alias || piece.origin != Origin::toolkit || piece.scope != kGlobalScope || piece.is_member()) {
+      return is_host_code(piece, policy_);
+    }
+    return std::ranges::any_of(by_name_[unit_.name_of(piece)], [this](PieceId other) { return unit_.pieces[other].origin == Origin::stand_in; });
+  }
+
   void keep(PieceId id, Verdict verdict) {
-    if (slice_[id].is_kept()) return;
+    if (slice_[id].is_kept() || (policy_.omits_host_code && is_barred(unit_.pieces[id]))) return;
     slice_[id] = verdict;
     kept_.push_back(id);
   }
@@ -242,6 +250,12 @@ class Reacher {
     std::unordered_set<uint64_t> declared;
     for (PieceId id = 0; id < slice_.size(); ++id) {
       const Piece& piece = unit_.pieces[id];
+      if (policy_.omits_host_code && is_host_code(piece, policy_)) {
+        // A class keeps its layout: these make it polymorphic, or no longer plain data.
+        const bool shapes_class = piece.is_member() && piece.has(trait::kVirtual | trait::kSpecialMember);
+        if (shapes_class && slice_[piece.parent].is_kept()) slice_[id] = {Rule::placeholder, piece.parent};
+        continue;
+      }
       if (piece.form != Form::function || !is_in_namespace(piece) || found_[id].rule == Rule::dropped) continue;
       const bool is_first = declared.insert((uint64_t{piece.scope} << 32U) | unit_.name_of(piece)).second;
       if (is_first && !slice_[id].is_kept()) slice_[id] = {Rule::placeholder, found_[id].cause};

@@ -56,18 +56,26 @@ class RootFinder {
     return (drops_kernels_ && piece.has(trait::kKernel)) || (policy_.omits_host_code && is_host_code(piece, policy_));
   }
 
+  /// Roots that a file for nvcc may hold for its host code alone.
+  bool may_be_the_hosts(const Piece& piece) const {
+    if (piece.form == Form::namespace_link) return piece.has(trait::kDangling);
+    if (piece.form == Form::opaque) return piece.origin == Origin::toolkit;
+    return piece.form == Form::type && piece.has(trait::kInstantiation) && !policy_.emits_external_functions;
+  }
+
   Rule rule_for(const Piece& piece) const {
     if (piece.form == Form::scope_open || piece.form == Form::scope_close || is_left_out(piece)) return Rule::dropped;
     if (piece.form == Form::name_expression) return Rule::name_expression;
+    if (policy_.omits_host_code && may_be_the_hosts(piece)) return Rule::dropped;
     if (piece.form == Form::namespace_link) return Rule::namespace_link;
     if (piece.form == Form::opaque) return Rule::not_understood;
     if (piece.has(trait::kRetained)) return Rule::retained;
     if (policy_.emits_external_functions && is_users(piece) && piece.has(trait::kStaticLocal) && !is_templated(piece)) {
       return Rule::external_function;
     }
-    if (piece.has(trait::kStaticData) && piece.keeps_unused_variables() && !is_templated(piece)) return Rule::variable;
+    if (piece.has(trait::kStaticData) && piece.keeps_unused_variables() && !is_templated(piece) && !policy_.omits_host_code) return Rule::variable;
     if (piece.is_member()) return Rule::dropped;
-    if (piece.origin == Origin::main && !policy_.omits_host_code) return Rule::main_file;
+    if (piece.origin == Origin::main && (!policy_.omits_host_code || piece.has(trait::kDevice))) return Rule::main_file;
     if (piece.has(trait::kKernel) && (!piece.has(trait::kTemplate) || piece.origin == Origin::main)) return Rule::kernel;
     if (piece.has(trait::kInstantiation) && !piece.has(trait::kExtern)) return Rule::explicit_instantiation;
     if (defines_variable(piece) && is_emitted(piece)) return Rule::variable;
@@ -196,8 +204,10 @@ class RootFinder {
 std::vector<Rule> find_roots(const Unit& unit, const Policy& policy) { return RootFinder(unit, policy).run(); }
 
 bool is_host_code(const Piece& piece, const Policy& policy) {
-  if (policy.device_is_default || piece.is_member() || piece.has(trait::kDevice | trait::kKernel)) return false;
-  return piece.form == Form::function || piece.form == Form::variable;
+  if (piece.origin < Origin::toolkit || piece.has(trait::kDevice | trait::kKernel)) return false;
+  if (policy.device_is_default && !piece.has(trait::kHost)) return false;
+  if (piece.form == Form::variable) return !piece.has(trait::kConst) && !piece.has(trait::kQualified | trait::kTemplate) && !piece.is_member();
+  return piece.form == Form::function && is_host_function(piece.traits, piece.is_member());
 }
 
 }  // namespace whittle::slice

@@ -18,7 +18,7 @@ struct Policy {
 /// For each piece, the rule that makes it a root, or Rule::dropped.
 std::vector<Rule> find_roots(const Unit& unit, const Policy& policy);
 
-/// A function or variable at namespace scope that NVRTC rejects for being the host's.
+/// A function or a variable that only the host can use.
 bool is_host_code(const Piece& piece, const Policy& policy);
 
 }  // namespace whittle::slice

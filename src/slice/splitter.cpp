@@ -80,8 +80,9 @@ class Splitter {
       cursor.expect(";"_w);
       if (cursor.failed()) throw Unsliceable("a namespace alias or using-directive is malformed");
       unit_.links.push_back(link);
-      unit_.meanings[link.alias] |= meaning::kNamespace;
-      add_piece({range.begin, cursor.position()}, Form::namespace_link, 0, scope);
+      const bool exists = (unit_.meanings[link.target] & meaning::kNamespace) != 0;
+      if (exists) unit_.meanings[link.alias] |= meaning::kNamespace;
+      add_piece({range.begin, cursor.position()}, Form::namespace_link, exists ? 0 : trait::kDangling, scope);
       return cursor.position();
     }
     const size_t known_scopes = unit_.scopes.size();
@@ -287,13 +288,15 @@ class Splitter {
     constexpr Traits kImplicit = trait::kFriend | trait::kVirtual | trait::kOperator | trait::kSpecialMember |
                                  trait::kRetained | trait::kQualified | trait::kKernel;
     const DeclaredName* name = sole_name(member);
-    if (owner.origin != Origin::toolkit && owner.origin != Origin::user) return false;
+    const bool is_lenient = unit_.omits_host_code && owner.origin >= Origin::toolkit;
+    if (is_lenient && name != nullptr && member.form == Form::function && is_host_function(member.traits, true)) return true;
+    if (owner.origin != Origin::toolkit && owner.origin != Origin::user && !is_lenient) return false;
     if (name == nullptr || !is_identifier(name->id) || member.has(kImplicit)) return false;
     for (const Pragma& pragma : tokens_.pragmas_before(member.tokens.begin, member.tokens.begin)) {
       if (pragma.kind == PragmaKind::unknown) return false;
     }
     if (member.form == Form::type) return !tokens_.spells(member.tokens, "friend"_w);
-    if (member.form == Form::variable) return member.has(trait::kStatic) && member.has(trait::kConst) && !owner.keeps_unused_variables();
+    if (member.form == Form::variable) return member.has(trait::kStatic) && member.has(trait::kConst) && (is_lenient || !owner.keeps_unused_variables());
     return member.form == Form::function || member.form == Form::alias;
   }
 

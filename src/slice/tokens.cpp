@@ -64,6 +64,9 @@ class Tokenizer {
   }
 
   NameId id_of(const Lexeme& lexeme) {
+    if (lexeme.is_identifier() && (lexeme.text.starts_with("\xEF\xBB\xBF") || static_cast<unsigned char>(lexeme.text[0]) >= 0xFE)) {
+      throw Unsliceable("a header starts with a byte-order mark");
+    }
     if (lexeme.is_identifier()) return unit_.intern(lexeme.text);
     if (lexeme.kind == LexemeKind::string) return "<string>"_w;
     if (lexeme.kind != LexemeKind::punctuator) return "<literal>"_w;

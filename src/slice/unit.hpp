@@ -31,6 +31,7 @@ inline constexpr ScopeId kGlobalScope = 0;
 enum class Origin : uint8_t {
   resident,  ///< The part of the built-in header that NVRTC reads whatever it is told.
   builtin,
+  stand_in,  ///< Whittle's own, for a standard header.
   toolkit,
   user,
   main,
@@ -79,7 +80,23 @@ inline constexpr Traits kNoInline = 1U << 22U;
 inline constexpr Traits kStaticData = 1U << 23U;  ///< A class with a static data member that stays.
 inline constexpr Traits kExplicit = 1U << 24U;
 inline constexpr Traits kAnyGuard = 1U << 25U;  ///< One of its guards is enough.
+inline constexpr Traits kHost = 1U << 26U;
+inline constexpr Traits kConstexpr = 1U << 27U;
+inline constexpr Traits kBody = 1U << 28U;
+inline constexpr Traits kParameters = 1U << 29U;
+inline constexpr Traits kDangling = 1U << 30U;  ///< Names a namespace that does not exist.
 }  // namespace trait
+
+/// Whether only the host can use a function with these traits. A constexpr one serves constant expressions, and a
+/// template or member that is only declared may serve decltype.
+constexpr bool is_host_function(Traits traits, bool is_member) {
+  if ((traits & (trait::kDevice | trait::kKernel)) != 0) return false;
+  if ((traits & trait::kHost) != 0) return true;
+  if ((traits & trait::kConstexpr) != 0) return false;
+  const bool is_defaulted = (traits & (trait::kDefinition | trait::kBody)) == trait::kDefinition;
+  const bool is_used_unnamed = (traits & (trait::kSpecialMember | trait::kOperator | trait::kVirtual | trait::kFriend)) != 0;
+  return !is_defaulted && ((traits & trait::kBody) != 0 || is_used_unnamed || (!is_member && (traits & trait::kTemplate) == 0));
+}
 
 /// A name that a piece spells, and how C++ looks it up there.
 struct Mention {
@@ -159,6 +176,7 @@ inline constexpr uint8_t kTemplate = 1U << 3U;  ///< Members count here too.
 }  // namespace meaning
 
 struct Unit {
+  bool omits_host_code = false;  ///< Set it before splitting: then the host's member functions are pieces too.
   std::string text;
   NameTable names;
   std::vector<uint8_t> meanings;  ///< By NameId.
@@ -190,7 +208,7 @@ struct Unit {
   }
 
   friend void fields(auto& archive, Unit& u) {
-    archive(u.text, u.names, u.meanings, u.files, u.markers, u.lasting_pragmas, u.pragma_arguments, u.scopes, u.links,
+    archive(u.omits_host_code, u.text, u.names, u.meanings, u.files, u.markers, u.lasting_pragmas, u.pragma_arguments, u.scopes, u.links,
             u.pieces, u.name_lists, u.mentions);
   }
 };

@@ -18,6 +18,13 @@ std::string placeholder_for(std::string_view name, PieceId unique) {
                 is_unary ? "" : ", " + parameter, ");");
 }
 
+/// Stands in for a constructor, destructor or virtual function of the host's.
+std::string member_placeholder(const Piece& member, std::string_view name, std::string_view owner, PieceId unique) {
+  if (name == "~") return concat(member.has(trait::kVirtual) ? "virtual ~" : "~", owner, "() {}");
+  if (member.has(trait::kVirtual)) return concat("virtual void __unused", unique, "() {}");
+  return member.has(trait::kParameters) ? concat("template <class __W> ", owner, "(typename __W::__unused", unique, ");") : concat(owner, "() {}");
+}
+
 class Writer {
  public:
   Writer(const Unit& unit, const Slice& slice, SourceAligner* aligner) : unit_(unit), slice_(slice), aligner_(aligner), locator_(unit) {}
@@ -71,6 +78,11 @@ class Writer {
         continue;
       }
       write_span({from, unit_.pieces[member].begin});
+      if (const Piece& left_out = unit_.pieces[member]; slice_[member].rule == Rule::placeholder) {
+        const auto name_of = [this](const Piece& piece) { return unit_.names.spelling(unit_.name_of(piece)); };
+        text_ += concat("\n", member_placeholder(left_out, name_of(left_out), name_of(unit_.pieces[left_out.parent]), member));
+        written_to_ = kNowhere;
+      }
       from = unit_.pieces[member].end;
       member = after(member);
     }

@@ -22,6 +22,9 @@ struct Installation {
   std::vector<std::string> include_dirs;
   std::string found_through;
   Digest identity;  ///< Differs between any two builds of NVRTC, and is the same for a copy.
+
+  /// Whether this is one of include_dirs, by whatever path.
+  bool is_include_dir(const std::string& folder) const;
 };
 
 /// `library` where it is given, else WHITTLE_NVRTC, else the first in the usual places. Throws an environment Error.

@@ -29,7 +29,7 @@ Json to_json(const KernelInfo& kernel) {
 
 Json to_json(const Image& image) {
   const Report& report = image.report();
-  Json object{{"headers", to_string(report.header_mode)}, {"cache", to_string(report.cache)}, {"reused_index", report.reused_index},
+  Json object{{"headers", to_string(report.header_mode)}, {"cache", to_string(report.cache)}, {"lenient", report.lenient}, {"reused_index", report.reused_index},
               {"arch", image.arch()}, {"emit", to_string(image.emit())}, {"bytes", image.code().size()},
               {"seconds", report.seconds}, {"kernels", Json::array()}, {"diagnostics", to_json(image.diagnostics())}};
   for (const KernelInfo& kernel : image.kernels()) object["kernels"].push_back(to_json(kernel));

@@ -75,6 +75,7 @@ class CommandLine {
     app.add_option("--arch", request.arch, "Target, such as sm_90 (default: the GPU's, or sm_75)");
     add_list(app, "-I", request.include_dirs, "DIR", "Search this folder for headers");
     add_list(app, "-D", request.defines, "N[=V]", "Define a macro");
+    app.add_flag("--strict", request.strict, "Reject host code and standard headers, as NVRTC does");
     add_list(app, "--kernel", request.kernels, "NAME", "Compile this kernel, such as 'scale<float>', and leave the others out");
   }
 

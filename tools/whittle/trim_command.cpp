@@ -28,11 +28,7 @@ int run(const TrimCommand& command) {
   require_other_file(request, command.output);
   const Compiler compiler;
   if (!command.why.empty()) print(explain(compiler.why(request, command.why), command.why));
-  if (command.why.empty() || !command.output.empty()) {
-    // A source that does not compile gets its errors, not a slice.
-    print_log(compiler.compile(request).log());
-    write_result(command.output.empty() ? "-" : command.output, compiler.trim(request));
-  }
+  if (command.why.empty() || !command.output.empty()) write_result(command.output.empty() ? "-" : command.output, compiler.trim(request));
   return kDone;
 }
 

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "whittle/stddef.h"
+
+namespace std {
+using ::memcpy;
+using ::memset;
+}  // namespace std
