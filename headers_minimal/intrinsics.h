@@ -50,6 +50,9 @@ WHITTLE_VECTORS(double, double)
 extern "C" __device__ WHITTLE_BUILTIN void __syncthreads();
 #endif
 
+// The compiler's own declarations of fma name this.
+enum WHITTLE_BUILTIN cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };
+
 struct WHITTLE_BUILTIN dim3 {
   unsigned x, y, z;
   WHITTLE_ANYWHERE constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1)

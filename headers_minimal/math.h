@@ -2,7 +2,11 @@
 #pragma once
 
 #define INFINITY (1.0F / 0.0F)
-#define NAN (0.0F / 0.0F)
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
+#define NAN (__builtin_bit_cast(float, 0x7fc00000))
+#else
+#define NAN (-(0.0F / 0.0F))  // The division gives a negative NaN on x86-64.
+#endif
 #define HUGE_VALF INFINITY
 #define HUGE_VAL (1.0 / 0.0)
 #define MAXFLOAT 3.40282346638528859812e+38F

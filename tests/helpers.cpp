@@ -12,7 +12,9 @@ std::filesystem::path programs_folder() { return std::filesystem::read_symlink("
 
 }  // namespace
 
-std::string source_path(std::string_view relative) { return (programs_folder() / WHITTLE_SOURCE_FROM_PROGRAMS / relative).lexically_normal(); }
+std::string source_path(std::string_view relative) {
+  return (programs_folder() / WHITTLE_SOURCE_FROM_PROGRAMS / relative).lexically_normal();
+}
 
 std::vector<std::string> kernels_in(std::string_view folder) {
   std::vector<std::string> paths;
@@ -53,8 +55,10 @@ bool has_constant(const Image& image, int value) { return contains(image.code(),
 ::testing::AssertionResult slices_like_stock(const Request& request) {
   const Compiler compiler({.cache = {.use_disk = false, .reuse_images = false}});
   const Image cold = compiler.compile(request);
-  if (cold.report().header_mode != request.header_mode) return ::testing::AssertionFailure() << "fell back: " << cold.report().fallback_reason;
-  if (compiler.compile(request).code() != cold.code()) return ::testing::AssertionFailure() << "the index gives other code";
+  if (cold.report().header_mode != request.header_mode)
+    return ::testing::AssertionFailure() << "fell back: " << cold.report().fallback_reason;
+  if (compiler.compile(request).code() != cold.code())
+    return ::testing::AssertionFailure() << "the index gives other code";
   const Verification verification = compiler.verify(request);
   if (!verification.differences.empty()) return ::testing::AssertionFailure() << join(verification.differences, "\n");
   if (verification.functions == 0) return ::testing::AssertionFailure() << "no function was compared";

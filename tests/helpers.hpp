@@ -26,7 +26,8 @@ std::string write_file(const std::string& path, std::string_view text);
 /// For the name of a parameterised test.
 std::string as_test_name(std::string_view text);
 
-Finished whittle_cli(std::vector<std::string> arguments, std::vector<std::string> variables = {}, const std::string& input = {});
+Finished whittle_cli(std::vector<std::string> arguments, std::vector<std::string> variables = {},
+                     const std::string& input = {});
 
 /// Without a disk cache.
 Compiler private_compiler();

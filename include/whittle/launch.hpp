@@ -24,7 +24,8 @@ struct Dim3 {
  private:
   template <class T>
   static constexpr unsigned checked(T extent) {
-    if (static_cast<unsigned long long>(extent) > ~0U) throw Error(ErrorKind::usage, "an extent is negative or too large");
+    if (static_cast<unsigned long long>(extent) > ~0U)
+      throw Error(ErrorKind::usage, "an extent is negative or too large");
     return static_cast<unsigned>(extent);
   }
 };
@@ -58,7 +59,8 @@ struct Argument {
       return {nullptr, sizeof(T), ParameterKind::integer, std::is_same_v<T, CUdeviceptr>};
     } else {
       static_assert(std::is_trivially_copy_constructible_v<T>, "a kernel's argument is copied byte by byte");
-      return {nullptr, sizeof(T), std::is_floating_point_v<T> ? ParameterKind::floating_point : ParameterKind::aggregate, false};
+      return {nullptr, sizeof(T),
+              std::is_floating_point_v<T> ? ParameterKind::floating_point : ParameterKind::aggregate, false};
     }
   }
 

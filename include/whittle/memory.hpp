@@ -18,7 +18,8 @@ class DeviceMemory {
   /// Not initialised.
   DeviceMemory(const Context& context, std::size_t bytes);
   template <class T>
-  DeviceMemory(const Context& context, const std::vector<T>& values) : DeviceMemory(context, values.size() * sizeof(T)) {
+  DeviceMemory(const Context& context, const std::vector<T>& values)
+      : DeviceMemory(context, values.size() * sizeof(T)) {
     upload(values);
   }
   /// Never freed by Whittle.

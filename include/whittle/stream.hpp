@@ -66,7 +66,8 @@ class Stream {
                                 const typename detail::Exactly<Parameters>::Type&... arguments) const {
     return submit_values(kernel.kernel(), config, Submit::typed_if_free, arguments...);
   }
-  [[nodiscard]] bool try_launch(const Kernel& kernel, const LaunchConfig& config, const std::vector<Argument>& arguments) const;
+  [[nodiscard]] bool try_launch(const Kernel& kernel, const LaunchConfig& config,
+                                const std::vector<Argument>& arguments) const;
 
   void fill(const DeviceMemory& memory, unsigned char byte) const;
   void copy(const DeviceMemory& destination, const DeviceMemory& source) const;
@@ -93,7 +94,8 @@ class Stream {
     const std::array<Argument, sizeof...(Arguments)> arguments{Argument::of(values)...};
     return submit(kernel, config, how, arguments.data(), arguments.size());
   }
-  bool submit(const Kernel& kernel, const LaunchConfig& config, Submit how, const Argument* arguments, std::size_t count) const;
+  bool submit(const Kernel& kernel, const LaunchConfig& config, Submit how, const Argument* arguments,
+              std::size_t count) const;
 
   std::shared_ptr<detail::StreamState> state_;
 };

@@ -77,14 +77,16 @@ std::optional<std::string> Cache::find_note(const Digest& key) {
 }
 
 void Cache::insert_note(const Digest& key, std::string_view text) {
-  memory_.insert<std::string>(key, {std::make_shared<std::string>(text), std::make_shared<Dependencies>()}, {}, text.size());
+  memory_.insert<std::string>(key, {std::make_shared<std::string>(text), std::make_shared<Dependencies>()}, {},
+                              text.size());
   for (const auto& store : stores_) put(*store, Entry(EntryKind::note, key, text));
 }
 
 Cache::Claim::Claim(Cache& cache, const Digest& key) : cache_(cache), key_(key) {
   {
     std::unique_lock lock(cache.mutex_);
-    holds_in_process_ = cache.released_.wait_for(lock, cache.longest_wait_, [&] { return cache.claimed_.insert(key).second; });
+    holds_in_process_ =
+        cache.released_.wait_for(lock, cache.longest_wait_, [&] { return cache.claimed_.insert(key).second; });
   }
   if (!holds_in_process_ || cache.disk_ == nullptr) return;
   try {

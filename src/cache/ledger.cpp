@@ -30,7 +30,8 @@ Ledger::Ledger(const Folder& folder)
     : folder_(folder), lock_(lock_folder(folder)), file_(folder.ledger_path(), O_RDWR | O_CREAT) {
   const std::string stored = file_.read_at(0, kHeaderBytes);
   header_ = decode<Header>(stored.substr(0, sizeof(Header))).value_or(Header());
-  const bool is_sound = header_.is_closed == kClosed && stored == encode(header_) + encode(digest_of(encode(header_))) &&
+  const bool is_sound = header_.is_closed == kClosed &&
+                        stored == encode(header_) + encode(digest_of(encode(header_))) &&
                         file_.stamp().size >= offset_of(header_.tail);
   write_header(false);
   if (!is_sound) rebuild();

@@ -101,8 +101,8 @@ uint64_t DiskCache::import_bundle(const std::string& path) const {
     uint64_t bytes = 0;
     for (const Entry& entry : entries) bytes += Folder::size_on_disk(entry.bytes().size());
     if (bytes > max_bytes_) {
-      throw Error(ErrorKind::usage, concat("'", path, "' needs ", bytes, " bytes and the cache is capped at ", max_bytes_,
-                                           "; raise WHITTLE_CACHE_SIZE"));
+      throw Error(ErrorKind::usage, concat("'", path, "' needs ", bytes, " bytes and the cache is capped at ",
+                                           max_bytes_, "; raise WHITTLE_CACHE_SIZE"));
     }
     const Folder folder(folder_);
     for (const Entry& entry : entries) {

@@ -21,7 +21,8 @@ bool set_lock(const File& file, int type, uint64_t offset, off_t length) {
 
 }  // namespace
 
-std::optional<RangeLock> RangeLock::acquire(const std::string& path, uint64_t offset, std::chrono::milliseconds patience) {
+std::optional<RangeLock> RangeLock::acquire(const std::string& path, uint64_t offset,
+                                            std::chrono::milliseconds patience) {
   using std::chrono::microseconds;
   File file(path, O_RDWR | O_CREAT);
   const auto deadline = std::chrono::steady_clock::now() + patience;

@@ -24,7 +24,8 @@ bool names_a_file(std::string_view log) {
 
 std::string first_error(std::string_view log) {
   for (const Diagnostic& diagnostic : parse_diagnostics(log)) {
-    if (diagnostic.severity == Severity::error) return concat(diagnostic.file, "(", diagnostic.line, "): ", diagnostic.message);
+    if (diagnostic.severity == Severity::error)
+      return concat(diagnostic.file, "(", diagnostic.line, "): ", diagnostic.message);
   }
   return std::string(before(log, "\n"));
 }
@@ -33,7 +34,8 @@ std::string first_error(std::string_view log) {
 std::string template_warnings(const Job& job, const slice::Unit& unit) {
   std::string warnings;
   for (const DeclaredKernel& kernel : declared_kernels(unit)) {
-    const std::string line = concat(name_of(job.name()), ": warning: no kernel was compiled: ", instantiation_hint(kernel.name), "\n");
+    const std::string line =
+        concat(name_of(job.name()), ": warning: no kernel was compiled: ", instantiation_hint(kernel.name), "\n");
     if (kernel.is_template && !contains(warnings, line)) warnings += line;
   }
   return warnings;
@@ -76,13 +78,15 @@ class Builder {
     toolkit::ProgramOutput output;
     output.status = NVRTC_ERROR_COMPILATION;
     output.log = parsed_ ? blame_host_code(failure_log_, job_, parsed_->unit()) : failure_log_;
-    if (output.log.empty()) output.log = concat(job_.name(), ": error: its host code cannot be left out: ", fallback_reason_);
+    if (output.log.empty())
+      output.log = concat(job_.name(), ": error: its host code cannot be left out: ", fallback_reason_);
     fail(output);
   }
 
  private:
   Built build_sliced() {
-    if (!job_.effective.uses_files.empty()) throw slice::Unsliceable("the option " + job_.effective.uses_files + " is given");
+    if (!job_.effective.uses_files.empty())
+      throw slice::Unsliceable("the option " + job_.effective.uses_files + " is given");
     ParsedSource& parsed = parsed_.emplace(job_, workshop_);
     slice::Slice slice;
     const toolkit::Program program = workshop_.timeline.measure("slice", [&] {
@@ -109,8 +113,10 @@ class Builder {
       throw slice::Unsliceable("the slice does not compile: " + first_error(log));
     }
 
-    Built built{.image = describe(generated, HeaderMode::sliced), .dependencies = {},
-                .reused_index = parsed.reused_index(), .tokens = count_tokens(parsed.unit(), slice)};
+    Built built{.image = describe(generated, HeaderMode::sliced),
+                .dependencies = {},
+                .reused_index = parsed.reused_index(),
+                .tokens = count_tokens(parsed.unit(), slice)};
     if (const auto dependencies = parsed.dependencies()) built.dependencies = *dependencies;
     pin_if(spells_file_names(program.source, parsed.unit()), built);
     return built;
@@ -127,9 +133,11 @@ class Builder {
     Built built{.image = describe(generated, mode), .dependencies = {}, .reused_index = false, .tokens = {}};
     if (!files) return built;
     slice::SourceScanner scanner = scanner_for(job_);
-    built.dependencies = workshop_.timeline.measure("cache", [&] { return find_dependencies(job, *files, workshop_.clock, scanner); });
+    built.dependencies =
+        workshop_.timeline.measure("cache", [&] { return find_dependencies(job, *files, workshop_.clock, scanner); });
     if (reads_the_clock(scanner)) built.dependencies.reset();
-    const std::initializer_list<std::string_view> kFileMacros{"__FILE__", "__BASE_FILE__", "assert", "__builtin_FILE", "__builtin_source_location"};
+    const std::initializer_list<std::string_view> kFileMacros{"__FILE__", "__BASE_FILE__", "assert", "__builtin_FILE",
+                                                              "__builtin_source_location"};
     pin_if(std::ranges::any_of(kFileMacros, [&scanner](std::string_view name) { return scanner.spells(name); }), built);
     return built;
   }
@@ -165,26 +173,34 @@ class Builder {
     const std::vector<std::string> expressions = job_.name_expressions();
     for (size_t i = 0; i < expressions.size(); ++i) image.names.push_back({expressions[i], output.lowered_names[i]});
     image.emit = job_.emit;
-    image.code = std::move(job_.emit == Emit::cubin ? output.cubin : (job_.emit == Emit::ptx ? output.ptx : output.ltoir));
-    if (image.code.empty()) throw Error(ErrorKind::usage, concat("with these options NVRTC makes no ", to_string(job_.emit)));
+    image.code =
+        std::move(job_.emit == Emit::cubin ? output.cubin : (job_.emit == Emit::ptx ? output.ptx : output.ltoir));
+    if (image.code.empty())
+      throw Error(ErrorKind::usage, concat("with these options NVRTC makes no ", to_string(job_.emit)));
     image.code_digest = digest_of(image.code);
     image.arch = job_.target.name();
     image.log = std::move(output.log);
     image.header_mode = mode;
     image.fallback_reason = fallback_reason_;
     image.is_lenient = job_.is_lenient;
-    if (parsed_ && image.kernels.empty() && job_.emit != Emit::ltoir) image.log += template_warnings(job_, parsed_->unit());
+    if (parsed_ && image.kernels.empty() && job_.emit != Emit::ltoir)
+      image.log += template_warnings(job_, parsed_->unit());
     return image;
   }
 
   [[noreturn]] void fail(const toolkit::ProgramOutput& output) const {
-    const bool is_bad_option = output.status == NVRTC_ERROR_INVALID_OPTION || output.log.starts_with("Command-line error") ||
+    const bool is_bad_option = output.status == NVRTC_ERROR_INVALID_OPTION ||
+                               output.log.starts_with("Command-line error") ||
                                contains(output.log, "ptxas fatal   : Unknown option");
-    if (is_bad_option) throw Error(ErrorKind::usage, std::string(trim(before(output.log, "\n\n"))), "nvrtcCompileProgram", output.status);
+    if (is_bad_option)
+      throw Error(ErrorKind::usage, std::string(trim(before(output.log, "\n\n"))), "nvrtcCompileProgram",
+                  output.status);
     if (output.status != NVRTC_ERROR_COMPILATION && output.status != NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID) {
-      throw Error(ErrorKind::environment, concat(workshop_.nvrtc.describe(output.status), ": ", trim(output.log)), "nvrtcCompileProgram", output.status);
+      throw Error(ErrorKind::environment, concat(workshop_.nvrtc.describe(output.status), ": ", trim(output.log)),
+                  "nvrtcCompileProgram", output.status);
     }
-    const std::vector<DeclaredKernel> kernels = parsed_ ? declared_kernels(parsed_->unit()) : std::vector<DeclaredKernel>();
+    const std::vector<DeclaredKernel> kernels =
+        parsed_ ? declared_kernels(parsed_->unit()) : std::vector<DeclaredKernel>();
     throw CompileError(output.log, hints_for(output.log, job_, kernels), "nvrtcCompileProgram", output.status);
   }
 
@@ -212,7 +228,8 @@ Built build(const Job& job, Workshop& workshop) {
 
   workshop.clock.let_earlier_writes_settle();
   const UserHeaders user_headers = find_user_headers(job, workshop.installation);
-  if (Job cleaned = job; job.copied_headers.empty() && replace_marked_headers(cleaned, user_headers)) return build(cleaned, workshop);
+  if (Job cleaned = job; job.copied_headers.empty() && replace_marked_headers(cleaned, user_headers))
+    return build(cleaned, workshop);
 
   const bool may_be_lenient = slices && !job.is_strict && job.effective.uses_files.empty();
   if (!may_be_lenient || !builder.is_meant_for_nvcc()) {

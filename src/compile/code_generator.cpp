@@ -38,8 +38,9 @@ std::string read_resources(std::string_view log, std::map<std::string, KernelRes
 
 /// NVRTC gives whole milliseconds for each phase, in lines like "k.cu, NVVM Optimizer, 15, ms".
 void add_phases(std::string_view table, double start, double end, Timeline& timeline) {
-  for (const auto& [theirs, ours] : {std::pair{", CUDA C++ Frontend, ", "front end"}, std::pair{", NVVM Optimizer, ", "optimizer"},
-                                     std::pair{", PTX Translation, ", "ptxas"}}) {
+  for (const auto& [theirs, ours] :
+       {std::pair{", CUDA C++ Frontend, ", "front end"}, std::pair{", NVVM Optimizer, ", "optimizer"},
+        std::pair{", PTX Translation, ", "ptxas"}}) {
     const std::optional<int> milliseconds = parse_number<int>(before(after(table, theirs), ","));
     if (!milliseconds) continue;
     const double seconds = std::min(*milliseconds / 1e3, end - start);

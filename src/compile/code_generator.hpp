@@ -13,7 +13,8 @@ struct Generated {
   std::map<std::string, KernelResources> resources;  ///< By symbol.
 };
 
-/// Compiles `program`, records NVRTC's own phases, and takes ptxas's figures out of the log unless the job asks for them.
+/// Compiles `program`, records NVRTC's own phases, and takes ptxas's figures out of the log unless the job asks for
+/// them.
 Generated generate_code(toolkit::Program program, const Job& job, Workshop& workshop);
 
 }  // namespace whittle::compile

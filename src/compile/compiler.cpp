@@ -20,7 +20,8 @@ using CachedImage = cache::Cached<detail::ImageData>;
 
 class Compiler::State {
  public:
-  explicit State(const CompilerOptions& options) : nvrtc_path_(options.nvrtc), reuses_images_(options.cache.reuse_images), cache_(options.cache) {}
+  explicit State(const CompilerOptions& options)
+      : nvrtc_path_(options.nvrtc), reuses_images_(options.cache.reuse_images), cache_(options.cache) {}
 
   Image compile(const Request& request) {
     Timeline timeline;
@@ -29,7 +30,8 @@ class Compiler::State {
     const Digest memory_key = compile::request_key(request, text);
     Report report;
     report.cache = CacheOutcome::memory;
-    CachedImage image = timeline.measure("cache", [&] { return reuses_images_ ? cache_.memory().find<detail::ImageData>(memory_key) : CachedImage(); });
+    CachedImage image = timeline.measure(
+        "cache", [&] { return reuses_images_ ? cache_.memory().find<detail::ImageData>(memory_key) : CachedImage(); });
     if (!image) image = find_or_build(Job(request, text, installation()), memory_key, timeline, report);
     report.header_mode = image.value->header_mode;
     report.fallback_reason = image.value->fallback_reason;
@@ -128,14 +130,15 @@ Verification Compiler::verify(const Request& request) const { return state_->wit
 std::string Compiler::trim(const Request& request) const { return state_->with_job(request, compile::trim_source); }
 
 std::vector<std::vector<Cause>> Compiler::why(const Request& request, const std::string& name) const {
-  return state_->with_job(request, [&name](const Job& job, Workshop& workshop) { return compile::explain(job, workshop, name); });
+  return state_->with_job(
+      request, [&name](const Job& job, Workshop& workshop) { return compile::explain(job, workshop, name); });
 }
 
 ToolkitInfo Compiler::toolkit() const {
   const toolkit::Installation& installation = state_->installation();
   const toolkit::Nvrtc& nvrtc = toolkit::Nvrtc::load(installation);
-  ToolkitInfo info{installation.library, installation.found_through, nvrtc.major(), nvrtc.minor(),
-                   installation.include_dirs, nvrtc.architectures()};
+  ToolkitInfo info{installation.library, installation.found_through, nvrtc.major(),
+                   nvrtc.minor(),        installation.include_dirs,  nvrtc.architectures()};
   try {
     compile::resident_lines(nvrtc, {});
     compile::resident_macros(nvrtc, {});

@@ -49,9 +49,11 @@ class Finder {
     pending_.emplace_back(source, 0);  // The options.
     pending_.emplace_back(source, scanner.add(job_.source, false));
     for (const std::string& file : std::set(files.begin(), files.end())) {
-      if (const auto header = job_.headers.find(file); header != job_.headers.end() && !job_.copied_headers.contains(file)) {
+      if (const auto header = job_.headers.find(file);
+          header != job_.headers.end() && !job_.copied_headers.contains(file)) {
         const size_t number = scanner.add(header->second, true);
-        if (!job_.own_headers.contains(file) || file.starts_with(kStandInFolder)) pending_.emplace_back(Spot{.path = file}, number);
+        if (!job_.own_headers.contains(file) || file.starts_with(kStandInFolder))
+          pending_.emplace_back(Spot{.path = file}, number);
       } else {
         read(file, scanner);
       }
@@ -127,7 +129,8 @@ class Finder {
     }
     if (lookup.is_quoted) visit({includer.folder, path_in(folder_of(includer.path), lookup.name)}, lookup.is_probe);
     if (!searched_.emplace(lookup.name, lookup.is_probe).second) return;
-    for (uint32_t folder = 1; folder < job_.place.folders.size(); ++folder) visit({folder, lookup.name}, lookup.is_probe);
+    for (uint32_t folder = 1; folder < job_.place.folders.size(); ++folder)
+      visit({folder, lookup.name}, lookup.is_probe);
   }
 
   std::string full_path(const Spot& spot) const {
@@ -180,7 +183,8 @@ class Finder {
 
   bool record(const Spot& spot, Dependency::State state) {
     if (!recorded_.insert(spot).second) return false;
-    dependencies_.files.push_back({.folder = spot.folder, .path = spot.path, .state = state, .content = {}, .stamp = {}});
+    dependencies_.files.push_back(
+        {.folder = spot.folder, .path = spot.path, .state = state, .content = {}, .stamp = {}});
     return true;
   }
 

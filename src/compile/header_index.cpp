@@ -55,7 +55,8 @@ cache::Cached<HeaderIndex> IndexSlot::find() const {
     std::optional<cache::Cache::Hit> hit = cache_.find(key, job_.place);
     std::optional<HeaderIndex> index = hit ? decode<HeaderIndex>(hit->entry.payload()) : std::nullopt;
     if (!hit || !index) return {};
-    found = {std::make_shared<HeaderIndex>(std::move(*index)), std::make_shared<cache::Dependencies>(std::move(hit->dependencies))};
+    found = {std::make_shared<HeaderIndex>(std::move(*index)),
+             std::make_shared<cache::Dependencies>(std::move(hit->dependencies))};
     cache_.memory().insert(key, found, job_.place, hit->entry.payload().size());
   }
   return key_for(found.value->vocabulary) == key ? found : cache::Cached<HeaderIndex>();

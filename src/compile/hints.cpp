@@ -40,7 +40,8 @@ std::string missing_header_hint(const Diagnostic& error, const Job& job) {
 std::string encoding_hint(const std::string& file) {
   try {
     const std::string text = read_source(file);
-    const std::string problem = text.starts_with(kByteOrderMark) ? "starts with a byte-order mark; save it without" : encoding_problem(text);
+    const std::string problem =
+        text.starts_with(kByteOrderMark) ? "starts with a byte-order mark; save it without" : encoding_problem(text);
     return problem.empty() ? "" : concat("'", file, "' ", problem);
   } catch (const Error&) {
     return {};  // It came from memory, and was checked then.
@@ -64,14 +65,17 @@ std::string name_expression_hint(std::string_view message, const std::vector<Dec
 
 std::string hint_for(const Diagnostic& error, const Job& job, const std::vector<DeclaredKernel>& kernels) {
   const std::string& message = error.message;
-  if (contains(message, "unrecognized token") || contains(message, "invalid character")) return encoding_hint(error.file);
-  if (contains(message, "JIT mode") && !job.is_lenient) return "host code is left out only with sliced headers and without --strict";
+  if (contains(message, "unrecognized token") || contains(message, "invalid character"))
+    return encoding_hint(error.file);
+  if (contains(message, "JIT mode") && !job.is_lenient)
+    return "host code is left out only with sliced headers and without --strict";
   if (contains(message, "open source file")) return missing_header_hint(error, job);
   if (contains(message, "Input name expression was") || contains(message, "name expression must")) {
     return name_expression_hint(message, kernels);
   }
   if (contains(message, "not supported on .target") && job.target.suffix.empty()) {
-    if (contains(message, "wgmma") || contains(message, "setmaxnreg")) return "this instruction needs the target sm_90a";
+    if (contains(message, "wgmma") || contains(message, "setmaxnreg"))
+      return "this instruction needs the target sm_90a";
     return concat("this needs a newer target, or one with its own instructions, such as sm_",
                   std::max(job.target.number, 90), "a");
   }

@@ -9,10 +9,14 @@ namespace whittle {
 
 std::string_view to_string(CacheOutcome outcome) {
   switch (outcome) {
-    case CacheOutcome::miss: return "miss";
-    case CacheOutcome::memory: return "memory";
-    case CacheOutcome::disk: return "disk";
-    case CacheOutcome::shared: return "shared";
+    case CacheOutcome::miss:
+      return "miss";
+    case CacheOutcome::memory:
+      return "memory";
+    case CacheOutcome::disk:
+      return "disk";
+    case CacheOutcome::shared:
+      return "shared";
   }
   return {};
 }
@@ -36,7 +40,8 @@ const std::string& Image::symbol(std::string_view name) const {
     if (kernel.name == name || kernel.symbol == name) return kernel.symbol;
     known.push_back(kernel.name);
   }
-  throw Error(ErrorKind::usage, concat("the image has nothing named '", name, "'; ", compile::suggest_kernel(name, known)));
+  throw Error(ErrorKind::usage,
+              concat("the image has nothing named '", name, "'; ", compile::suggest_kernel(name, known)));
 }
 
 }  // namespace whittle

@@ -34,7 +34,8 @@ struct ImageData {
   std::vector<LoweredName> names;
 
   friend void fields(auto& archive, ImageData& d) {
-    archive(d.code, d.code_digest, d.emit, d.arch, d.log, d.header_mode, d.fallback_reason, d.is_lenient, d.kernels, d.names);
+    archive(d.code, d.code_digest, d.emit, d.arch, d.log, d.header_mode, d.fallback_reason, d.is_lenient, d.kernels,
+            d.names);
   }
 };
 

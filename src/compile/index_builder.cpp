@@ -32,6 +32,7 @@ HeaderFacts gather_facts(const Job& job, const slice::Prelude& prelude, const Wo
     if (item.macro.empty()) scanner.add(item.text, true);
   }
   facts.resident_macros = resident_macros(workshop.nvrtc, job.code_options());
+  scanner.add(facts.resident_macros, true);  // Their values can be pasted too.
   facts.vocabulary = scanner.vocabulary();
   facts.vocabulary.is_complete = !workshop.nvrtc.builtin_header().empty();
   if (reads_the_clock(scanner)) facts.dependencies.reset();
@@ -40,8 +41,7 @@ HeaderFacts gather_facts(const Job& job, const slice::Prelude& prelude, const Wo
   return facts;
 }
 
-cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const Job& job,
-                                        const IndexSlot& slot) {
+cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const Job& job, const IndexSlot& slot) {
   if (!lists_every_file(index.unit, facts, job)) facts.dependencies.reset();
   index.vocabulary = std::move(facts.vocabulary);
   std::vector<std::string> left_out;
@@ -56,7 +56,8 @@ cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, co
   return finished;
 }
 
-slice::OriginOf origins_for(const Job& job, const toolkit::Installation& installation, const std::set<uint32_t>& resident) {
+slice::OriginOf origins_for(const Job& job, const toolkit::Installation& installation,
+                            const std::set<uint32_t>& resident) {
   std::vector<std::string> toolkit_prefixes;
   for (const std::string& folder : job.effective.include_dirs) {
     if (installation.is_include_dir(folder)) toolkit_prefixes.push_back(path_in(folder, ""));

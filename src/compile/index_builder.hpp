@@ -20,10 +20,10 @@ struct HeaderFacts {
 HeaderFacts gather_facts(const Job& job, const slice::Prelude& prelude, const Workshop& workshop);
 
 /// Completes `index`, which holds its unit and its log, and stores it where it can serve other sources.
-cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const Job& job,
-                                        const IndexSlot& slot);
+cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const Job& job, const IndexSlot& slot);
 
 /// Tells the built-in header, the toolkit's, the user's and the source apart. The arguments must outlive it.
-slice::OriginOf origins_for(const Job& job, const toolkit::Installation& installation, const std::set<uint32_t>& resident);
+slice::OriginOf origins_for(const Job& job, const toolkit::Installation& installation,
+                            const std::set<uint32_t>& resident);
 
 }  // namespace whittle::compile

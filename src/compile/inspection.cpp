@@ -31,7 +31,9 @@ Job job_as_built(Job job, bool is_lenient, const Workshop& workshop) {
   return is_lenient ? make_lenient(std::move(job), user_headers) : job;
 }
 
-Job job_as_built(const Job& job, Workshop& workshop) { return job_as_built(job, build(job, workshop).image.is_lenient, workshop); }
+Job job_as_built(const Job& job, Workshop& workshop) {
+  return job_as_built(job, build(job, workshop).image.is_lenient, workshop);
+}
 
 /// The toolkit's variables, as they stand in a mangled name.
 std::vector<std::string> toolkit_variables(const ParsedSource& parsed, const slice::Slice& /*slice*/) {
@@ -60,30 +62,38 @@ std::string qualified_name(const slice::Unit& unit, const slice::Piece& piece) {
 bool declares(const slice::Unit& unit, const slice::Piece& piece, std::string_view wanted) {
   if (wanted.starts_with("::")) wanted.remove_prefix(2);
   if (contains(wanted, "::")) return concat("::", qualified_name(unit, piece)).ends_with(concat("::", wanted));
-  return std::ranges::any_of(unit.list(piece.declared), [&](slice::NameId id) { return unit.names.spelling(id) == wanted; });
+  return std::ranges::any_of(unit.list(piece.declared),
+                             [&](slice::NameId id) { return unit.names.spelling(id) == wanted; });
 }
 
 }  // namespace
 
 Verification verify(Job job, Workshop& workshop) {
   // LTO-IR cannot be read, and it holds what relocatable PTX does.
-  if (std::erase_if(job.options.others, [](const std::string& o) { return o == "-dlto" || o == "--dlink-time-opt"; }) != 0 &&
+  if (std::erase_if(job.options.others, [](const std::string& o) { return o == "-dlto" || o == "--dlink-time-opt"; }) !=
+          0 &&
       !job.options.relocatable) {
     job.options.others.emplace_back("-rdc=true");
   }
   job.emit = Emit::ptx;
   const detail::ImageData ours = build(job, workshop).image;
-  if (ours.is_lenient) throw Error(ErrorKind::usage, concat("stock NVRTC rejects '", job.name(), "', so there is nothing to compare with"));
+  if (ours.is_lenient)
+    throw Error(ErrorKind::usage,
+                concat("stock NVRTC rejects '", job.name(), "', so there is nothing to compare with"));
   job = job_as_built(std::move(job), false, workshop);
-  const std::vector<std::string> optional_names =
-      ours.header_mode == HeaderMode::sliced ? with_slice(job, workshop, toolkit_variables) : std::vector<std::string>();
+  const std::vector<std::string> optional_names = ours.header_mode == HeaderMode::sliced
+                                                      ? with_slice(job, workshop, toolkit_variables)
+                                                      : std::vector<std::string>();
   job.header_mode = HeaderMode::stock;
   Verification result = compare_ptx(build(job, workshop).image.code, ours.code, [&](const PtxDefinition& absent) {
     // With the other kernels go their functions, their static variables and the device library's tables.
-    if (!job.kernels.empty() && (absent.kind != PtxDefinition::Kind::variable || absent.symbol.starts_with("_ZZ") || absent.symbol.starts_with("__"))) return true;
+    if (!job.kernels.empty() && (absent.kind != PtxDefinition::Kind::variable || absent.symbol.starts_with("_ZZ") ||
+                                 absent.symbol.starts_with("__")))
+      return true;
     const auto in_symbol = [&absent](const std::string& name) { return contains(absent.symbol, name); };
     const bool is_generated = absent.symbol.starts_with("_ZT") || absent.text.starts_with(".extern");
-    return absent.kind == PtxDefinition::Kind::variable && (is_generated || std::ranges::any_of(optional_names, in_symbol));
+    return absent.kind == PtxDefinition::Kind::variable &&
+           (is_generated || std::ranges::any_of(optional_names, in_symbol));
   });
   result.header_mode = ours.header_mode;
   return result;
@@ -93,10 +103,11 @@ std::string trim_source(const Job& requested, Workshop& workshop) {
   const Job job = job_as_built(requested, workshop);
   return with_slice(job, workshop, [&](const ParsedSource& parsed, const slice::Slice& slice) {
     // Without the option that skips it, the built-in header is there, and its part of the slice must not be.
-    std::string text = concat("// The slice of ", slice::quote(job.name()), " for NVRTC ", workshop.nvrtc.major(), ".",
-                              workshop.nvrtc.minor(), ". It holds text of the toolkit's headers, under their licence.\n",
-                              "// Options: ", join(job.code_options(), " "), "\n// Add ", kSkipBuiltinHeader,
-                              " to skip the rest of NVRTC's built-in header too.\n");
+    std::string text =
+        concat("// The slice of ", slice::quote(job.name()), " for NVRTC ", workshop.nvrtc.major(), ".",
+               workshop.nvrtc.minor(), ". It holds text of the toolkit's headers, under their licence.\n",
+               "// Options: ", join(job.code_options(), " "), "\n// Add ", kSkipBuiltinHeader,
+               " to skip the rest of NVRTC's built-in header too.\n");
     slice::Slice builtin_part = slice;
     slice::Slice rest = slice;
     for (size_t id = 0; id < slice.size(); ++id) {
@@ -105,29 +116,31 @@ std::string trim_source(const Job& requested, Workshop& workshop) {
     slice::Unit builtin_unit = parsed.unit();
     std::erase_if(builtin_unit.pieces, [](const slice::Piece& piece) { return piece.origin > slice::Origin::builtin; });
     builtin_unit.lasting_pragmas.clear();
-    text += concat("\n#ifndef __device__\n", slice::make_readable(slice::write_slice(builtin_unit, builtin_part)), "#endif\n\n");
+    text += concat("\n#ifndef __device__\n", slice::make_readable(slice::write_slice(builtin_unit, builtin_part)),
+                   "#endif\n\n");
     return text + slice::make_readable(slice::write_slice(parsed.unit(), rest));
   });
 }
 
 std::vector<std::vector<Cause>> explain(const Job& job, Workshop& workshop, std::string_view name) {
-  return with_slice(job_as_built(job, workshop), workshop, [name](const ParsedSource& parsed, const slice::Slice& slice) {
-    const slice::Unit& unit = parsed.unit();
-    slice::Locator locator(unit);
-    std::vector<slice::Location> locations;
-    locations.reserve(unit.pieces.size());
-    for (const slice::Piece& piece : unit.pieces) locations.push_back(locator.at(piece.begin));
-    std::vector<std::vector<Cause>> chains;
-    for (slice::PieceId first = 0; first < unit.pieces.size(); ++first) {
-      if (!slice[first].is_kept() || !declares(unit, unit.pieces[first], name)) continue;
-      std::vector<Cause>& chain = chains.emplace_back();
-      for (slice::PieceId id = first; id != slice::kNoPiece; id = slice[id].cause) {
-        chain.push_back({qualified_name(unit, unit.pieces[id]), unit.files.at(locations[id].file),
-                         static_cast<int>(locations[id].line), std::string(describe(slice[id].rule))});
-      }
-    }
-    return chains;
-  });
+  return with_slice(
+      job_as_built(job, workshop), workshop, [name](const ParsedSource& parsed, const slice::Slice& slice) {
+        const slice::Unit& unit = parsed.unit();
+        slice::Locator locator(unit);
+        std::vector<slice::Location> locations;
+        locations.reserve(unit.pieces.size());
+        for (const slice::Piece& piece : unit.pieces) locations.push_back(locator.at(piece.begin));
+        std::vector<std::vector<Cause>> chains;
+        for (slice::PieceId first = 0; first < unit.pieces.size(); ++first) {
+          if (!slice[first].is_kept() || !declares(unit, unit.pieces[first], name)) continue;
+          std::vector<Cause>& chain = chains.emplace_back();
+          for (slice::PieceId id = first; id != slice::kNoPiece; id = slice[id].cause) {
+            chain.push_back({qualified_name(unit, unit.pieces[id]), unit.files.at(locations[id].file),
+                             static_cast<int>(locations[id].line), std::string(describe(slice[id].rule))});
+          }
+        }
+        return chains;
+      });
 }
 
 }  // namespace whittle::compile

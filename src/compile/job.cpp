@@ -76,9 +76,11 @@ Job::Job(const Request& request, std::string_view text, const toolkit::Installat
   target_is_default = options.arch.empty();
   target = toolkit::Target::parse(target_is_default ? default_arch() : options.arch);
   if (target.is_virtual && emit == Emit::cubin) {
-    throw Error(ErrorKind::usage, concat(target.name(), " has no cubin; use sm_", target.number, target.suffix, " or emit ptx"));
+    throw Error(ErrorKind::usage,
+                concat(target.name(), " has no cubin; use sm_", target.number, target.suffix, " or emit ptx"));
   }
-  options.include_dirs.insert(options.include_dirs.end(), installation.include_dirs.begin(), installation.include_dirs.end());
+  options.include_dirs.insert(options.include_dirs.end(), installation.include_dirs.begin(),
+                              installation.include_dirs.end());
   effective = options;
   effective.add(toolkit::options_from_environment());
   place.folders = {folder_of(name())};

@@ -12,8 +12,9 @@ namespace whittle::compile {
 namespace {
 
 /// nvcc includes these, or headers that include them, before every file.
-constexpr std::array<std::string_view, 10> kImplicitHeaders{"stddef.h", "stdint.h", "limits.h", "math.h",    "stdlib.h",
-                                                            "string.h", "stdio.h",  "time.h",   "algorithm", "sys/types.h"};
+constexpr std::array<std::string_view, 10> kImplicitHeaders{"stddef.h",  "stdint.h",   "limits.h", "math.h",
+                                                            "stdlib.h",  "string.h",   "stdio.h",  "time.h",
+                                                            "algorithm", "sys/types.h"};
 
 /// The name that an error says is unknown, or empty.
 std::string_view unknown_name(std::string_view message) {
@@ -35,15 +36,19 @@ class OwnNames {
   void add(std::string_view text) {
     const std::vector<slice::Lexeme> words = slice::lex(text);
     for (size_t i = 2; i + 1 < words.size(); ++i) {
-      const bool is_declared = words[i + 1].text == "=" || (words[i + 1].text == ";" && words[i - 1].is_identifier() && words[i - 2].text != "using" && words[i - 1].text != "return");
-      if (words[i].is_identifier() && (is_declared || (words[i - 1].text == "define" && words[i - 2].text == "#"))) names_.emplace(words[i].text);
-      uses_limits_ |= words[i].text == "numeric_limits" && words[i - 2].text == "std" && (i < 4 || words[i - 4].text != "cuda");
+      const bool is_declared =
+          words[i + 1].text == "=" || (words[i + 1].text == ";" && words[i - 1].is_identifier() &&
+                                       words[i - 2].text != "using" && words[i - 1].text != "return");
+      if (words[i].is_identifier() && (is_declared || (words[i - 1].text == "define" && words[i - 2].text == "#")))
+        names_.emplace(words[i].text);
+      uses_limits_ |=
+          words[i].text == "numeric_limits" && words[i - 2].text == "std" && (i < 4 || words[i - 4].text != "cuda");
     }
   }
 
   /// The text that comes before the source. It steps back from whatever the user declares.
   std::string implicit_header() const {
-    std::string text;
+    std::string text = "#ifndef __linux__\n#define __linux__ 1\n#endif\n";
     slice::SourceScanner scanner;
     for (const std::string_view header : kImplicitHeaders) {
       const auto clashes = [header](const std::string& name) {
@@ -73,8 +78,10 @@ bool may_be_meant_for_nvcc(std::string_view log) {
     const std::string& message = error.message;
     const std::string_view name = unknown_name(message);
     return error.severity == Severity::error &&
-           (contains(message, "JIT mode") || contains(message, "open source file") || message.starts_with("namespace \"std\"") ||
-            message.starts_with("more than one instance of overloaded function") || (!name.empty() && is_implicit(name)));
+           (contains(message, "JIT mode") || contains(message, "open source file") || message.starts_with("#error") ||
+            message.starts_with("namespace \"std\"") ||
+            message.starts_with("more than one instance of overloaded function") ||
+            (!name.empty() && is_implicit(name)));
   });
 }
 
@@ -87,7 +94,8 @@ Job make_lenient(Job job, const UserHeaders& user_headers) {
 
   const auto offer = [&](const std::string& name, const std::string& text) {
     const auto holds_it = [&name](const std::string& folder) { return stamp_of(path_in(folder, name)).has_value(); };
-    if (!user_headers.spellings.contains(name) && std::ranges::none_of(job.effective.include_dirs, holds_it)) job.add_own_header(name, text);
+    if (!user_headers.spellings.contains(name) && std::ranges::none_of(job.effective.include_dirs, holds_it))
+      job.add_own_header(name, text);
   };
   for (const auto& [name, text] : embedded_headers()) {
     if (name == "intrinsics.h" || name == "empty.txt") continue;
@@ -103,9 +111,9 @@ Job make_lenient(Job job, const UserHeaders& user_headers) {
   job.add_own_header(implicit, own.implicit_header());
   job.options.pre_includes.insert(job.options.pre_includes.begin(), implicit);
   // What is left without an execution space is constexpr, which nvcc evaluates too. The warnings are of a macro that
-  // the user or libcu++ defines again, and of the divisions that make INFINITY and NAN.
+  // the user or libcu++ defines again, of the divisions that make INFINITY and NAN, and of placeholders.
   if (!job.effective.device_is_default) job.options.others.emplace_back("-default-device");
-  job.options.others.emplace_back("-diag-suppress=47,39,222");
+  job.options.others.emplace_back("-diag-suppress=47,39,222,445");
   job.is_lenient = true;
   return job;
 }
@@ -113,7 +121,8 @@ Job make_lenient(Job job, const UserHeaders& user_headers) {
 std::string blame_host_code(std::string_view log, const Job& job, const slice::Unit& unit) {
   const auto is_hosts = [&](std::string_view name) {
     return std::ranges::any_of(unit.pieces, [&, id = unit.names.find(name)](const slice::Piece& piece) {
-      return id != slice::kNoName && std::ranges::count(unit.list(piece.declared), id) != 0 && is_host_code(piece, job.policy());
+      return id != slice::kNoName && std::ranges::count(unit.list(piece.declared), id) != 0 &&
+             is_host_code(piece, job.policy());
     });
   };
   std::vector<std::string> lines;

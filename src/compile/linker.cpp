@@ -17,15 +17,20 @@ namespace {
 using toolkit::LinkInput;
 
 LinkInput input_from(const Image& image, size_t number) {
-  const LinkInput::Type type = image.emit() == Emit::cubin ? LinkInput::Type::cubin
-                                                           : (image.emit() == Emit::ptx ? LinkInput::Type::ptx : LinkInput::Type::ltoir);
+  const LinkInput::Type type = image.emit() == Emit::cubin
+                                   ? LinkInput::Type::cubin
+                                   : (image.emit() == Emit::ptx ? LinkInput::Type::ptx : LinkInput::Type::ltoir);
   return {type, concat("image ", number), image.code()};
 }
 
 LinkInput input_from(const std::string& path) {
   using Type = LinkInput::Type;
-  for (const auto& [ending, type] : {std::pair{".cubin", Type::cubin}, {".ptx", Type::ptx}, {".ltoir", Type::ltoir},
-                                     {".fatbin", Type::fatbin}, {".o", Type::object}, {".a", Type::archive}}) {
+  for (const auto& [ending, type] : {std::pair{".cubin", Type::cubin},
+                                     {".ptx", Type::ptx},
+                                     {".ltoir", Type::ltoir},
+                                     {".fatbin", Type::fatbin},
+                                     {".o", Type::object},
+                                     {".a", Type::archive}}) {
     if (!path.ends_with(ending)) continue;
     try {
       return {type, path, read_file(path)};
@@ -33,7 +38,8 @@ LinkInput input_from(const std::string& path) {
       throw Error(ErrorKind::usage, error.what());
     }
   }
-  throw Error(ErrorKind::usage, concat("cannot link '", path, "': it must end in .cubin, .ptx, .ltoir, .fatbin, .o or .a"));
+  throw Error(ErrorKind::usage,
+              concat("cannot link '", path, "': it must end in .cubin, .ptx, .ltoir, .fatbin, .o or .a"));
 }
 
 }  // namespace
@@ -55,7 +61,9 @@ Image link(const LinkRequest& request, const toolkit::Installation& installation
   if (request.device_runtime) {
     const std::string archive = toolkit::find_device_runtime(installation);
     if (archive.empty()) {
-      throw Error(ErrorKind::environment, "there is no libcudadevrt.a beside NVRTC; install conda's cuda-cudart-static or pip's nvidia-cuda-runtime");
+      throw Error(
+          ErrorKind::environment,
+          "there is no libcudadevrt.a beside NVRTC; install conda's cuda-cudart-static or pip's nvidia-cuda-runtime");
     }
     inputs.push_back(input_from(archive));
   }

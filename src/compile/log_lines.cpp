@@ -28,8 +28,12 @@ void read_place(std::string_view place, Diagnostic& diagnostic) {
 
 std::optional<Diagnostic> parse_heading(std::string_view line) {
   static constexpr std::array<std::pair<std::string_view, Severity>, 6> kWords = {
-      {{"error", Severity::error}, {"catastrophic error", Severity::error}, {"internal error", Severity::error},
-       {"fatal", Severity::error}, {"warning", Severity::warning}, {"remark", Severity::remark}}};
+      {{"error", Severity::error},
+       {"catastrophic error", Severity::error},
+       {"internal error", Severity::error},
+       {"fatal", Severity::error},
+       {"warning", Severity::warning},
+       {"remark", Severity::remark}}};
   if (line.empty() || line.starts_with(' ')) return std::nullopt;
   // A severity follows the place, a tool's name, or nothing.
   const size_t place_end = line.find("): ");

@@ -47,7 +47,8 @@ void ParsedSource::add_body(std::string_view text) {
     name_expressions_.push_back(without_directives(before(text, kNameMark)));
     slice::add_name_expression(unit_, name_expressions_.back());
   }
-  if (name_expressions_.size() != job_.name_expressions().size()) throw slice::Unsliceable("a name expression is malformed");
+  if (name_expressions_.size() != job_.name_expressions().size())
+    throw slice::Unsliceable("a name expression is malformed");
 }
 
 bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index) {
@@ -123,7 +124,8 @@ void ParsedSource::parse_whole() {
   });
   coming_index_ = std::async(std::launch::async, [this, index = std::move(index), facts = std::move(facts)]() mutable {
     HeaderFacts gathered = facts.get();
-    return workshop_.timeline.measure("index", [&] { return finish_index(std::move(index), std::move(gathered), job_, slot_); });
+    return workshop_.timeline.measure("index",
+                                      [&] { return finish_index(std::move(index), std::move(gathered), job_, slot_); });
   });
 }
 

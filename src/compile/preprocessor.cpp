@@ -69,11 +69,12 @@ std::string resident_macros(const toolkit::Nvrtc& nvrtc, std::vector<std::string
 std::set<uint32_t> resident_lines(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options) {
   std::set<uint32_t> lines;
   slice::Unit unit;
-  slice::split(unit, preprocess(nvrtc, empty_program(std::move(code_options))).text, [&lines](const std::string& file, uint32_t line) {
-    if (file != kBuiltinHeader) throw slice::Unsliceable("NVRTC reads '" + file + "' in every compile");
-    lines.insert(line);
-    return slice::Origin::resident;
-  });
+  slice::split(unit, preprocess(nvrtc, empty_program(std::move(code_options))).text,
+               [&lines](const std::string& file, uint32_t line) {
+                 if (file != kBuiltinHeader) throw slice::Unsliceable("NVRTC reads '" + file + "' in every compile");
+                 lines.insert(line);
+                 return slice::Origin::resident;
+               });
   if (unit.names.find("threadIdx") != slice::kNoName) throw slice::Unsliceable("NVRTC cannot skip its built-in header");
   return lines;
 }

@@ -54,7 +54,8 @@ std::vector<PtxDefinition> read_definitions(std::string_view ptx) {
       const std::string_view code = before(lines[++i], "//");
       depth += std::ranges::count(code, '{') - std::ranges::count(code, '}');
     }
-    definitions.push_back({is_entry ? Kind::entry : Kind::function, defined_symbol(head), {head.begin(), lines[i].end()}});
+    definitions.push_back(
+        {is_entry ? Kind::entry : Kind::function, defined_symbol(head), {head.begin(), lines[i].end()}});
   }
   return definitions;
 }
@@ -62,7 +63,8 @@ std::vector<PtxDefinition> read_definitions(std::string_view ptx) {
 std::string demangle(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;
   int status = 0;
-  const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, &status), std::free);
+  const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, &status),
+                                                    std::free);
   return name ? name.get() : symbol;
 }
 

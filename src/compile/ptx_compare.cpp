@@ -24,7 +24,8 @@ std::string without_unit_names(std::string symbol) {
   for (const std::string_view mark : {"_INTERNAL_", "_GLOBAL__N_"}) {
     for (size_t at = symbol.find(mark); at != std::string::npos && at > 0; at = symbol.find(mark, at)) {
       const size_t digits = symbol.find_last_not_of(kDigits, at - 1) + 1;
-      const size_t length = parse_number<size_t>(std::string_view(symbol).substr(digits, at - digits)).value_or(mark.size());
+      const size_t length =
+          parse_number<size_t>(std::string_view(symbol).substr(digits, at - digits)).value_or(mark.size());
       symbol.replace(digits, at - digits + length, "<unit>");
       at = digits;
     }
@@ -36,7 +37,8 @@ class CanonicalPtx {
  public:
   explicit CanonicalPtx(std::string_view ptx) : definitions_(read_definitions(ptx)) {
     for (const std::string_view line : split(ptx, '\n')) {
-      if (trim(line).starts_with(".file")) files_[next_symbol(after(line, ".file"), 0)] = before(after(line, "\""), "\"");
+      if (trim(line).starts_with(".file"))
+        files_[next_symbol(after(line, ".file"), 0)] = before(after(line, "\""), "\"");
     }
     for (const PtxDefinition& definition : definitions_) {
       if (is_numbered_constant(definition.symbol)) constants_[definition.symbol] = after(definition.text, "[");
@@ -107,7 +109,8 @@ std::string first_difference(std::string_view stock, std::string_view ours) {
   const auto at = static_cast<size_t>(std::ranges::mismatch(stock, ours).in1 - stock.begin());
   const size_t start = at == 0 ? 0 : stock.rfind('\n', at - 1) + 1;
   constexpr size_t kShown = 120;
-  return concat("stock has '", before(stock.substr(start, kShown), "\n"), "' for '", before(ours.substr(start, kShown), "\n"), "'");
+  return concat("stock has '", before(stock.substr(start, kShown), "\n"), "' for '",
+                before(ours.substr(start, kShown), "\n"), "'");
 }
 
 }  // namespace
@@ -124,9 +127,11 @@ Verification compare_ptx(std::string_view stock, std::string_view ours,
     }
     if (wanted.first.kind != PtxDefinition::Kind::variable) ++result.functions;
     if (match.mapped().second == wanted.second) continue;
-    result.differences.push_back(concat(describe(wanted.first), " differs: ", first_difference(wanted.second, match.mapped().second)));
+    result.differences.push_back(
+        concat(describe(wanted.first), " differs: ", first_difference(wanted.second, match.mapped().second)));
   }
-  for (const auto& extra : got) result.differences.push_back(describe(extra.second.first) + " is not in the stock code");
+  for (const auto& extra : got)
+    result.differences.push_back(describe(extra.second.first) + " is not in the stock code");
   return result;
 }
 

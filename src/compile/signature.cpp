@@ -35,7 +35,8 @@ std::vector<Parameter> read_ptx_parameters(std::string_view entry) {
     const std::string_view type = next_symbol(after(line, ".param"), 0);
     parameter.size = parse_number<size_t>(type.substr(1)).value_or(0) / 8;
     if (type.starts_with('f')) parameter.kind = ParameterKind::floating_point;
-    if ((type.starts_with('u') || type.starts_with('s')) && parameter.size != sizeof(void*)) parameter.kind = ParameterKind::integer;
+    if ((type.starts_with('u') || type.starts_with('s')) && parameter.size != sizeof(void*))
+      parameter.kind = ParameterKind::integer;
   }
   return parameters;
 }
@@ -51,7 +52,8 @@ class Reparsed {
     std::vector<Parameter> parameters;
     for (const slice::TokenRange range : slice::split_list(tokens_, unit_, declaration_.parameters)) {
       const slice::TokenIndex name = slice::parameter_name(tokens_, unit_, range);
-      parameters.push_back({.name = std::string(name == slice::kNoToken ? "" : tokens_.text(name)), .type = type_in(range, name)});
+      parameters.push_back(
+          {.name = std::string(name == slice::kNoToken ? "" : tokens_.text(name)), .type = type_in(range, name)});
     }
     return parameters;
   }
@@ -61,7 +63,8 @@ class Reparsed {
     if (declaration_.declarators.size() != 1 || declaration_.type) return {};
     const slice::TokenIndex name = declaration_.declarators[0].token;
     const slice::TokenIndex end = declaration_.tokens.end - 1;
-    return tokens_[name + 1] == "="_w ? type_in({name + 2, end}, name) : type_in({declaration_.tokens.begin, end}, name);
+    return tokens_[name + 1] == "="_w ? type_in({name + 2, end}, name)
+                                      : type_in({declaration_.tokens.begin, end}, name);
   }
 
  private:
@@ -116,11 +119,13 @@ std::vector<std::string> parameter_types(const std::string& symbol) {
 
 ParameterKind kind_of_type(std::string_view type) {
   if (type.ends_with(" const")) type.remove_suffix(6);
-  if (type.ends_with('*') || type.ends_with('&') || type.ends_with(']') || (type.ends_with(')') && contains(type, "(*"))) {
+  if (type.ends_with('*') || type.ends_with('&') || type.ends_with(']') ||
+      (type.ends_with(')') && contains(type, "(*"))) {
     return ParameterKind::pointer;
   }
-  static const std::set<std::string_view> kIntegers{"bool", "char", "short", "int", "long", "signed", "unsigned",
-                                                    "__int128", "wchar_t", "char8_t", "char16_t", "char32_t"};
+  static const std::set<std::string_view> kIntegers{"bool",    "char",    "short",    "int",
+                                                    "long",    "signed",  "unsigned", "__int128",
+                                                    "wchar_t", "char8_t", "char16_t", "char32_t"};
   ParameterKind kind = ParameterKind::unknown;
   for (const std::string_view word : split(type, ' ')) {
     if (word == "float" || word == "double") return ParameterKind::floating_point;
@@ -136,7 +141,8 @@ ParameterKind kind_of_type(std::string_view type) {
 SignatureReader::SignatureReader(const slice::Unit* unit) : unit_(unit) {
   if (unit == nullptr) return;
   for (const slice::Piece& piece : unit->pieces) {
-    if (piece.has(slice::trait::kKernel) && piece.has(slice::trait::kDefinition)) kernels_.emplace(unit->name_of(piece), &piece);
+    if (piece.has(slice::trait::kKernel) && piece.has(slice::trait::kDefinition))
+      kernels_.emplace(unit->name_of(piece), &piece);
   }
 }
 
@@ -151,7 +157,8 @@ std::string SignatureReader::resolve(std::string type) const {
     std::set<std::string> meanings;
     for (const slice::Piece& piece : unit_->pieces) {
       if (piece.is_member() || unit_->name_of(piece) != name || piece.form == slice::Form::using_declaration) continue;
-      const std::string meaning = piece.form == slice::Form::alias ? Reparsed(unit_->text_of(piece)).aliased_type() : "";
+      const std::string meaning =
+          piece.form == slice::Form::alias ? Reparsed(unit_->text_of(piece)).aliased_type() : "";
       if (!meaning.ends_with(concat("::", unit_->names.spelling(name)))) meanings.insert(meaning);
     }
     if (meanings.size() != 1 || meanings.begin()->empty()) break;
@@ -164,7 +171,8 @@ std::vector<Parameter> SignatureReader::declared_parameters(const std::string& s
   if (unit_ == nullptr) return {};
   const std::string qualified(before(kernel_name(symbol), "<"));
   std::vector<Parameter> found;
-  for (auto [it, end] = kernels_.equal_range(unit_->names.find(qualified.substr(qualified.rfind(':') + 1))); it != end; ++it) {
+  for (auto [it, end] = kernels_.equal_range(unit_->names.find(qualified.substr(qualified.rfind(':') + 1))); it != end;
+       ++it) {
     std::vector<Parameter> parameters = Reparsed(unit_->text_of(*it->second)).parameters();
     if (parameters.size() != count) continue;
     if (!found.empty()) return {};  // Overloads, which only types would tell apart.

@@ -23,7 +23,8 @@ slice::SourceAligner aligner_for(const Job& job) {
 }
 
 toolkit::Program sliced_program(const Job& job, const ParsedSource& parsed, const slice::Slice& slice) {
-  toolkit::Program program{.name = job.name(), .options = job.code_options(), .name_expressions = parsed.name_expressions()};
+  toolkit::Program program{
+      .name = job.name(), .options = job.code_options(), .name_expressions = parsed.name_expressions()};
   program.options.emplace_back(kSkipBuiltinHeader);
   for (const std::string& macro : job.options.macros) {
     if (macro.starts_with("-D__NV_")) program.options.push_back(macro);  // The compiler proper tests some of these.
@@ -54,7 +55,8 @@ std::vector<FileTokens> count_tokens(const slice::Unit& unit, const slice::Slice
   for (const std::string& file : unit.files) counts.push_back({.file = file});
   for (size_t id = 0; id < unit.pieces.size(); ++id) {
     const slice::Piece& piece = unit.pieces[id];
-    if (piece.file >= counts.size() || piece.form == slice::Form::scope_open || piece.form == slice::Form::scope_close) continue;
+    if (piece.file >= counts.size() || piece.form == slice::Form::scope_open || piece.form == slice::Form::scope_close)
+      continue;
     counts[piece.file].before += piece.tokens;
     if (slice[id].is_kept()) counts[piece.file].after += piece.tokens;
   }

@@ -49,12 +49,14 @@ UserHeaders find_user_headers(const Job& job, const toolkit::Installation& insta
   UserHeaders found;
   std::map<std::pair<uint64_t, uint64_t>, std::string> paths;  // By device and inode, so that each has one name.
   std::deque<std::pair<std::string, std::vector<slice::HeaderLookup>>> pending{{job.name(), includes_in(job.source)}};
-  for (const std::string& header : job.options.pre_includes) pending[0].second.push_back({.name = header, .is_quoted = true});
+  for (const std::string& header : job.options.pre_includes)
+    pending[0].second.push_back({.name = header, .is_quoted = true});
   for (const auto& [name, text] : job.headers) pending.emplace_back(name, includes_in(text));
   for (; !pending.empty(); pending.pop_front()) {
     for (const slice::HeaderLookup& lookup : pending.front().second) {
       std::vector<std::string> candidates;
-      if (lookup.is_quoted || lookup.name.starts_with('/')) candidates.push_back(path_in(folder_of(pending.front().first), lookup.name));
+      if (lookup.is_quoted || lookup.name.starts_with('/'))
+        candidates.push_back(path_in(folder_of(pending.front().first), lookup.name));
       for (const std::string& folder : folders) candidates.push_back(path_in(folder, lookup.name));
       const auto path = std::ranges::find_if(candidates, is_file);
       if (path == candidates.end() || job.headers.contains(lookup.name)) continue;
@@ -81,7 +83,8 @@ bool replace_marked_headers(Job& job, const UserHeaders& headers) {
   }
   // A header in memory is found by its exact name, wherever the #include stands.
   for (const auto& [spelling, paths] : headers.spellings) {
-    if (paths.size() == 1 && job.copied_headers.contains(*paths.begin())) job.add_own_header(spelling, concat("#include \"", *paths.begin(), "\"\n"));
+    if (paths.size() == 1 && job.copied_headers.contains(*paths.begin()))
+      job.add_own_header(spelling, concat("#include \"", *paths.begin(), "\"\n"));
   }
   return !job.copied_headers.empty();
 }

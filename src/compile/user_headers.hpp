@@ -10,7 +10,7 @@ namespace whittle::compile {
 
 /// The user's own headers that a source may include, found by following its #include lines without preprocessing.
 struct UserHeaders {
-  std::map<std::string, std::string> texts;               ///< By path.
+  std::map<std::string, std::string> texts;                ///< By path.
   std::map<std::string, std::set<std::string>> spellings;  ///< From a name in an #include to the paths it led to.
 };
 

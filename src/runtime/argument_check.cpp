@@ -7,11 +7,16 @@ namespace {
 
 std::string describe(ParameterKind kind, size_t size) {
   switch (kind) {
-    case ParameterKind::pointer: return "pointer";
-    case ParameterKind::integer: return concat(size, "-byte integer");
-    case ParameterKind::floating_point: return concat(size, "-byte float");
-    case ParameterKind::aggregate: return concat(size, "-byte struct");
-    case ParameterKind::unknown: break;
+    case ParameterKind::pointer:
+      return "pointer";
+    case ParameterKind::integer:
+      return concat(size, "-byte integer");
+    case ParameterKind::floating_point:
+      return concat(size, "-byte float");
+    case ParameterKind::aggregate:
+      return concat(size, "-byte struct");
+    case ParameterKind::unknown:
+      break;
   }
   return concat(size, "-byte value");
 }
@@ -23,7 +28,9 @@ std::string describe(const Parameter& parameter) {
 
 bool fits(const Parameter& parameter, const Argument& argument) {
   if (parameter.size != argument.size) return false;
-  if (parameter.kind == argument.kind || parameter.kind == ParameterKind::unknown || argument.kind == ParameterKind::unknown) return true;
+  if (parameter.kind == argument.kind || parameter.kind == ParameterKind::unknown ||
+      argument.kind == ParameterKind::unknown)
+    return true;
   if (parameter.kind == ParameterKind::pointer) return argument.may_be_address;
   // The host may have no type like __half, and pass its bits.
   return parameter.kind == ParameterKind::aggregate && argument.kind == ParameterKind::integer && argument.size <= 2;
@@ -38,16 +45,19 @@ std::string format_signature(const std::string& kernel, const std::vector<Parame
   return concat(kernel, "(", join(parts, ", "), ")");
 }
 
-void check_arguments(const std::string& kernel, const std::vector<Parameter>& parameters, std::span<const Argument> arguments) {
+void check_arguments(const std::string& kernel, const std::vector<Parameter>& parameters,
+                     std::span<const Argument> arguments) {
   if (arguments.size() != parameters.size()) {
-    throw Error(ErrorKind::usage, concat(format_signature(kernel, parameters), " takes ", parameters.size(), " arguments, not ", arguments.size()));
+    throw Error(ErrorKind::usage, concat(format_signature(kernel, parameters), " takes ", parameters.size(),
+                                         " arguments, not ", arguments.size()));
   }
   for (size_t i = 0; i < parameters.size(); ++i) {
     const Parameter& parameter = parameters[i];
     if (fits(parameter, arguments[i])) continue;
     throw Error(ErrorKind::usage,
-                concat("argument ", i + 1, " of ", format_signature(kernel, parameters), " does not fit: '", describe(parameter),
-                       "' needs a ", describe(parameter.kind, parameter.size), ", and got a ", describe(arguments[i].kind, arguments[i].size)));
+                concat("argument ", i + 1, " of ", format_signature(kernel, parameters), " does not fit: '",
+                       describe(parameter), "' needs a ", describe(parameter.kind, parameter.size), ", and got a ",
+                       describe(arguments[i].kind, arguments[i].size)));
   }
 }
 

@@ -12,6 +12,7 @@ namespace whittle::runtime {
 std::string format_signature(const std::string& kernel, const std::vector<Parameter>& parameters);
 
 /// Throws a usage Error that names the first parameter whose argument is missing, or of another size or kind.
-void check_arguments(const std::string& kernel, const std::vector<Parameter>& parameters, std::span<const Argument> arguments);
+void check_arguments(const std::string& kernel, const std::vector<Parameter>& parameters,
+                     std::span<const Argument> arguments);
 
 }  // namespace whittle::runtime

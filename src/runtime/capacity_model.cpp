@@ -4,7 +4,8 @@
 
 namespace whittle::runtime {
 
-CapacityModel::CapacityModel(const QueueCapacity& measured) : slots_(measured.samples.at(0).launches), channels_(measured.channels) {
+CapacityModel::CapacityModel(const QueueCapacity& measured)
+    : slots_(measured.samples.at(0).launches), channels_(measured.channels) {
   // Where the slots ran out first, this share is more than the true one, which errs on the safe side.
   for (const QueueCapacity::Sample& sample : measured.samples) {
     const uint64_t share = QueueLoad::kWholeBuffer / std::max<uint64_t>(sample.launches, 1);

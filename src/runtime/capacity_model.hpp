@@ -27,7 +27,9 @@ class CapacityModel {
  public:
   explicit CapacityModel(const QueueCapacity& measured);
 
-  QueueLoad load_of(uint64_t operations, uint64_t parameter_bytes) const { return {operations, operations * share_of(parameter_bytes)}; }
+  QueueLoad load_of(uint64_t operations, uint64_t parameter_bytes) const {
+    return {operations, operations * share_of(parameter_bytes)};
+  }
   /// How many more launches of this size fit beside `pending`.
   uint64_t room(const QueueLoad& pending, uint64_t parameter_bytes) const;
   uint64_t channels() const { return channels_; }

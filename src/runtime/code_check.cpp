@@ -42,7 +42,8 @@ CodeFormat check_code(std::string_view bytes, std::string_view origin) {
   const auto refuse = [origin](std::string_view why) { return Error(ErrorKind::usage, concat(origin, " ", why)); };
   if (bytes.starts_with(ELFMAG)) {
     if (!is_whole_cubin(bytes)) throw refuse("is a cubin that is cut short or damaged");
-    if (read_at<Elf64_Ehdr>(bytes, 0).value_or(Elf64_Ehdr()).e_machine != EM_CUDA) throw refuse("is code for the host, not a cubin");
+    if (read_at<Elf64_Ehdr>(bytes, 0).value_or(Elf64_Ehdr()).e_machine != EM_CUDA)
+      throw refuse("is code for the host, not a cubin");
     return CodeFormat::cubin;
   }
   if (bytes.starts_with("\x50\xED\x55\xBA")) {
@@ -50,7 +51,8 @@ CodeFormat check_code(std::string_view bytes, std::string_view origin) {
     return CodeFormat::fatbin;
   }
   const std::string_view text = before(bytes, std::string_view("\0", 1));
-  if (!contains(text, ".version") || !contains(text, ".target")) throw refuse("is not PTX in UTF-8, a cubin or a fatbin");
+  if (!contains(text, ".version") || !contains(text, ".target"))
+    throw refuse("is not PTX in UTF-8, a cubin or a fatbin");
   return CodeFormat::ptx;
 }
 

@@ -46,7 +46,8 @@ Graph Stream::capture(const std::function<void()>& work) const {
     end_capture();
     throw;
   }
-  if (const CUresult status = end_capture(); status != CUDA_SUCCESS) toolkit::throw_driver_error(status, "cuStreamEndCapture");
+  if (const CUresult status = end_capture(); status != CUDA_SUCCESS)
+    toolkit::throw_driver_error(status, "cuStreamEndCapture");
   driver->cuGraphGetNodes(graph->definition, nullptr, &graph->nodes);
   driver->cuGraphInstantiateWithFlags(&graph->executable, graph->definition, 0);
   return Graph(graph);

@@ -32,7 +32,8 @@ void detail::KernelState::allow_shared(size_t bytes) {
       throw Error(ErrorKind::usage, concat(name, " asks for ", bytes, " bytes of dynamic and ", fixed,
                                            " of static shared memory, and a block has at most ", most));
     }
-    CurrentContext(context)->cuFuncSetAttribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes));
+    CurrentContext(context)->cuFuncSetAttribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                                static_cast<int>(bytes));
   }
   allowed_shared_bytes = std::max(bytes, allowed_shared_bytes.load());
 }
@@ -44,7 +45,8 @@ void detail::describe_from_driver(KernelState& kernel) {
   kernel.name = kernel.symbol.empty() ? "kernel" : compile::kernel_name(kernel.symbol);
   if (!driver->parameter_info.exists()) return;
   std::vector<Parameter> parameters;
-  for (size_t offset = 0, size = 0; driver->parameter_info.attempt(kernel.handle, parameters.size(), &offset, &size) == CUDA_SUCCESS;) {
+  for (size_t offset = 0, size = 0;
+       driver->parameter_info.attempt(kernel.handle, parameters.size(), &offset, &size) == CUDA_SUCCESS;) {
     parameters.push_back({.size = size});
   }
   const std::vector<std::string> types = compile::parameter_types(kernel.symbol);
@@ -115,14 +117,16 @@ int Kernel::max_blocks_per_multiprocessor(int block_size, size_t shared_bytes) c
 int Kernel::max_active_clusters(const LaunchConfig& config) const {
   state_->allow_shared(config.shared_bytes);
   int clusters = 0;
-  CurrentContext(context())->cuOccupancyMaxActiveClusters(&clusters, handle(), runtime::ExtendedLaunch(config, nullptr).get());
+  CurrentContext(context())->cuOccupancyMaxActiveClusters(&clusters, handle(),
+                                                          runtime::ExtendedLaunch(config, nullptr).get());
   return clusters;
 }
 
 Occupancy Kernel::best_occupancy(size_t shared_bytes) const {
   state_->allow_shared(shared_bytes);
   Occupancy best;
-  CurrentContext(context())->cuOccupancyMaxPotentialBlockSize(&best.grid, &best.block, handle(), nullptr, shared_bytes, 0);
+  CurrentContext(context())->cuOccupancyMaxPotentialBlockSize(&best.grid, &best.block, handle(), nullptr, shared_bytes,
+                                                              0);
   return best;
 }
 

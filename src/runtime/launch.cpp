@@ -11,25 +11,29 @@ namespace {
 
 std::string to_text(const Dim3& extent) { return concat(extent.x, "x", extent.y, "x", extent.z); }
 
-[[noreturn]] void throw_launch_error(CUresult status, const Kernel& kernel, const LaunchConfig& config, const char* call) {
+[[noreturn]] void throw_launch_error(CUresult status, const Kernel& kernel, const LaunchConfig& config,
+                                     const char* call) {
   const toolkit::Driver& driver = kernel.context().state().driver;
   int most_threads = 0;
   std::string limit;
   driver.cuFuncGetAttribute.attempt(&most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel.handle());
-  if (most_threads != 0 && uint64_t{config.block.x} * config.block.y * config.block.z > static_cast<uint64_t>(most_threads)) {
+  if (most_threads != 0 &&
+      uint64_t{config.block.x} * config.block.y * config.block.z > static_cast<uint64_t>(most_threads)) {
     limit = concat("; its blocks can have at most ", most_threads, " threads");
   }
   throw Error(ErrorKind::driver,
-              concat("cannot launch ", kernel.name(), " with grid ", to_text(config.grid), " and block ", to_text(config.block),
-                     ": ", driver.describe(status), limit),
+              concat("cannot launch ", kernel.name(), " with grid ", to_text(config.grid), " and block ",
+                     to_text(config.block), ": ", driver.describe(status), limit),
               call, status);
 }
 
-void launch_now(const toolkit::Driver& driver, const Kernel& kernel, const LaunchConfig& c, CUstream stream, void** values) {
+void launch_now(const toolkit::Driver& driver, const Kernel& kernel, const LaunchConfig& c, CUstream stream,
+                void** values) {
   CUfunction function = kernel.state().handle;
   if (!runtime::ExtendedLaunch::is_needed(c)) {
-    const CUresult status = driver.cuLaunchKernel.attempt(function, c.grid.x, c.grid.y, c.grid.z, c.block.x, c.block.y, c.block.z,
-                                                          static_cast<unsigned>(c.shared_bytes), stream, values, nullptr);
+    const CUresult status =
+        driver.cuLaunchKernel.attempt(function, c.grid.x, c.grid.y, c.grid.z, c.block.x, c.block.y, c.block.z,
+                                      static_cast<unsigned>(c.shared_bytes), stream, values, nullptr);
     if (status != CUDA_SUCCESS) throw_launch_error(status, kernel, c, "cuLaunchKernel");
     return;
   }
@@ -37,17 +41,20 @@ void launch_now(const toolkit::Driver& driver, const Kernel& kernel, const Launc
   if (uint64_t{c.cluster.x} * c.cluster.y * c.cluster.z > kPortableClusterSize) {
     driver.cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
   }
-  const CUresult status = driver.cuLaunchKernelEx.attempt(runtime::ExtendedLaunch(c, stream).get(), function, values, nullptr);
+  const CUresult status =
+      driver.cuLaunchKernelEx.attempt(runtime::ExtendedLaunch(c, stream).get(), function, values, nullptr);
   if (status != CUDA_SUCCESS) throw_launch_error(status, kernel, c, "cuLaunchKernelEx");
 }
 
 }  // namespace
 
-bool Stream::submit(const Kernel& kernel, const LaunchConfig& config, Submit how, const Argument* arguments, size_t count) const {
+bool Stream::submit(const Kernel& kernel, const LaunchConfig& config, Submit how, const Argument* arguments,
+                    size_t count) const {
   detail::StreamState& stream = *state_;
   if (how == Submit::checked || how == Submit::checked_if_free) kernel.check(arguments, count);
   if (kernel.state().context != stream.context) {
-    throw Error(ErrorKind::usage, concat(kernel.name(), " was loaded in another context than the stream's; load it in that one too"));
+    throw Error(ErrorKind::usage,
+                concat(kernel.name(), " was loaded in another context than the stream's; load it in that one too"));
   }
   const runtime::CurrentContext current(stream.context);
   if (config.shared_bytes != 0) kernel.state().allow_shared(config.shared_bytes);
@@ -82,7 +89,8 @@ void Stream::launch(const Kernel& kernel, const LaunchConfig& config, const std:
   submit(kernel, config, Submit::checked, arguments.data(), arguments.size());
 }
 
-bool Stream::try_launch(const Kernel& kernel, const LaunchConfig& config, const std::vector<Argument>& arguments) const {
+bool Stream::try_launch(const Kernel& kernel, const LaunchConfig& config,
+                        const std::vector<Argument>& arguments) const {
   return submit(kernel, config, Submit::checked_if_free, arguments.data(), arguments.size());
 }
 

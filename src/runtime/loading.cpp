@@ -21,8 +21,9 @@ constexpr size_t kRecentModules = 256;
 std::string explain_load_failure(CUresult status, const std::string& code, const Context& context) {
   const int driver = context.state().driver.version();
   if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
-    return concat("the PTX has version ", before(after(code, ".version "), "\n"), ", from CUDA ", before(after(code, "release "), ","),
-                  ", and the driver is for CUDA ", driver / 1000, ".", driver % 1000 / 10, "; emit a cubin or update the driver");
+    return concat("the PTX has version ", before(after(code, ".version "), "\n"), ", from CUDA ",
+                  before(after(code, "release "), ","), ", and the driver is for CUDA ", driver / 1000, ".",
+                  driver % 1000 / 10, "; emit a cubin or update the driver");
   }
   return concat("the GPU is ", context.arch(), " and the driver is for CUDA ", driver / 1000, ".", driver % 1000 / 10,
                 "; relocatable code must be linked first");
@@ -33,9 +34,11 @@ ModulePointer load_module(const Context& context, const std::string& code) {
   const runtime::RelaxedCapture relaxed(context.state().driver);
   std::array<char, 4096> log{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};  // NOLINT(performance-no-int-to-ptr)
+  std::array<void*, 2> values{log.data(),
+                              reinterpret_cast<void*>(log.size() - 1)};  // NOLINT(performance-no-int-to-ptr)
   CUmodule handle = nullptr;
-  const CUresult status = driver->cuModuleLoadDataEx.attempt(&handle, code.c_str(), options.size(), options.data(), values.data());
+  const CUresult status =
+      driver->cuModuleLoadDataEx.attempt(&handle, code.c_str(), options.size(), options.data(), values.data());
   if (status != CUDA_SUCCESS) {
     throw Error(ErrorKind::driver,
                 std::string(trim(concat("cuModuleLoadDataEx failed: ", driver->describe(status), ": ",
@@ -74,7 +77,8 @@ Module load_bytes(const Context& context, std::string_view bytes, std::string_vi
 }  // namespace
 
 Module Context::load(const Image& image) const {
-  if (image.emit() == Emit::ltoir) throw Error(ErrorKind::usage, "LTO-IR cannot be loaded; link it with Compiler::link first");
+  if (image.emit() == Emit::ltoir)
+    throw Error(ErrorKind::usage, "LTO-IR cannot be loaded; link it with Compiler::link first");
   const runtime::CurrentContext current(*this);
   Hasher hasher;
   hasher.add(image.data()->code_digest);

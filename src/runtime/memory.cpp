@@ -9,7 +9,8 @@ namespace {
 
 void require_within(size_t offset, size_t bytes, size_t size) {
   if (offset <= size && bytes <= size - offset) return;
-  throw Error(ErrorKind::usage, concat(bytes, " bytes at offset ", offset, " do not fit in ", size, " bytes of device memory"));
+  throw Error(ErrorKind::usage,
+              concat(bytes, " bytes at offset ", offset, " do not fit in ", size, " bytes of device memory"));
 }
 
 }  // namespace

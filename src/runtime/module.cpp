@@ -78,7 +78,8 @@ std::string mangle_variable(std::string_view name) {
 }  // namespace
 
 ModuleState::~ModuleState() {
-  if (is_owned) runtime::release_in(context, [this](const toolkit::Driver& driver) { driver.cuModuleUnload.attempt(handle); });
+  if (is_owned)
+    runtime::release_in(context, [this](const toolkit::Driver& driver) { driver.cuModuleUnload.attempt(handle); });
 }
 
 Module Module::borrow(CUmodule handle, const Context& context) {
@@ -111,8 +112,10 @@ Kernel Module::kernel(std::string_view name) const {
     names.push_back(compile::kernel_name(candidate));
     if (without_spaces(names.back()) == without_spaces(name)) matches.push_back(candidate);
   }
-  if (matches.size() > 1) throw Error(ErrorKind::usage, concat("'", name, "' is overloaded; use one of the symbols ", join(matches, ", ")));
-  if (std::optional<Kernel> kernel = matches.empty() ? std::nullopt : find_symbol(state_, matches[0])) return std::move(*kernel);
+  if (matches.size() > 1)
+    throw Error(ErrorKind::usage, concat("'", name, "' is overloaded; use one of the symbols ", join(matches, ", ")));
+  if (std::optional<Kernel> kernel = matches.empty() ? std::nullopt : find_symbol(state_, matches[0]))
+    return std::move(*kernel);
   throw Error(ErrorKind::usage, concat("the module has no kernel '", name, "'; ", compile::suggest_kernel(name, names)),
               "cuModuleGetFunction", CUDA_ERROR_NOT_FOUND);
 }
@@ -124,9 +127,12 @@ DeviceMemory Module::global(std::string_view name) const {
   }
   CUdeviceptr address = 0;
   size_t bytes = 0;
-  const CUresult status = CurrentContext(context())->cuModuleGetGlobal.attempt(&address, &bytes, handle(), symbol.c_str());
+  const CUresult status =
+      CurrentContext(context())->cuModuleGetGlobal.attempt(&address, &bytes, handle(), symbol.c_str());
   if (status == CUDA_ERROR_NOT_FOUND) {
-    throw Error(ErrorKind::usage, concat("the module has no variable '", name, "'; for a static or template one, put \"&", name, "\" in Request::names"),
+    throw Error(ErrorKind::usage,
+                concat("the module has no variable '", name, "'; for a static or template one, put \"&", name,
+                       "\" in Request::names"),
                 "cuModuleGetGlobal", status);
   }
   if (status != CUDA_SUCCESS) toolkit::throw_driver_error(status, "cuModuleGetGlobal");

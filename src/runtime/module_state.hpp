@@ -27,7 +27,8 @@ struct KernelState {
 };
 
 struct ModuleState {
-  ModuleState(const Context& its_context, CUmodule its_handle, bool owned) : context(its_context), handle(its_handle), is_owned(owned) {}
+  ModuleState(const Context& its_context, CUmodule its_handle, bool owned)
+      : context(its_context), handle(its_handle), is_owned(owned) {}
   ModuleState(const ModuleState&) = delete;
   ModuleState& operator=(const ModuleState&) = delete;
   ~ModuleState();

@@ -28,7 +28,8 @@ uint64_t count_launches(const Context& context, size_t stream_count, size_t para
   if (parameter_bytes != 0) arguments.push_back({bytes.data(), bytes.size()});
   std::vector<Stream> streams;
   for (size_t i = 0; i < stream_count; ++i) {
-    streams.emplace_back(context, StreamOptions{.tracking = Tracking::off, .non_blocking = true}).launch(kernel, {}, arguments);
+    streams.emplace_back(context, StreamOptions{.tracking = Tracking::off, .non_blocking = true})
+        .launch(kernel, {}, arguments);
   }
   context.synchronize();
   runtime::StreamHold hold(context);
@@ -41,7 +42,8 @@ uint64_t count_launches(const Context& context, size_t stream_count, size_t para
 
 QueueCapacity measure_in(const Context& context) {
   QueueCapacity capacity;
-  const bool has_large_parameters = context.state().driver.version() >= 12010 && context.state().driver.architecture_of(context.device()) >= 70;
+  const bool has_large_parameters =
+      context.state().driver.version() >= 12010 && context.state().driver.architecture_of(context.device()) >= 70;
   for (const size_t bytes : {0UL, 1024UL, 2048UL, kClassicParameterLimit, 32000UL}) {
     if (bytes > kClassicParameterLimit && !has_large_parameters) continue;
     capacity.samples.push_back({bytes, std::max<uint64_t>(count_launches(context, 1, bytes), 1)});
@@ -62,34 +64,46 @@ bool is_plausible(const QueueCapacity& capacity) {
 
 Kernel runtime::idle_kernel(const Context& context, size_t parameter_bytes) {
   const bool is_large = parameter_bytes > kClassicParameterLimit;
-  const std::string parameter = parameter_bytes == 0 ? "" : concat("\t.param .align 8 .b8 bytes[", parameter_bytes, "]\n");
-  return context.load_code(concat(is_large ? ".version 8.1\n.target sm_70" : ".version 8.0\n.target sm_50",
-                                  "\n.address_size 64\n.visible .entry idle(\n", parameter, ")\n{\n\tret;\n}\n")).kernel("idle");
+  const std::string parameter =
+      parameter_bytes == 0 ? "" : concat("\t.param .align 8 .b8 bytes[", parameter_bytes, "]\n");
+  return context
+      .load_code(concat(is_large ? ".version 8.1\n.target sm_70" : ".version 8.0\n.target sm_50",
+                        "\n.address_size 64\n.visible .entry idle(\n", parameter, ")\n{\n\tret;\n}\n"))
+      .kernel("idle");
 }
 
 QueueCapacity QueueCapacity::measure(const Context& context) {
   // On a thread of its own, so that the caller's current context and any capture stay as they are.
-  return std::async(std::launch::async, [&context] {
-    const toolkit::Driver& driver = context.state().driver;
-    const runtime::RelaxedCapture relaxed(driver);
-    // A context of its own has empty queues, whatever the program is doing. An exclusive device allows none.
-    CUcontext own = nullptr;
-    if (driver.create_context.attempt(&own, 0, context.device()) != CUDA_SUCCESS) return measure_in(context);
-    const auto destroy = [&driver](CUcontext owned) { driver.cuCtxDestroy.attempt(owned); };
-    const std::unique_ptr<CUctx_st, decltype(destroy)> owner(own, destroy);
-    return measure_in(Context::borrow(own));
-  }).get();
+  return std::async(std::launch::async,
+                    [&context] {
+                      const toolkit::Driver& driver = context.state().driver;
+                      const runtime::RelaxedCapture relaxed(driver);
+                      // A context of its own has empty queues, whatever the program is doing. An exclusive device
+                      // allows none.
+                      CUcontext own = nullptr;
+                      if (driver.create_context.attempt(&own, 0, context.device()) != CUDA_SUCCESS)
+                        return measure_in(context);
+                      const auto destroy = [&driver](CUcontext owned) { driver.cuCtxDestroy.attempt(owned); };
+                      const std::unique_ptr<CUctx_st, decltype(destroy)> owner(own, destroy);
+                      return measure_in(Context::borrow(own));
+                    })
+      .get();
 }
 
 QueueCapacity QueueCapacity::of(const Context& context) {
   Hasher hasher;
-  hasher.add("queue capacity 1").add(context.device_name()).add(static_cast<uint64_t>(context.state().driver.version()));
-  for (const char* name : {"CUDA_DEVICE_MAX_CONNECTIONS", "CUDA_SCALE_LAUNCH_QUEUES", "CUDA_LAUNCH_BLOCKING", "CUDA_INJECTION64_PATH"}) {
+  hasher.add("queue capacity 1")
+      .add(context.device_name())
+      .add(static_cast<uint64_t>(context.state().driver.version()));
+  for (const char* name :
+       {"CUDA_DEVICE_MAX_CONNECTIONS", "CUDA_SCALE_LAUNCH_QUEUES", "CUDA_LAUNCH_BLOCKING", "CUDA_INJECTION64_PATH"}) {
     hasher.add(environment(name));
   }
   const Digest key = hasher.finish();
   cache::Cache cache({});
-  const auto stored = [&] { return decode<QueueCapacity>(cache.find_note(key).value_or("")).value_or(QueueCapacity()); };
+  const auto stored = [&] {
+    return decode<QueueCapacity>(cache.find_note(key).value_or("")).value_or(QueueCapacity());
+  };
   if (QueueCapacity capacity = stored(); is_plausible(capacity)) return capacity;
   const cache::Cache::Claim claim(cache, key);
   if (QueueCapacity capacity = stored(); is_plausible(capacity)) return capacity;

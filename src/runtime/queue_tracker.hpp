@@ -31,7 +31,8 @@ class StreamMarkers {
 /// so a thread that blocks in the driver holds up nobody here.
 class QueueTracker {
  public:
-  QueueTracker(std::unique_ptr<StreamMarkers> stream, uint64_t interval) : stream_(std::move(stream)), interval_(interval) {}
+  QueueTracker(std::unique_ptr<StreamMarkers> stream, uint64_t interval)
+      : stream_(std::move(stream)), interval_(interval) {}
 
   struct Counts {
     QueueLoad submitted;
@@ -79,7 +80,9 @@ class QueueGroup {
   template <class Submit>
   bool submit_if_free(QueueTracker& tracker, uint64_t parameter_bytes, const Submit& submit) {
     const std::lock_guard lock(turn_);
-    const auto has_room = [&](bool polls) { return model_.room(load_around(tracker, polls ? tracker.poll() : tracker.counts(), polls), parameter_bytes) > 0; };
+    const auto has_room = [&](bool polls) {
+      return model_.room(load_around(tracker, polls ? tracker.poll() : tracker.counts(), polls), parameter_bytes) > 0;
+    };
     if (!has_room(false) && !has_room(true)) return false;
     submit();
     return true;

@@ -15,9 +15,11 @@ detail::StreamState::StreamState(const Context& its_context, std::shared_ptr<CUs
   if (tracking == Tracking::off) return;
   // Now rather than at the first question, which must not block.
   ContextState& shared = context.state();
-  std::call_once(shared.queues_made, [&] { shared.queues = std::make_shared<runtime::QueueGroup>(QueueCapacity::of(context)); });
+  std::call_once(shared.queues_made,
+                 [&] { shared.queues = std::make_shared<runtime::QueueGroup>(QueueCapacity::of(context)); });
   queues = shared.queues.get();
-  tracker = std::make_shared<runtime::QueueTracker>(runtime::event_markers(context, handle), tracking == Tracking::exact ? 1 : kSampleInterval);
+  tracker = std::make_shared<runtime::QueueTracker>(runtime::event_markers(context, handle),
+                                                    tracking == Tracking::exact ? 1 : kSampleInterval);
   queues->add(tracker);
 }
 
@@ -27,7 +29,8 @@ void detail::StreamState::require_tracking() const {
 
 Stream::Stream(const Context& context, const StreamOptions& options) {
   CUstream stream = nullptr;
-  CurrentContext(context)->cuStreamCreateWithPriority(&stream, options.non_blocking ? CU_STREAM_NON_BLOCKING : CU_STREAM_DEFAULT, options.priority);
+  CurrentContext(context)->cuStreamCreateWithPriority(
+      &stream, options.non_blocking ? CU_STREAM_NON_BLOCKING : CU_STREAM_DEFAULT, options.priority);
   std::shared_ptr<CUstream_st> owner(stream, [context](CUstream owned) {
     runtime::release_in(context, [owned](const toolkit::Driver& driver) { driver.cuStreamDestroy.attempt(owned); });
   });
@@ -39,7 +42,8 @@ Stream Stream::borrow(CUstream handle, Tracking tracking) {
   const bool is_default = handle == nullptr || handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD;
   if (!is_default) toolkit::Driver::get().cuStreamGetCtx(handle, &owner);
   return Stream(std::make_shared<detail::StreamState>(is_default ? Context::current() : Context::borrow(owner),
-                                                      std::shared_ptr<CUstream_st>(std::shared_ptr<void>(), handle), tracking));
+                                                      std::shared_ptr<CUstream_st>(std::shared_ptr<void>(), handle),
+                                                      tracking));
 }
 
 CUstream Stream::handle() const { return state_->handle.get(); }
@@ -93,7 +97,8 @@ bool Stream::wait_below(uint64_t depth, std::optional<std::chrono::nanoseconds> 
   if (depth == 0) throw Error(ErrorKind::usage, "no queue is ever below 0; wait_below(1) waits until it is empty");
   const CurrentContext current(context());
   const auto start = std::chrono::steady_clock::now();
-  for (microseconds pause(5); state_->tracker->poll().pending().slots >= depth; pause = std::min(2 * pause, microseconds(200))) {
+  for (microseconds pause(5); state_->tracker->poll().pending().slots >= depth;
+       pause = std::min(2 * pause, microseconds(200))) {
     if (state_->is_capturing) throw Error(ErrorKind::usage, "cannot wait for a stream while it is being captured");
     if (timeout && std::chrono::steady_clock::now() - start >= *timeout) return false;
     std::this_thread::sleep_for(pause);

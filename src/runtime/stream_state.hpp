@@ -23,7 +23,8 @@ struct StreamState {
 
   /// The context must be current.
   void count(uint64_t operations, size_t parameter_bytes) const {
-    if (tracker && !is_capturing.load(std::memory_order_relaxed)) tracker->add(queues->model().load_of(operations, parameter_bytes));
+    if (tracker && !is_capturing.load(std::memory_order_relaxed))
+      tracker->add(queues->model().load_of(operations, parameter_bytes));
   }
   void require_tracking() const;
 };

@@ -101,7 +101,8 @@ void on_call(uint32_t call_id, const DriverCall& call) {
   const auto module = watched().modules.find(*key);
   if (module == watched().modules.end()) return;
   // A module may load for another reason just before a launch of an older one.
-  const bool is_its_own = gives_module || (call.symbol != nullptr && contains(module->second.cubin, concat(".text.", call.symbol, '\0')));
+  const bool is_its_own =
+      gives_module || (call.symbol != nullptr && contains(module->second.cubin, concat(".text.", call.symbol, '\0')));
   if (is_its_own) module->second.handle = handle;
 }
 
@@ -117,13 +118,17 @@ void subscribe() {
                                      "install conda's cuda-cupti or pip's nvidia-cuda-cupti beside NVRTC");
   const auto check = [](int status, const char* call) {
     if (status == 0) return;
-    throw Error(ErrorKind::environment, concat(call, " failed with status ", status, "; a profiler may be using CUPTI"), call, status);
+    throw Error(ErrorKind::environment, concat(call, " failed with status ", status, "; a profiler may be using CUPTI"),
+                call, status);
   };
   void* subscriber = nullptr;
-  check(cupti.require<int(void**, decltype(&on_event), void*)>("cuptiSubscribe")(&subscriber, on_event, nullptr), "cuptiSubscribe");
+  check(cupti.require<int(void**, decltype(&on_event), void*)>("cuptiSubscribe")(&subscriber, on_event, nullptr),
+        "cuptiSubscribe");
   auto* const enable = cupti.require<int(uint32_t, void*, uint32_t, uint32_t)>("cuptiEnableCallback");
-  for (const uint32_t event : {kModuleLoaded, kModuleUnloading}) check(enable(1, subscriber, kResources, event), "cuptiEnableCallback");
-  for (const std::span<const uint32_t> calls : {std::span<const uint32_t>(kCallsThatGiveModules), {kLaunches}, {kExtendedLaunches}}) {
+  for (const uint32_t event : {kModuleLoaded, kModuleUnloading})
+    check(enable(1, subscriber, kResources, event), "cuptiEnableCallback");
+  for (const std::span<const uint32_t> calls :
+       {std::span<const uint32_t>(kCallsThatGiveModules), {kLaunches}, {kExtendedLaunches}}) {
     for (const uint32_t call : calls) check(enable(1, subscriber, kDriverCalls, call), "cuptiEnableCallback");
   }
 }

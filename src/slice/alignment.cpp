@@ -40,7 +40,8 @@ class Matcher {
 
   bool match(size_t s, size_t e, size_t macros) {
     const size_t first = s;
-    for (; !line_ends_before(s) && e < expanded_.size() && source_[s].text == expanded_[e].text; ++s, ++e) origins_[e] = s;
+    for (; !line_ends_before(s) && e < expanded_.size() && source_[s].text == expanded_[e].text; ++s, ++e)
+      origins_[e] = s;
     if (line_ends_before(s) && e == expanded_.size()) return true;
     if (macros == kMostMacros || !tried_.emplace(s, e).second) return false;
     if (!line_ends_before(s) && match_macro(s, e, macros)) return true;
@@ -54,7 +55,8 @@ class Matcher {
   bool match_macro(size_t s, size_t e, size_t macros) {
     if (!source_[s].is_identifier()) return false;
     const bool has_arguments = s + 1 < source_.size() && source_[s + 1].text == "(";
-    return (has_arguments && match_expansion(s, after_arguments(s + 1), e, macros)) || match_expansion(s, s + 1, e, macros);
+    return (has_arguments && match_expansion(s, after_arguments(s + 1), e, macros)) ||
+           match_expansion(s, s + 1, e, macros);
   }
 
   bool match_expansion(size_t macro, size_t next, size_t e, size_t macros) {
@@ -96,7 +98,8 @@ const SourceAligner::Source& SourceAligner::source(const std::string& file) {
   for (const Lexeme& token : source.tokens) {
     const auto offset = static_cast<size_t>(token.text.data() - source.text.data());
     while (line + 1 < source.line_starts.size() && source.line_starts[line + 1] <= offset) ++line;
-    source.positions.push_back({static_cast<uint32_t>(line + 1), static_cast<uint32_t>(offset - source.line_starts[line])});
+    source.positions.push_back(
+        {static_cast<uint32_t>(line + 1), static_cast<uint32_t>(offset - source.line_starts[line])});
   }
   return source;
 }
@@ -107,7 +110,8 @@ std::optional<std::string_view> SourceAligner::source_line(const std::string& fi
   return before(before(std::string_view(text.text).substr(text.line_starts[line - 1]), "\n"), "\r");
 }
 
-std::vector<SourcePosition> SourceAligner::align(const std::string& file, uint32_t line, const std::vector<Lexeme>& tokens) {
+std::vector<SourcePosition> SourceAligner::align(const std::string& file, uint32_t line,
+                                                 const std::vector<Lexeme>& tokens) {
   const Source& text = source(file);
   const auto first = static_cast<size_t>(std::ranges::lower_bound(text.positions, line, {}, &SourcePosition::line) -
                                          text.positions.begin());
@@ -117,7 +121,8 @@ std::vector<SourcePosition> SourceAligner::align(const std::string& file, uint32
     std::vector<SourcePosition> positions;
     for (size_t i = 0; i < tokens.size(); ++i) {
       const size_t origin = (*origins)[i];
-      const bool shares_origin = (i > 0 && (*origins)[i - 1] == origin) || (i + 1 < tokens.size() && (*origins)[i + 1] == origin);
+      const bool shares_origin =
+          (i > 0 && (*origins)[i - 1] == origin) || (i + 1 < tokens.size() && (*origins)[i + 1] == origin);
       positions.push_back(text.positions[first + origin]);
       positions.back().is_expansion = shares_origin || text.tokens[first + origin].text != tokens[i].text;
     }

@@ -69,9 +69,12 @@ TokenRange Cursor::template_arguments() {
   expect("<"_w);
   const TokenIndex begin = at_;
   for (size_t depth = 1; !at_end() && peek() != ";"_w && depth <= kMaxNesting; step()) {
-    if (peek() == "operator"_w) move_to(tokens_.operator_name(at_).second - 1);
-    else if (opens_arguments()) ++depth;
-    else if (peek() == ">"_w && --depth == 0) return {begin, at_++};
+    if (peek() == "operator"_w)
+      move_to(tokens_.operator_name(at_).second - 1);
+    else if (opens_arguments())
+      ++depth;
+    else if (peek() == ">"_w && --depth == 0)
+      return {begin, at_++};
   }
   fail();
   return {};
@@ -133,6 +136,8 @@ DeclaredName Cursor::name() {
     }
     if (peek() == "<"_w) name.arguments = template_arguments();
     if (peek() != "::"_w || peek(1) == "*"_w) return name;
+    name.owner_is_member =
+        is_identifier(name.owner) && (unit_.meanings[name.owner] & ~meaning::kTemplate) != meaning::kNamespace;
     name.owner = name.id;
     step();
   }

@@ -25,7 +25,8 @@ class GuardFinder {
   }
 
   /// A specialization for `X<...>` or `X*` matches only where an X exists.
-  void add_specialized_types(TokenRange arguments, const ClassAliases& aliases, std::vector<NameId>& guards, size_t depth = 0) const {
+  void add_specialized_types(TokenRange arguments, const ClassAliases& aliases, std::vector<NameId>& guards,
+                             size_t depth = 0) const {
     constexpr size_t kDeepest = 8;  // Each level reads its arguments again.
     for (const TokenRange argument : split_list(tokens_, unit_, arguments)) {
       ClassUse use = class_at(argument);
@@ -81,7 +82,7 @@ class GuardFinder {
 
   /// A member that is defined outside its class needs that class.
   void add_owner(const DeclaredName& name, std::vector<NameId>& guards) const {
-    if (means_only(name.owner, meaning::kType)) guards.push_back(name.owner);
+    if (!name.owner_is_member && means_only(name.owner, meaning::kType)) guards.push_back(name.owner);
   }
 
  private:
@@ -137,7 +138,8 @@ class GuardFinder {
         if (!use.arguments.holds(i) || (source != kNoName && source != use.name)) return kNoName;
         source = use.name;
         // No temporary binds to `X<T...>&`.
-        needs_object |= tokens_[use.end] == "&"_w && !is_qualifier(tokens_[parameter.begin]) && !tokens_.spells(parameter, "="_w) && tokens_[use.end + 1] != "..."_w;
+        needs_object |= tokens_[use.end] == "&"_w && !is_qualifier(tokens_[parameter.begin]) &&
+                        !tokens_.spells(parameter, "="_w) && !tokens_.spells({use.end, parameter.end}, "..."_w);
       }
     }
     return needs_object ? source : kNoName;
@@ -151,10 +153,14 @@ class GuardFinder {
 }  // namespace
 
 void GuardReader::note_aliases(const Declaration& declaration) {
-  if (declaration.has(trait::kQualified) || declaration.form == Form::using_declaration || declaration.form == Form::deduction_guide) return;
+  if (declaration.has(trait::kQualified) || declaration.form == Form::using_declaration ||
+      declaration.form == Form::deduction_guide)
+    return;
   for (const DeclaredName& name : declaration.declarators) {
     const bool is_alias = declaration.form == Form::alias && tokens_[name.token + 1] == "="_w;
-    const NameId aliased = is_alias ? GuardFinder(tokens_, unit_, declaration).whole_class({name.token + 2, declaration.tokens.end - 1}) : kNoName;
+    const NameId aliased =
+        is_alias ? GuardFinder(tokens_, unit_, declaration).whole_class({name.token + 2, declaration.tokens.end - 1})
+                 : kNoName;
     const bool is_first = (unit_.meanings[name.id] & meaning::kOther) == 0;
     NameId& known = aliases_[name.id];
     known = is_first || known == aliased ? aliased : kNoName;
@@ -167,7 +173,8 @@ void GuardReader::note_class(const Declaration& declaration, const std::vector<D
   const NameId name = declaration.type->id;
   std::vector<NameId> sources{name, "<conversion template>"_w};
   const auto is_predictable = [&](const Declaration& member) {
-    if (member.form == Form::opaque || member.form == Form::using_declaration) return false;  // May inherit constructors.
+    if (member.form == Form::opaque || member.form == Form::using_declaration)
+      return false;  // May inherit constructors.
     if (!member.has(trait::kSpecialMember) || member.has(trait::kExplicit)) return true;
     return !member.has(trait::kTemplate) && GuardFinder(tokens_, unit_, member).add_parameter_classes(name, sources);
   };
@@ -188,9 +195,11 @@ Guards GuardReader::read(const Declaration& declaration) {
     if (declaration.form != Form::function) finder.add_specialized_types(name.arguments, aliases_, guards.names);
   } else if (declaration.form == Form::function && declaration.has(trait::kTemplate)) {
     finder.add_deduced_types(guards.names);
-  } else if (declaration.form == Form::function && declaration.has(trait::kOperator) && !declaration.has(trait::kInstantiation)) {
+  } else if (declaration.form == Form::function && declaration.has(trait::kOperator) &&
+             !declaration.has(trait::kInstantiation)) {
     // Such an operator is a candidate only where an operand is of a class, and that one must become an X.
-    if (const auto sources = sources_.find(finder.only_operand_class()); sources != sources_.end() && sources->first != kNoName) {
+    if (const auto sources = sources_.find(finder.only_operand_class());
+        sources != sources_.end() && sources->first != kNoName) {
       guards = {sources->second, true};
     }
   }

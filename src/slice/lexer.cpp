@@ -13,8 +13,8 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr auto kIdentifierBytes = [] {
   std::array<bool, 256> table{};
   for (size_t c = 0; c < table.size(); ++c) {
-    table[c] = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$' ||
-               c >= 0x80;
+    table[c] =
+        (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '$' || c >= 0x80;
   }
   return table;
 }();
@@ -25,8 +25,8 @@ bool is_encoding_prefix(std::string_view text) { return text == "L" || text == "
 
 // Longest first.
 constexpr std::array<std::string_view, 32> kLongPunctuators = {
-    "%:%:", "<<<", "<<=", "<=>", "->*", "...", "::", "->", "&&", "==", "!=", "<=", ">=", "||", "<<", "++", "--",
-    "+=",   "-=",  "*=",  "/=",  "%=",  "&=",  "|=", "^=", ".*", "##", "<%", "%>", "<:", ":>", "%:"};
+    "%:%:", "<<<", "<<=", "<=>", "->*", "...", "::", "->", "&&", "==", "!=", "<=", ">=", "||", "<<", "++",
+    "--",   "+=",  "-=",  "*=",  "/=",  "%=",  "&=", "|=", "^=", ".*", "##", "<%", "%>", "<:", ":>", "%:"};
 
 }  // namespace
 
@@ -125,7 +125,8 @@ LexemeKind Lexer::skip_token() {
   if (peek() == '"' || peek() == '\'') {
     const std::string_view prefix = text_.substr(start, at_ - start);
     if (prefix.empty() || is_encoding_prefix(prefix)) return skip_quoted();
-    const bool raw = prefix == "R" || (prefix.ends_with('R') && is_encoding_prefix(prefix.substr(0, prefix.size() - 1)));
+    const bool raw =
+        prefix == "R" || (prefix.ends_with('R') && is_encoding_prefix(prefix.substr(0, prefix.size() - 1)));
     if (raw && peek() == '"' && skip_raw_string()) return LexemeKind::string;
   }
   if (at_ > start) return LexemeKind::identifier;

@@ -11,14 +11,16 @@ std::string unused_name(size_t& counter, const NameTable& names) {
   constexpr size_t kLetters = 26;
   for (;;) {
     std::string name(1, static_cast<char>('A' + counter % kLetters));
-    for (size_t rest = counter++ / kLetters; rest != 0; rest /= kLetters) name += static_cast<char>('a' + rest % kLetters);
+    for (size_t rest = counter++ / kLetters; rest != 0; rest /= kLetters)
+      name += static_cast<char>('a' + rest % kLetters);
     if (names.find(name) == kNoName) return name;
   }
 }
 
 }  // namespace
 
-std::string lay_out(std::span<const Lexeme> tokens, std::span<const SourcePosition> positions, std::string_view file, const NameTable& names) {
+std::string lay_out(std::span<const Lexeme> tokens, std::span<const SourcePosition> positions, std::string_view file,
+                    const NameTable& names) {
   std::string definitions;
   std::string undefinitions;
   std::string text;
@@ -41,8 +43,10 @@ std::string lay_out(std::span<const Lexeme> tokens, std::span<const SourcePositi
     // After a name that was too long for its place, what stood apart in the source must still do so.
     const bool stood_apart = begin > 0 && !wanted.is_expansion && !positions[begin - 1].is_expansion &&
                              tokens[begin - 1].text.end() != tokens[begin].text.begin();
-    const bool would_merge = at.column > 0 && lex(text.back() + word).size() < 2 && (wanted.is_expansion || positions[begin - 1].is_expansion);
-    const size_t padding = std::max<size_t>(wanted.column - std::min(wanted.column, at.column), (stood_apart && at.column > 0) || would_merge ? 1 : 0);
+    const bool would_merge = at.column > 0 && lex(text.back() + word).size() < 2 &&
+                             (wanted.is_expansion || positions[begin - 1].is_expansion);
+    const size_t padding = std::max<size_t>(wanted.column - std::min(wanted.column, at.column),
+                                            (stood_apart && at.column > 0) || would_merge ? 1 : 0);
     text.append(padding, ' ').append(word);
     at.column += static_cast<uint32_t>(padding + word.size());
   }

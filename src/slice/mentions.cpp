@@ -1,7 +1,9 @@
 #include "slice/mentions.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
+#include "slice/cursor.hpp"
 #include "support/text.hpp"
 
 namespace whittle::slice {
@@ -33,6 +35,15 @@ std::vector<Mention> MentionList::finish(bool scope_is_unknown) && {
   constexpr size_t kMostNominated = 4;  // Each multiplies the mentions.
   deduplicate(mentions);
   deduplicate(nominated);
+  // After `using n::f;` in a block, f<int> means n's overloads too.
+  std::unordered_set<NameId> explicitly_used;
+  for (const Mention one : mentions) {
+    if (one.qualifier == kNoName && (one.use & Mention::kEveryOverload) != 0) explicitly_used.insert(one.name);
+  }
+  for (Mention& one : mentions) {
+    if (one.qualifier != kNoName && explicitly_used.contains(one.name))
+      one = mention(one.name, one.qualifier, one.use | kFullLookup);
+  }
   if (scope_is_unknown || nominated.size() > kMostNominated) nominated = {Mention::kAnywhere};
   const size_t count = mentions.size();
   for (const NameId space : nominated) {
@@ -46,11 +57,20 @@ std::vector<Mention> MentionList::finish(bool scope_is_unknown) && {
   return std::move(mentions);
 }
 
+void MentionReader::note_parameters(const Declaration& declaration) {
+  parameter_names_.clear();
+  if (!declaration.has(trait::kBody)) return;  // Otherwise `T x(a * b)` may be a variable.
+  for (const TokenRange parameter : split_list(tokens_, unit_, declaration.parameters)) {
+    if (const TokenIndex name = parameter_name(tokens_, unit_, parameter)) parameter_names_.push_back(name);
+  }
+}
+
 void MentionReader::read_outline(TokenRange range, TokenIndex declarator, MentionList& list) {
   read_pragmas(range, list);
   in_using_ = false;
   declared_operator_ = declarator;
   for (TokenIndex i = range.begin; i < range.end; ++i) {
+    if (std::ranges::binary_search(parameter_names_, i)) continue;
     if (i != declarator || tokens_[i] == "operator"_w) i = read_token(i, false, list);
   }
 }
@@ -64,11 +84,11 @@ void MentionReader::read_body(const Declaration& function, MentionList& list) {
     const bool is_alias = tokens_[i + 2] == "="_w || tokens_[i + 1] == "namespace"_w;
     body_redeclares_ |= (tokens_[i] == "using"_w && !is_alias) || tokens_[i] == "extern"_w || tokens_[i] == "friend"_w;
     if (tokens_[i] == "static"_w && tokens_[i + 1] != "constexpr"_w) list.traits |= trait::kStaticLocal;
+    if (is_attribute_keyword(tokens_[i]))
+      list.traits |= Cursor(tokens_, unit_, {i, body.end}).attributes() & trait::kRetained;
   }
   const size_t outermost = locals_.mark();
-  for (const TokenRange parameter : split_list(tokens_, unit_, function.parameters)) {
-    if (const TokenIndex name = parameter_name(tokens_, unit_, parameter)) locals_.hide(tokens_[name]);
-  }
+  for (const TokenIndex name : parameter_names_) locals_.hide(tokens_[name]);
   // A local in parentheses, as in `for (int i...)`, has a scope that no brace shows, so it hides nothing here.
   std::vector<std::pair<NameId, size_t>> groups{{"{"_w, outermost}};
   for (TokenIndex i = body.begin; i < body.end; ++i) {
@@ -88,7 +108,7 @@ void MentionReader::read_body(const Declaration& function, MentionList& list) {
 /// Only the sure case: a statement that starts with a type of one word, then a name.
 bool MentionReader::declares_local(TokenIndex i) const {
   const NameId next = tokens_[i + 1];
-  if (!is_identifier(tokens_[i]) || (next != "="_w && next != ";"_w && next != "["_w)) return false;
+  if (!is_identifier(tokens_[i]) || (next != "="_w && next != ";"_w)) return false;
   TokenIndex type = i - 1;
   const bool is_reserved = tokens_.text(type).starts_with("__") || tokens_.text(type).starts_with("co_");
   if (!is_type_keyword(tokens_[type]) && (!is_identifier(tokens_[type]) || is_reserved)) return false;
@@ -100,9 +120,9 @@ bool MentionReader::declares_local(TokenIndex i) const {
 TokenIndex MentionReader::read_token(TokenIndex i, bool in_body, MentionList& list) {
   const NameId word = tokens_[i];
   if (word == "<=>"_w || (word == "operator"_w && tokens_[i + 1] == "<=>"_w)) {
-    add_implied({"strong_ordering", "weak_ordering", "partial_ordering", "less", "equal", "equivalent", "greater",
-                 "unordered"},
-                list);
+    add_implied(
+        {"strong_ordering", "weak_ordering", "partial_ordering", "less", "equal", "equivalent", "greater", "unordered"},
+        list);
   }
   switch (word) {
     case "<literal>"_w:
@@ -116,9 +136,19 @@ TokenIndex MentionReader::read_token(TokenIndex i, bool in_body, MentionList& li
       if (name != "operator"_w) read_name(i, name, end, in_body, list);
       return end - 1;
     }
-    case "using"_w: in_using_ = tokens_[i + 2] != "="_w && !is_attribute_keyword(tokens_[i + 2]) && tokens_[i + 2] != "["_w; break;
-    case ";"_w: in_using_ = false; break;
-    case "namespace"_w: read_namespace_statement(i, list); break;
+    case "using"_w:
+      in_using_ = tokens_[i + 2] != "="_w && !is_attribute_keyword(tokens_[i + 2]) && tokens_[i + 2] != "["_w;
+      break;
+    case ";"_w:
+      in_using_ = false;
+      break;
+    case "template"_w:
+      if (tokens_[i + 1] == "<"_w && i > template_header_end_)
+        template_header_end_ = skip_template_arguments(tokens_, unit_, {i + 1, tokens_.end()});
+      break;
+    case "namespace"_w:
+      read_namespace_statement(i, list);
+      break;
     // The rest is syntax for which the compiler looks up names of its own.
     case "for"_w:
       if (tokens_[i + 1] != "("_w) break;
@@ -141,7 +171,9 @@ TokenIndex MentionReader::read_token(TokenIndex i, bool in_body, MentionList& li
     case "virtual"_w:
       add_implied({"operator new", "operator delete", "malloc", "free", "__nv_aligned_device_malloc"}, list);
       break;
-    case "typeid"_w: add_implied({"type_info"}, list); break;
+    case "typeid"_w:
+      add_implied({"type_info"}, list);
+      break;
     case "<<<"_w:
       add_implied({"__cudaPushCallConfiguration", "cudaGetParameterBuffer", "cudaGetParameterBufferV2",
                    "cudaLaunchDevice", "cudaLaunchDeviceV2", "__cudaCDP2GetParameterBuffer",
@@ -150,14 +182,17 @@ TokenIndex MentionReader::read_token(TokenIndex i, bool in_body, MentionList& li
                    "cudaLaunchDeviceV2_ptsz", "cudaConfigureCall", "dim3"},
                   list);
       break;
-    case "__builtin_source_location"_w: add_implied({"source_location", "__impl"}, list); break;
+    case "__builtin_source_location"_w:
+      add_implied({"source_location", "__impl"}, list);
+      break;
     case "co_await"_w:
     case "co_yield"_w:
     case "co_return"_w:
       add_implied({"coroutine_traits", "coroutine_handle", "operator new", "operator delete"}, list);
       list.traits |= trait::kNeedsAllMembers;
       break;
-    default: break;
+    default:
+      break;
   }
   if (is_identifier(word)) read_name(i, word, i + 1, in_body, list);
   return i;
@@ -209,14 +244,17 @@ bool MentionReader::is_instantiated_at_once(TokenIndex next, bool in_body, const
       if (list.is_templated && parameters_.hides(tokens_[next])) return false;
     }
   }
-  return in_body || !list.only_names_types || tokens_[next] == "::"_w || tokens_[next] == "("_w || tokens_[next] == "{"_w;
+  return in_body || !list.only_names_types || tokens_[next] == "::"_w || tokens_[next] == "("_w ||
+         tokens_[next] == "{"_w;
 }
 
 void MentionReader::read_name(TokenIndex i, NameId name, TokenIndex next, bool in_body, MentionList& list) {
   const TokenIndex previous = tokens_[i - 1] == "template"_w && i > Tokens::first() + 1 ? i - 2 : i - 1;
   const NameId follower = tokens_[next];
   // Called by its name, an operator takes operands of any type.
-  uint32_t use = (follower == "("_w && (tokens_[i] != "operator"_w || i == declared_operator_)) || in_using_ ? Mention::kLookup : kFullLookup;
+  uint32_t use = (follower == "("_w && (tokens_[i] != "operator"_w || i == declared_operator_)) || in_using_
+                     ? Mention::kLookup
+                     : kFullLookup;
   NameId qualifier = kNoName;
   if (tokens_[previous] == "::"_w) {
     // After `X<T>` it is a member, but `a > ::name` and `(T) ::name` look the same.
@@ -234,9 +272,10 @@ void MentionReader::read_name(TokenIndex i, NameId name, TokenIndex next, bool i
   } else if (follower == "("_w || follower == "<"_w) {
     use |= Mention::kByArguments;
   }
-  const bool names_new_class = is_class_key(tokens_[previous]) && use != 0 && !in_body && follower != "{"_w &&
-                               (unit_.meanings[name] & meaning::kType) == 0;
-  if (names_new_class && (is_identifier(follower) || follower == "*"_w || follower == "&"_w)) {
+  const bool is_elaborated = is_class_key(tokens_[previous]) && follower != "{"_w && follower != ":"_w &&
+                             follower != "::"_w && follower != "<"_w && follower != ";"_w;
+  if (is_elaborated && use != 0 && !in_body && i > template_header_end_ &&
+      (unit_.meanings[name] & meaning::kType) == 0) {
     list.introduced.push_back(name);
   }
   if (use != 0 && is_instantiated_at_once(next, in_body, list)) use |= Mention::kAtOnce;

@@ -23,7 +23,7 @@ class HiddenNames {
 /// What one piece spells.
 struct MentionList {
   std::vector<Mention> mentions;
-  std::vector<NameId> nominated;  ///< Namespaces of using-directives at block scope.
+  std::vector<NameId> nominated;   ///< Namespaces of using-directives at block scope.
   std::vector<NameId> introduced;  ///< Classes that `struct X` names for the first time.
   Traits traits = 0;
 
@@ -40,7 +40,10 @@ class MentionReader {
  public:
   MentionReader(const Tokens& tokens, Unit& unit) : tokens_(tokens), unit_(unit) {}
 
-  /// Reads text outside function bodies. The token at `declarator` starts the name being declared, which is no use of it.
+  /// Call it before reading a declaration: the names of a function's parameters are no uses of those names.
+  void note_parameters(const Declaration& declaration);
+  /// Reads text outside function bodies. The token at `declarator` starts the name being declared, which is no use of
+  /// it.
   void read_outline(TokenRange range, TokenIndex declarator, MentionList& list);
   /// Reads a function's body, in which its parameters, its locals and its class's members hide other names.
   void read_body(const Declaration& function, MentionList& list);
@@ -58,7 +61,9 @@ class MentionReader {
   void read_pragmas(TokenRange range, MentionList& list) const;
   void add_implied(std::initializer_list<std::string_view> names, MentionList& list);
   bool follows_member_access(TokenIndex i) const;
-  bool is_namespace(NameId name) const { return is_identifier(name) && (unit_.meanings[name] & meaning::kNamespace) != 0; }
+  bool is_namespace(NameId name) const {
+    return is_identifier(name) && (unit_.meanings[name] & meaning::kNamespace) != 0;
+  }
   /// Of the name before `next`. A template's body is parsed, and its dependent types made, only when it is used.
   bool is_instantiated_at_once(TokenIndex next, bool in_body, const MentionList& list) const;
   bool declares_local(TokenIndex i) const;
@@ -69,7 +74,9 @@ class MentionReader {
   HiddenNames parameters_;
   HiddenNames members_;
   HiddenNames locals_;
+  std::vector<TokenIndex> parameter_names_;
   TokenIndex declared_operator_ = kNoToken;
+  TokenIndex template_header_end_ = kNoToken;  ///< Before it, `class T` is a parameter.
   bool in_using_ = false;
   bool body_redeclares_ = false;
 };

@@ -38,7 +38,7 @@ inline constexpr std::string_view kWords[] = {  // NOLINT(*-c-arrays): counted b
     "bitand", "bitor", "compl", "and_eq", "or_eq", "xor_eq", "not_eq",
     // Identifiers from here on. The keywords of C++20 are names in older dialects.
     "requires", "concept", "co_await", "co_yield", "co_return", "final", "override",
-    "__builtin_source_location",
+    "__builtin_source_location", "cudaRoundMode", "dim3", "std",
     "<conversion template>",  // Spelled by a class that converts to any type.
     // Templates that the compiler knows without a declaration.
     "__make_integer_seq", "__type_pack_element", "initializer_list",

@@ -7,17 +7,25 @@ namespace {
 
 Traits meaning_of_specifier(NameId id) {
   switch (id) {
-    case "static"_w: return trait::kStatic;
-    case "extern"_w: return trait::kExtern;
+    case "static"_w:
+      return trait::kStatic;
+    case "extern"_w:
+      return trait::kExtern;
     case "inline"_w:
     case "__inline"_w:
-    case "__inline__"_w: return trait::kInline;
+    case "__inline__"_w:
+      return trait::kInline;
     case "consteval"_w:
-    case "constexpr"_w: return trait::kInline | trait::kConst | trait::kConstexpr;
-    case "const"_w: return trait::kConst;
-    case "friend"_w: return trait::kFriend;
-    case "virtual"_w: return trait::kVirtual;
-    default: return 0;
+    case "constexpr"_w:
+      return trait::kInline | trait::kConst | trait::kConstexpr;
+    case "const"_w:
+      return trait::kConst;
+    case "friend"_w:
+      return trait::kFriend;
+    case "virtual"_w:
+      return trait::kVirtual;
+    default:
+      return 0;
   }
 }
 
@@ -96,7 +104,8 @@ class Parser {
     for (const TokenRange item : split_list(tokens_, unit_, list)) {
       TemplateParameter parameter;
       Cursor inner(tokens_, unit_, item);
-      for (; !inner.at_end() && inner.peek() != "="_w; inner.step_balanced()) parameter.is_pack |= inner.peek() == "..."_w;
+      for (; !inner.at_end() && inner.peek() != "="_w; inner.step_balanced())
+        parameter.is_pack |= inner.peek() == "..."_w;
       parameter.has_default = !inner.at_end();
       const TokenIndex last = inner.position() - 1;
       if (last > item.begin && is_identifier(tokens_[last]) && tokens_[last - 1] != "::"_w &&
@@ -223,7 +232,7 @@ class Parser {
     bool in_return_type = false;
     for (read_attributes(); !cursor_.at_end(); read_attributes()) {
       const NameId word = cursor_.peek();
-      if (word == "{"_w || word == "="_w || word == ","_w || word == ";"_w || word == ":"_w) return;
+      if (word == "{"_w || word == "="_w || word == ","_w || word == ";"_w || word == ":"_w || word == "try"_w) return;
       if (cursor_.accept("requires"_w)) {
         cursor_.skip_constraints();
         continue;
@@ -231,8 +240,8 @@ class Parser {
       in_return_type |= word == "->"_w;
       if (word == "override"_w || word == "final"_w) {
         result_.traits |= trait::kVirtual;
-      } else if (word == "try"_w || (!in_return_type && !is_qualifier(word) && word != "&"_w && word != "&&"_w &&
-                                     word != "noexcept"_w && word != "throw"_w && word != "("_w)) {
+      } else if (!in_return_type && !is_qualifier(word) && word != "&"_w && word != "&&"_w && word != "noexcept"_w &&
+                 word != "throw"_w && word != "("_w) {
         cursor_.fail();
       }
       cursor_.step_balanced();
@@ -240,6 +249,7 @@ class Parser {
   }
 
   void read_function_body() {
+    cursor_.accept("try"_w);
     if (cursor_.accept(":"_w)) {
       do {
         while (!cursor_.at_end() && cursor_.peek() != "("_w && cursor_.peek() != "{"_w) cursor_.step_balanced();
@@ -248,14 +258,19 @@ class Parser {
       } while (cursor_.accept(","_w));
     }
     result_.function_body = cursor_.group("{"_w);
+    while (cursor_.accept("catch"_w)) {
+      cursor_.group("("_w);
+      cursor_.group("{"_w);
+    }
     result_.traits |= trait::kDefinition | trait::kBody;
   }
 
   /// Whether `T x(list);` could define a variable. A parameter list shows itself by a keyword or by two names in a row.
   bool could_initialize(TokenRange list) const {
     const NameId first = tokens_[list.begin];
-    const bool keyword = is_specifier(first) || is_class_key(first) || is_attribute_keyword(first) ||
-                         (is_type_keyword(first) && tokens_[list.begin + 1] != "("_w && tokens_[list.begin + 1] != "{"_w);
+    const bool keyword =
+        is_specifier(first) || is_class_key(first) || is_attribute_keyword(first) ||
+        (is_type_keyword(first) && tokens_[list.begin + 1] != "("_w && tokens_[list.begin + 1] != "{"_w);
     return !list.empty() && !keyword && !(is_identifier(first) && is_identifier(tokens_[list.begin + 1]));
   }
 
@@ -278,8 +293,9 @@ class Parser {
       read_declarator_tail();
       has_variable |= !declarator.parameters;
       if (declarator.parameters) result_.parameters = *declarator.parameters;
-      if (result_.parameters.end - result_.parameters.begin > (tokens_[result_.parameters.begin] == "void"_w ? 1U : 0U)) result_.traits |= trait::kParameters;
-      if (declarator.parameters && (cursor_.peek() == "{"_w || cursor_.peek() == ":"_w)) {
+      if (result_.parameters.end - result_.parameters.begin > (tokens_[result_.parameters.begin] == "void"_w ? 1U : 0U))
+        result_.traits |= trait::kParameters;
+      if (declarator.parameters && (cursor_.peek() == "{"_w || cursor_.peek() == ":"_w || cursor_.peek() == "try"_w)) {
         result_.form = Form::function;
         read_function_body();
         return;

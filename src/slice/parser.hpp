@@ -15,7 +15,8 @@ struct DeclaredName {
   NameId id = kNoName;
   TokenIndex token = kNoToken;
   NameId owner = kNoName;  ///< The last qualifier, or Mention::kGlobal.
-  TokenRange arguments;    ///< Between the angle brackets after the name.
+  bool owner_is_member = false;
+  TokenRange arguments;  ///< Between the angle brackets after the name.
 };
 
 struct TemplateParameter {
@@ -29,7 +30,7 @@ struct Declaration {
   Form form = Form::opaque;
   Traits traits = 0;
   std::vector<TemplateParameter> template_parameters;
-  std::optional<DeclaredName> type;      ///< The class or enumeration that it defines or declares.
+  std::optional<DeclaredName> type;       ///< The class or enumeration that it defines or declares.
   std::vector<DeclaredName> declarators;  ///< Functions, variables, aliases.
   std::vector<NameId> enumerators;        ///< Of an unscoped enumeration.
   TokenRange class_body;                  ///< These ranges lie inside their brackets.

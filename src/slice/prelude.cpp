@@ -34,7 +34,8 @@ Prelude find_prelude(std::string_view source) {
     if (words.empty()) continue;
     const std::string_view directive = words[0].text;
     const size_t begin = lexer.offset_of(lexeme);
-    PreludeItem item{std::string(source.substr(begin, lexer.offset_of(words.back()) + words.back().text.size() - begin)), {}};
+    PreludeItem item{
+        std::string(source.substr(begin, lexer.offset_of(words.back()) + words.back().text.size() - begin)), {}};
     if (directive == "define" && depth == 0 && words.size() > 1) item.macro = words[1].text;
     items.push_back(std::move(item));
     if (directive.starts_with("if")) ++depth;

@@ -1,6 +1,7 @@
 #include "slice/reach.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -39,6 +40,7 @@ class Reacher {
     for (PieceId id = 0; id < roots.size(); ++id) {
       if (is_nameless_definition(unit_.pieces[id])) find(id, {Rule::outside_definition});
       if (is_symbolic_operator(unit_.pieces[id])) operators_.push_back(id);
+      if (unit_.pieces[id].has(trait::kUnnamedType)) unnamed_types_[unit_.pieces[id].scope].push_back(id);
     }
     // Breadth first, so that the chain of causes that explains a piece is a short one.
     for (size_t next = 0; next < kept_.size(); ++next) visit(kept_[next]);  // NOLINT(modernize-loop-convert): grows
@@ -90,12 +92,30 @@ class Reacher {
     });
   }
 
-  /// Host code, and what libcu++ declares for want of <stdint.h>, with other types than nvcc has.
+  /// What cannot be in the slice of a file for nvcc, even where lookup finds it.
   bool is_barred(const Piece& piece) const {
-    if (piece.form != Form::alias || piece.origin != Origin::toolkit || piece.scope != kGlobalScope || piece.is_member()) {
-      return is_host_code(piece, policy_);
+    if (is_host_code(piece, policy_)) return true;
+    if (!is_in_namespace(piece) || piece.origin < Origin::toolkit) return false;
+    const auto has_namesake = [&](const auto& fits) {
+      return std::ranges::any_of(by_name_[unit_.name_of(piece)],
+                                 [&](PieceId other) { return fits(unit_.pieces[other]); });
+    };
+    // For want of <stdint.h>, libcu++ declares its names, with other types than nvcc has.
+    if (piece.form == Form::alias && piece.origin == Origin::toolkit && piece.scope == kGlobalScope) {
+      return has_namesake([](const Piece& other) { return other.origin == Origin::stand_in; });
     }
-    return std::ranges::any_of(by_name_[unit_.name_of(piece)], [this](PieceId other) { return unit_.pieces[other].origin == Origin::stand_in; });
+    // The rest build on parts of the host's library that have no stand-in.
+    if (piece.form == Form::type && piece.has(trait::kSpecialization)) {
+      return !has_namesake([&](const Piece& other) {
+        return other.form == Form::type && !other.has(trait::kSpecialization) &&
+               scopes_.family_of(other.scope) == scopes_.family_of(piece.scope);
+      });
+    }
+    const bool is_from_std =
+        std::ranges::any_of(unit_.mentions_of(piece), [](Mention m) { return m.qualifier == "std"_w; });
+    return piece.form == Form::using_declaration && is_from_std && !has_namesake([this](const Piece& other) {
+             return unit_.scopes[other.scope].name == "std"_w && unit_.scopes[other.scope].parent == kGlobalScope;
+           });
   }
 
   void keep(PieceId id, Verdict verdict) {
@@ -124,7 +144,8 @@ class Reacher {
     const bool guards_overload = piece.form == Form::function && !piece.has(trait::kQualified);
     const auto is_spelled = [this](NameId guard) { return names_[guard].spelled_in != kNoPiece; };
     const std::span<const NameId> guards = unit_.list(piece.guards);
-    const bool is_open = piece.has(trait::kAnyGuard) ? std::ranges::any_of(guards, is_spelled) : std::ranges::all_of(guards, is_spelled);
+    const bool is_open =
+        piece.has(trait::kAnyGuard) ? std::ranges::any_of(guards, is_spelled) : std::ranges::all_of(guards, is_spelled);
     if (!is_open && !(guards_overload && names_[unit_.name_of(piece)].needs_every_overload)) {
       for (const NameId guard : guards) {
         if (is_spelled(guard)) continue;
@@ -134,7 +155,8 @@ class Reacher {
       return;
     }
     Verdict verdict = found_[id];
-    if (verdict.cause == kNoPiece && piece.guards.count != 0) verdict.cause = names_[unit_.list(piece.guards)[0]].spelled_in;
+    if (verdict.cause == kNoPiece && piece.guards.count != 0)
+      verdict.cause = names_[unit_.list(piece.guards)[0]].spelled_in;
     keep(id, verdict);
   }
 
@@ -144,6 +166,7 @@ class Reacher {
     if (piece.is_member()) keep(piece.parent, {Rule::encloses_member, id});
     if (piece.has(trait::kNeedsAllMembers)) need_all_members(id);
     enter_scope(piece.scope, id);
+    if (piece.has(trait::kUnnamedType)) keep_earlier_unnamed_types(id);
     for (const PieceId member : members_[id]) {
       const PieceId speller = names_[unit_.name_of(unit_.pieces[member])].spelled_in;
       if (speller != kNoPiece) keep(member, {Rule::named_member, speller});
@@ -151,6 +174,13 @@ class Reacher {
     }
     if (piece.is_member()) spell(unit_.name_of(piece), id);
     for (const Mention mention : unit_.mentions_of(piece)) follow(mention, id);
+  }
+
+  /// A symbol that holds an unnamed type holds its number among those of its namespace.
+  void keep_earlier_unnamed_types(PieceId cause) {
+    std::deque<PieceId>& unnamed = unnamed_types_[unit_.pieces[cause].scope];
+    for (; !unnamed.empty() && unnamed.front() < cause; unnamed.pop_front())
+      keep(unnamed.front(), {Rule::numbers_unnamed_type, cause});
   }
 
   void need_all_members(PieceId cause) {
@@ -186,7 +216,8 @@ class Reacher {
       if (is_symbolic_operator(unit_.pieces[id])) find(id, {Rule::visible_operator, cause});
       for (const NameId name : unit_.list(unit_.pieces[id].declared)) {
         const NameState& state = names_[name];
-        if (state.called_in != kNoPiece) find(id, {Rule::argument_lookup, state.called_in}, state.called_with_template_arguments);
+        if (state.called_in != kNoPiece)
+          find(id, {Rule::argument_lookup, state.called_in}, state.called_with_template_arguments);
       }
     }
   }
@@ -234,7 +265,8 @@ class Reacher {
     state.called_with_template_arguments = with_template_arguments;
     for (const PieceId id : by_name_[name]) {
       const Piece& piece = unit_.pieces[id];
-      if (is_callable(piece) && associated_[scopes_.family_of(piece.scope)]) find(id, {Rule::argument_lookup, cause}, with_template_arguments);
+      if (is_callable(piece) && associated_[scopes_.family_of(piece.scope)])
+        find(id, {Rule::argument_lookup, cause}, with_template_arguments);
     }
   }
 
@@ -269,6 +301,7 @@ class Reacher {
   ListIndex by_family_;
   ListIndex members_;
   std::vector<PieceId> operators_;
+  std::unordered_map<ScopeId, std::deque<PieceId>> unnamed_types_;
 
   Slice slice_;
   std::vector<PieceId> kept_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "slice/list_index.hpp"
+#include "support/text.hpp"
 
 namespace whittle::slice {
 namespace {
@@ -35,7 +36,8 @@ class RootFinder {
     std::vector<Rule> rules(unit_.pieces.size());
     std::ranges::transform(unit_.pieces, rules.begin(), [this](const Piece& piece) { return rule_for(piece); });
     add_unit_namers(rules);
-    add_instantiators(rules);
+    add_instantiators(Trace::code, rules);
+    add_instantiators(Trace::constant, rules);
     if (drops_kernels_) add_fellow_callers(rules);
     return rules;
   }
@@ -73,18 +75,21 @@ class RootFinder {
     if (policy_.emits_external_functions && is_users(piece) && piece.has(trait::kStaticLocal) && !is_templated(piece)) {
       return Rule::external_function;
     }
-    if (piece.has(trait::kStaticData) && piece.keeps_unused_variables() && !is_templated(piece) && !policy_.omits_host_code) return Rule::variable;
+    if (piece.has(trait::kStaticData) && piece.keeps_unused_variables() && !is_templated(piece) &&
+        !policy_.omits_host_code)
+      return Rule::variable;
     if (piece.is_member()) return Rule::dropped;
     if (piece.origin == Origin::main && (!policy_.omits_host_code || piece.has(trait::kDevice))) return Rule::main_file;
-    if (piece.has(trait::kKernel) && (!piece.has(trait::kTemplate) || piece.origin == Origin::main)) return Rule::kernel;
+    if (piece.has(trait::kKernel) && (!piece.has(trait::kTemplate) || piece.origin == Origin::main))
+      return Rule::kernel;
     if (piece.has(trait::kInstantiation) && !piece.has(trait::kExtern)) return Rule::explicit_instantiation;
     if (defines_variable(piece) && is_emitted(piece)) return Rule::variable;
     if (piece.form == Form::assertion && is_users(piece)) return Rule::assertion;
     if (policy_.emits_external_functions && is_external_function(piece)) return Rule::external_function;
-    if (piece.origin == Origin::resident || unit_.name_of(piece) == "initializer_list"_w) {
-      // Only the compiler's own. A library's class of this name is found as any other is.
-      if (piece.origin <= Origin::builtin || piece.form == Form::type) return Rule::language_support;
-    }
+    // Braces make the first. The compiler declares functions of its own, such as fma, in terms of the others.
+    const NameId name = unit_.name_of(piece);
+    const bool is_implied = name == "initializer_list"_w || name == "cudaRoundMode"_w || name == "dim3"_w;
+    if (piece.origin == Origin::resident || (is_implied && piece.form == Form::type)) return Rule::language_support;
     return Rule::dropped;
   }
 
@@ -98,28 +103,52 @@ class RootFinder {
   }
 
   /// NVRTC names unnamed namespaces and static symbols after the first definition that has external linkage.
+  /// An earlier declaration or a class may take that linkage away, so this keeps each up to one that surely has it.
   void add_unit_namers(std::vector<Rule>& rules) const {
-    for (const Form form : {Form::function, Form::variable}) {
-      const auto first = std::ranges::find_if(unit_.pieces, [&](const Piece& piece) {
-        const bool defines = form == Form::function ? is_external_function(piece)
-                                                    : defines_variable(piece) && piece.has(trait::kDevice) &&
-                                                          !piece.has(trait::kStatic | trait::kInline | trait::kConst);
-        return piece.form == form && defines && !piece.is_member() && !is_left_out(piece) &&
-               !in_unnamed_namespace(unit_, piece.scope);
-      });
-      const auto id = static_cast<size_t>(first - unit_.pieces.begin());
-      if (id < rules.size() && rules[id] == Rule::dropped) rules[id] = Rule::names_the_unit;
+    std::vector<bool> is_declared(unit_.names.size());
+    for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
+      const Piece& piece = unit_.pieces[id];
+      const bool is_redeclared = is_declared[unit_.name_of(piece)];
+      is_declared[unit_.name_of(piece)] = true;
+      const bool is_variable = piece.form == Form::variable && defines_variable(piece) && piece.has(trait::kDevice) &&
+                               !piece.has(trait::kStatic | trait::kInline | trait::kConst);
+      if (piece.is_member() || is_left_out(piece) || (!is_variable && !is_external_function(piece))) continue;
+      if (in_unnamed_namespace(unit_, piece.scope)) continue;
+      if (rules[id] == Rule::dropped) rules[id] = Rule::names_the_unit;
+      const std::string_view head = before(unit_.text_of(piece), "{");
+      const bool is_sure =
+          piece.has(trait::kBody) && !piece.has(trait::kQualified | trait::kSpecialization) && !is_redeclared;
+      if (is_sure && !contains(head, "weak") && !contains(head, "auto")) return;
     }
   }
 
-  /// Instantiating such a template leaves a trace in the output even where the code that did it is unused.
-  bool instantiation_has_effect(const Piece& piece) const {
-    if (!is_templated(piece) || piece.origin == Origin::main) return false;
-    if (piece.has(trait::kKernel)) return !drops_kernels_;
-    const bool has_variable = (piece.form == Form::variable && (piece.has(trait::kDevice) || policy_.device_is_default)) ||
-                              (piece.has(trait::kStaticData) && !policy_.omits_host_code) ||
-                              (policy_.emits_external_functions && piece.has(trait::kStaticLocal));
-    return is_users(piece) && (has_variable || piece.has(trait::kDefinesFriend));
+  bool in_public_namespace(ScopeId scope) const {
+    while (unit_.scopes[scope].parent != kGlobalScope) scope = unit_.scopes[scope].parent;
+    return scope != kGlobalScope && !unit_.names.spelling(unit_.scopes[scope].name).starts_with("__");
+  }
+
+  /// What instantiating a template leaves in the output, even where the code that did it is unused.
+  enum class Trace { none, constant, code };
+
+  Trace trace_of(const Piece& piece) const {
+    if (!is_templated(piece) || piece.origin == Origin::main) return Trace::none;
+    if (piece.has(trait::kKernel))
+      return drops_kernels_ || (policy_.omits_host_code && !is_users(piece)) ? Trace::none : Trace::code;
+    if (!is_users(piece)) {
+      // Outside the toolkit's public namespaces, nothing in a symbol tells its constants from the user's.
+      const bool is_constant = piece.has(trait::kStaticData) || (piece.is_member() && piece.form == Form::variable);
+      return is_constant && piece.origin == Origin::toolkit && !in_public_namespace(piece.scope) &&
+                     !policy_.omits_host_code
+                 ? Trace::constant
+                 : Trace::none;
+    }
+    if (piece.has(trait::kDefinesFriend) ||
+        (piece.form == Form::variable && piece.has(trait::kDevice) && !piece.has(trait::kConst)))
+      return Trace::code;
+    const bool has_constant =
+        piece.has(trait::kStaticData) || (policy_.emits_external_functions && piece.has(trait::kStaticLocal)) ||
+        (piece.form == Form::variable && (piece.has(trait::kDevice) || policy_.device_is_default));
+    return has_constant && !policy_.omits_host_code ? Trace::constant : Trace::none;
   }
 
   static constexpr uint32_t kSpells = 0;
@@ -129,13 +158,13 @@ class RootFinder {
   /// For each name, the pieces that mention it: four times the piece's id, plus one of the above.
   ListIndex index_users() const {
     return {unit_.names.size(), [this](const auto& add) {
-      for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
-        for (const Mention mention : unit_.mentions_of(unit_.pieces[id])) {
-          const uint32_t how = (mention.use & Mention::kAtOnce) != 0 ? kInstantiates : kLooksUp;
-          add(mention.name, 4 * id + (mention.use == 0 ? kSpells : how));
-        }
-      }
-    }};
+              for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
+                for (const Mention mention : unit_.mentions_of(unit_.pieces[id])) {
+                  const uint32_t how = (mention.use & Mention::kAtOnce) != 0 ? kInstantiates : kLooksUp;
+                  add(mention.name, 4 * id + (mention.use == 0 ? kSpells : how));
+                }
+              }
+            }};
   }
 
   /// A function that is not inlined is optimised for all its callers together, so none of them may go.
@@ -160,37 +189,51 @@ class RootFinder {
       }
     }
     for (const PieceId id : callers) {
-      if (is_wanted && unit_.pieces[id].has(trait::kKernel) && rules[id] == Rule::dropped) rules[id] = Rule::fellow_caller;
+      if (is_wanted && unit_.pieces[id].has(trait::kKernel) && rules[id] == Rule::dropped)
+        rules[id] = Rule::fellow_caller;
     }
   }
 
-  /// Keeps each piece whose mere parsing may, through any chain of templates, instantiate one with an effect.
-  void add_instantiators(std::vector<Rule>& rules) const {
+  /// Keeps each piece whose mere parsing may, through any chain of templates, instantiate one that leaves this trace.
+  /// Chains through members and operators are followed for code alone: for constants they would keep whole libraries.
+  void add_instantiators(Trace trace, std::vector<Rule>& rules) const {
     std::vector<PieceId> pending;
     for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
-      if (instantiation_has_effect(unit_.pieces[id])) pending.push_back(id);
+      if (trace_of(unit_.pieces[id]) == trace) pending.push_back(id);
     }
     if (pending.empty()) return;
     const ListIndex users = index_users();
+    const auto keep = [&](PieceId id) {
+      if (rules[id] == Rule::dropped && !is_left_out(unit_.pieces[id])) rules[id] = Rule::instantiates;
+    };
     std::vector<bool> seen(unit_.names.size());
+    bool reaches_operator = false;
     while (!pending.empty()) {
       const Piece& piece = unit_.pieces[pending.back()];
       pending.pop_back();
       if (piece.is_member()) pending.push_back(piece.parent);
       // What is no template has done its instantiating already. An alias leaves that to its users.
-      if (piece.is_member() || (!is_templated(piece) && piece.form != Form::alias && piece.form != Form::type)) continue;
+      if (!is_templated(piece) && piece.form != Form::alias && piece.form != Form::type) continue;
+      if (piece.is_member() && trace != Trace::code) continue;
+      reaches_operator |= piece.has(trait::kOperator) && trace == Trace::code && is_users(piece);
       for (const NameId name : unit_.list(piece.declared)) {
         if (seen[name]) continue;
         seen[name] = true;
-        for (const uint32_t user : users[name]) {
-          const PieceId id = user / 4;
-          if (user % 4 == kSpells) continue;
-          if (!is_users(unit_.pieces[id]) && is_users(piece)) continue;  // The toolkit does not know the user's names.
-          if (is_left_out(unit_.pieces[id])) continue;
-          if (user % 4 == kInstantiates && rules[id] == Rule::dropped) rules[id] = Rule::instantiates;
-          pending.push_back(id);
+        for (const uint32_t entry : users[name]) {
+          const Piece& user = unit_.pieces[entry / 4];
+          // The toolkit does not know the user's names.
+          if ((entry % 4 == kSpells && trace != Trace::code) || (is_users(piece) && !is_users(user)) ||
+              is_left_out(user))
+            continue;
+          if (entry % 4 == kInstantiates || (trace == Trace::code && !is_templated(user) && user.form != Form::alias))
+            keep(entry / 4);
+          pending.push_back(entry / 4);
         }
       }
+    }
+    // No name shows where an operator is applied.
+    for (PieceId id = 0; reaches_operator && id < unit_.pieces.size(); ++id) {
+      if (is_users(unit_.pieces[id]) && !is_templated(unit_.pieces[id]) && unit_.pieces[id].has(trait::kBody)) keep(id);
     }
   }
 
@@ -206,7 +249,8 @@ std::vector<Rule> find_roots(const Unit& unit, const Policy& policy) { return Ro
 bool is_host_code(const Piece& piece, const Policy& policy) {
   if (piece.origin < Origin::toolkit || piece.has(trait::kDevice | trait::kKernel)) return false;
   if (policy.device_is_default && !piece.has(trait::kHost)) return false;
-  if (piece.form == Form::variable) return !piece.has(trait::kConst) && !piece.has(trait::kQualified | trait::kTemplate) && !piece.is_member();
+  if (piece.form == Form::variable)
+    return !piece.has(trait::kConst) && !piece.has(trait::kQualified | trait::kTemplate) && !piece.is_member();
   return piece.form == Form::function && is_host_function(piece.traits, piece.is_member());
 }
 

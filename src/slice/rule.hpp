@@ -31,6 +31,7 @@ enum class Rule : uint8_t {
   c_linkage,
   named_member,
   outside_definition,
+  numbers_unnamed_type,
   all_members,
   encloses_member,
   /// Found by lookup but never viable. A stand-in keeps the name declared, since it may hide another.

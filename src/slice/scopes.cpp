@@ -71,7 +71,8 @@ const Scopes::Set& Scopes::members_of(NameId qualifier) {
     const NameId inner = unit_.names.find(after(path, "::"));
     const Set& outer = members_of(unit_.names.find(before(path, "::")));
     add_named(inner, named);
-    if (!aliases_.contains(inner)) std::erase_if(named, [&](ScopeId scope) { return !outer[unit_.scopes[scope].parent]; });
+    if (!aliases_.contains(inner))
+      std::erase_if(named, [&](ScopeId scope) { return !outer[unit_.scopes[scope].parent]; });
   } else if (by_name_.contains(qualifier) || aliases_.contains(qualifier)) {
     add_named(qualifier, named);
   }

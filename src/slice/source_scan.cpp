@@ -24,8 +24,8 @@ HeaderLookup header_named(std::span<const Lexeme> words) {
 /// The parameters of the macro that `define NAME(...)` defines, and where its body starts.
 std::pair<std::vector<std::string_view>, size_t> macro_parameters(const std::vector<Lexeme>& words) {
   std::vector<std::string_view> parameters;
-  const bool takes_arguments = words.size() > 2 && words[2].text == "(" &&
-                               words[1].text.data() + words[1].text.size() == words[2].text.data();
+  const bool takes_arguments =
+      words.size() > 2 && words[2].text == "(" && words[1].text.data() + words[1].text.size() == words[2].text.data();
   if (!takes_arguments) return {parameters, 2};
   size_t i = 3;
   for (; i < words.size() && words[i].text != ")"; ++i) {
@@ -38,7 +38,8 @@ std::pair<std::vector<std::string_view>, size_t> macro_parameters(const std::vec
 std::string read_probes(std::string_view directive, std::string_view prober, std::vector<HeaderLookup>& lookups) {
   const std::vector<Lexeme> words = lex(directive);
   const bool is_definition = words[0].text == "define";
-  const auto [parameters, body] = is_definition ? macro_parameters(words) : std::pair{std::vector<std::string_view>(), size_t{1}};
+  const auto [parameters, body] =
+      is_definition ? macro_parameters(words) : std::pair{std::vector<std::string_view>(), size_t{1}};
   const auto text_at = [&words](size_t i) { return i < words.size() ? words[i].text : ""; };
   std::string wrapper;
   for (size_t i = body; i < words.size(); ++i) {
@@ -125,7 +126,8 @@ std::vector<std::vector<HeaderLookup>> SourceScanner::lookups() const {
     for (const Expression& expression : expressions_) {
       if (!contains(expression.text, probers[next])) continue;
       std::string wrapper = read_probes(expression.text, probers[next], lookups[expression.file]);
-      if (!wrapper.empty() && std::ranges::find(probers, wrapper) == probers.end()) probers.push_back(std::move(wrapper));
+      if (!wrapper.empty() && std::ranges::find(probers, wrapper) == probers.end())
+        probers.push_back(std::move(wrapper));
     }
   }
   return lookups;

@@ -147,10 +147,25 @@ class Splitter {
       unit_.meanings[name] |= meaning::kType;
       open.declared.push_back(name);
     }
+    if (has_unnamed_type(declaration)) open.list.traits |= trait::kUnnamedType;
     const bool is_explicit_class = declaration.form == Form::type && declaration.has(trait::kInstantiation);
     if (is_explicit_class && !declaration.has(trait::kExtern)) open.list.traits |= trait::kNeedsAllMembers;
     close_piece(std::move(open));
     return end;
+  }
+
+  /// In `typedef struct {...} name;` the name is the class's only one.
+  bool names_its_class(const Declaration& declaration, const DeclaredName& name) const {
+    return declaration.form == Form::alias && declaration.type && declaration.type->id == kNoName &&
+           tokens_[name.token - 1] == "}"_w && tokens_[name.token + 1] == ";"_w;
+  }
+
+  bool has_unnamed_type(const Declaration& declaration) const {
+    if (!declaration.type)
+      return declaration.form == Form::alias && tokens_.spells(declaration.tokens, "{"_w) &&
+             !declaration.has(trait::kTemplate);
+    return declaration.type->id == kNoName &&
+           (declaration.declarators.empty() || !names_its_class(declaration, declaration.declarators[0]));
   }
 
   void note_declared_names(const Declaration& declaration, OpenPiece& open) {
@@ -162,16 +177,14 @@ class Splitter {
       if (is_new) unit_.meanings[name] |= meaning;
     };
     for (const DeclaredName& name : declaration.declarators) {
-      // In `typedef struct {...} name;` the name is the class's only one.
-      const bool names_class = declaration.form == Form::alias && declaration.type && declaration.type->id == kNoName &&
-                               tokens_[name.token - 1] == "}"_w && tokens_[name.token + 1] == ";"_w;
-      note(name.id, names_class ? meaning::kType : meaning::kOther);
+      note(name.id, names_its_class(declaration, name) ? meaning::kType : meaning::kOther);
     }
     if (declaration.type) note(declaration.type->id, meaning::kType);
     for (const NameId name : declaration.enumerators) note(name, meaning::kOther);
     // A kept declaration brings the earlier ones of its name, with their defaults and attributes.
     if (!declaration.has(trait::kSpecialMember)) {
-      const bool picks_overload = declaration.form == Form::function && declaration.has(trait::kSpecialization | trait::kInstantiation);
+      const bool picks_overload =
+          declaration.form == Form::function && declaration.has(trait::kSpecialization | trait::kInstantiation);
       const uint32_t use = picks_overload ? Mention::kLookup | Mention::kEveryOverload : Mention::kLookup;
       for (const NameId name : open.declared) {
         if (name != "operator"_w) open.list.mentions.push_back({.name = name, .qualifier = kNoName, .use = use & 0xfU});
@@ -192,15 +205,20 @@ class Splitter {
     const auto set_context = [&] {
       open.list.notes_instantiations = unit_.pieces[open.id].origin != Origin::main;
       open.list.is_templated = in_template_;
-      open.list.only_names_types = (declaration.form == Form::alias || declaration.form == Form::function) && declaration.class_body.empty();
+      open.list.only_names_types =
+          declaration.class_body.empty() &&
+          (declaration.form == Form::alias ||
+           (declaration.form == Form::function && (in_template_ || !declaration.has(trait::kBody))));
     };
     set_context();
     for (const TemplateParameter& parameter : declaration.template_parameters) {
       // In `template <int A = N, int N = 1>` the first N is not the parameter, so a name in use stays visible.
       if ((unit_.meanings[parameter.name] & ~meaning::kTemplate) == 0) reader_.parameters().hide(parameter.name);
     }
+    reader_.note_parameters(declaration);
     const DeclaredName* name = sole_name(declaration);
-    const bool skips_name = name != nullptr && (declaration.has(trait::kOperator) || (name->owner == kNoName && !declaration.has(trait::kFriend)));
+    const bool skips_name = name != nullptr && (declaration.has(trait::kOperator) ||
+                                                (name->owner == kNoName && !declaration.has(trait::kFriend)));
     const TokenIndex declarator = skips_name ? name->token : kNoToken;
     TokenRange all = declaration.tokens;
     if (declaration.type && declaration.type->id != kNoName) {
@@ -257,9 +275,10 @@ class Splitter {
       }
       // Spelling a member that stays keeps its overloads, its overriders and its definition outside the class.
       if (const DeclaredName* name = sole_name(member)) owner.list.mentions.push_back({.name = name->id});
-      owner.list.traits |= member.traits & trait::kNoInline;
+      owner.list.traits |= member.traits & (trait::kNoInline | trait::kRetained);
       if (member.form == Form::variable && member.has(trait::kStatic)) owner.list.traits |= trait::kStaticData;
-      if (member.form == Form::opaque || (member.has(trait::kTemplate) && member.has(trait::kOperator) && member.declarators[0].id == "operator"_w)) {
+      if (member.form == Form::opaque ||
+          (member.has(trait::kTemplate) && member.has(trait::kOperator) && member.declarators[0].id == "operator"_w)) {
         owner.list.mentions.push_back({.name = "<conversion template>"_w});
       }
       if (defines_outside_friend(member, class_name)) {
@@ -289,14 +308,16 @@ class Splitter {
                                  trait::kRetained | trait::kQualified | trait::kKernel;
     const DeclaredName* name = sole_name(member);
     const bool is_lenient = unit_.omits_host_code && owner.origin >= Origin::toolkit;
-    if (is_lenient && name != nullptr && member.form == Form::function && is_host_function(member.traits, true)) return true;
+    if (is_lenient && name != nullptr && member.form == Form::function && is_host_function(member.traits, true))
+      return true;
     if (owner.origin != Origin::toolkit && owner.origin != Origin::user && !is_lenient) return false;
     if (name == nullptr || !is_identifier(name->id) || member.has(kImplicit)) return false;
     for (const Pragma& pragma : tokens_.pragmas_before(member.tokens.begin, member.tokens.begin)) {
       if (pragma.kind == PragmaKind::unknown) return false;
     }
     if (member.form == Form::type) return !tokens_.spells(member.tokens, "friend"_w);
-    if (member.form == Form::variable) return member.has(trait::kStatic) && member.has(trait::kConst) && (is_lenient || !owner.keeps_unused_variables());
+    if (member.form == Form::variable)
+      return member.has(trait::kStatic) && member.has(trait::kConst) && (is_lenient || !owner.keeps_unused_variables());
     return member.form == Form::function || member.form == Form::alias;
   }
 
@@ -304,7 +325,10 @@ class Splitter {
   bool defines_outside_friend(const Declaration& member, NameId class_name) {
     if (!member.has(trait::kFriend) || !member.has(trait::kDefinition) || member.form != Form::function) return false;
     for (TokenIndex i = member.parameters.begin; i < member.parameters.end; ++i) {
-      if (tokens_[i] == class_name || reader_.members().hides(tokens_[i])) return false;
+      // A template's friend exists only once the class is used, and often names it by an alias.
+      const bool may_name_class =
+          in_template_ && reader_.members().hides(tokens_[i]) && !is_type_keyword(tokens_[i - 1]);
+      if (tokens_[i] == class_name || may_name_class) return false;
     }
     return true;
   }

@@ -26,10 +26,21 @@ PragmaKind kind_of_pragma(std::string_view word) {
 }
 
 std::string_view primary_spelling(std::string_view text) {
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 15> kAlternatives = {
-      {{"<%", "{"}, {"%>", "}"}, {"<:", "["}, {":>", "]"}, {"and", "&&"}, {"or", "||"}, {"not", "!"}, {"xor", "^"},
-       {"bitand", "&"}, {"bitor", "|"}, {"compl", "~"}, {"and_eq", "&="}, {"or_eq", "|="}, {"xor_eq", "^="},
-       {"not_eq", "!="}}};
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 15> kAlternatives = {{{"<%", "{"},
+                                                                                                   {"%>", "}"},
+                                                                                                   {"<:", "["},
+                                                                                                   {":>", "]"},
+                                                                                                   {"and", "&&"},
+                                                                                                   {"or", "||"},
+                                                                                                   {"not", "!"},
+                                                                                                   {"xor", "^"},
+                                                                                                   {"bitand", "&"},
+                                                                                                   {"bitor", "|"},
+                                                                                                   {"compl", "~"},
+                                                                                                   {"and_eq", "&="},
+                                                                                                   {"or_eq", "|="},
+                                                                                                   {"xor_eq", "^="},
+                                                                                                   {"not_eq", "!="}}};
   for (const auto& [alternative, primary] : kAlternatives) {
     if (text == alternative) return primary;
   }
@@ -64,7 +75,8 @@ class Tokenizer {
   }
 
   NameId id_of(const Lexeme& lexeme) {
-    if (lexeme.is_identifier() && (lexeme.text.starts_with("\xEF\xBB\xBF") || static_cast<unsigned char>(lexeme.text[0]) >= 0xFE)) {
+    if (lexeme.is_identifier() &&
+        (lexeme.text.starts_with("\xEF\xBB\xBF") || static_cast<unsigned char>(lexeme.text[0]) >= 0xFE)) {
       throw Unsliceable("a header starts with a byte-order mark");
     }
     if (lexeme.is_identifier()) return unit_.intern(lexeme.text);

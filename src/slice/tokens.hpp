@@ -57,7 +57,8 @@ class Tokens {
     return std::string_view(unit_.text).substr(tokens_[i].begin, tokens_[i].end - tokens_[i].begin);
   }
   bool spells(TokenRange range, NameId word) const {
-    return std::any_of(&tokens_[range.begin], &tokens_[range.end], [word](const Token& token) { return token.id == word; });
+    return std::any_of(&tokens_[range.begin], &tokens_[range.end],
+                       [word](const Token& token) { return token.id == word; });
   }
   /// The pragmas that stand directly before tokens `first` to `last`, both included.
   std::span<const Pragma> pragmas_before(TokenIndex first, TokenIndex last) const;

@@ -85,6 +85,7 @@ inline constexpr Traits kConstexpr = 1U << 27U;
 inline constexpr Traits kBody = 1U << 28U;
 inline constexpr Traits kParameters = 1U << 29U;
 inline constexpr Traits kDangling = 1U << 30U;  ///< Names a namespace that does not exist.
+inline constexpr Traits kUnnamedType = 1U << 31U;
 }  // namespace trait
 
 /// Whether only the host can use a function with these traits. A constexpr one serves constant expressions, and a
@@ -93,9 +94,11 @@ constexpr bool is_host_function(Traits traits, bool is_member) {
   if ((traits & (trait::kDevice | trait::kKernel)) != 0) return false;
   if ((traits & trait::kHost) != 0) return true;
   if ((traits & trait::kConstexpr) != 0) return false;
-  const bool is_defaulted = (traits & (trait::kDefinition | trait::kBody)) == trait::kDefinition;
-  const bool is_used_unnamed = (traits & (trait::kSpecialMember | trait::kOperator | trait::kVirtual | trait::kFriend)) != 0;
-  return !is_defaulted && ((traits & trait::kBody) != 0 || is_used_unnamed || (!is_member && (traits & trait::kTemplate) == 0));
+  const bool is_defaulted = (traits & (trait::kDefinition | trait::kBody | trait::kVirtual)) == trait::kDefinition;
+  const bool is_used_unnamed =
+      (traits & (trait::kSpecialMember | trait::kOperator | trait::kVirtual | trait::kFriend)) != 0;
+  return !is_defaulted &&
+         ((traits & trait::kBody) != 0 || is_used_unnamed || (!is_member && (traits & trait::kTemplate) == 0));
 }
 
 /// A name that a piece spells, and how C++ looks it up there.
@@ -103,7 +106,7 @@ struct Mention {
   static constexpr uint32_t kLookup = 1U << 0U;  ///< Without it, the name is a member or a local.
   static constexpr uint32_t kByArguments = 1U << 1U;
   static constexpr uint32_t kEveryOverload = 1U << 2U;  ///< Not a plain call, so deduction rules no overload out.
-  static constexpr uint32_t kAtOnce = 1U << 3U;  ///< Parsing the piece may instantiate what is named.
+  static constexpr uint32_t kAtOnce = 1U << 3U;         ///< Parsing the piece may instantiate what is named.
   static constexpr NameId kGlobal = "::"_w;
   static constexpr NameId kAnywhere = "*"_w;
 
@@ -137,7 +140,9 @@ struct Piece {
 
   bool has(Traits any) const { return (traits & any) != 0; }
   /// NVRTC emits every variable, constants too. Only those in the toolkit's namespaces may go unnoticed.
-  bool keeps_unused_variables() const { return origin >= Origin::user || (origin == Origin::toolkit && scope == kGlobalScope); }
+  bool keeps_unused_variables() const {
+    return origin >= Origin::user || (origin == Origin::toolkit && scope == kGlobalScope);
+  }
   bool is_member() const { return parent != kNoPiece; }
 };
 
@@ -208,8 +213,8 @@ struct Unit {
   }
 
   friend void fields(auto& archive, Unit& u) {
-    archive(u.omits_host_code, u.text, u.names, u.meanings, u.files, u.markers, u.lasting_pragmas, u.pragma_arguments, u.scopes, u.links,
-            u.pieces, u.name_lists, u.mentions);
+    archive(u.omits_host_code, u.text, u.names, u.meanings, u.files, u.markers, u.lasting_pragmas, u.pragma_arguments,
+            u.scopes, u.links, u.pieces, u.name_lists, u.mentions);
   }
 };
 

@@ -35,7 +35,8 @@ std::vector<bool> Vocabulary::affected_by(const std::vector<PreludeItem>& items)
   for (const PreludeItem& item : items) ++definitions[item.macro];
   std::set<std::string, std::less<>> added;
   const auto is_part = [&](std::string_view part) {
-    return added.contains(part) || std::ranges::binary_search(pastable, hash_of(part));
+    const bool is_line_number = part.find_first_not_of("0123456789") == std::string_view::npos;
+    return is_line_number || added.contains(part) || std::ranges::binary_search(pastable, hash_of(part));
   };
   std::vector<bool> affects(items.size());
   for (bool grew = true; grew;) {

@@ -14,7 +14,7 @@ std::string placeholder_for(std::string_view name, PieceId unique) {
   const bool is_unary = name == "operator!" || name == "operator~" || name == "operator++" || name == "operator--" ||
                         name == "operator co_await";
   const std::string parameter = concat("typename __W::__unused", unique);
-  return concat("template <class __W> __attribute__((device)) void ", name, "(", parameter,
+  return concat("extern \"C++\" template <class __W> __attribute__((device)) void ", name, "(", parameter,
                 is_unary ? "" : ", " + parameter, ");");
 }
 
@@ -22,12 +22,15 @@ std::string placeholder_for(std::string_view name, PieceId unique) {
 std::string member_placeholder(const Piece& member, std::string_view name, std::string_view owner, PieceId unique) {
   if (name == "~") return concat(member.has(trait::kVirtual) ? "virtual ~" : "~", owner, "() {}");
   if (member.has(trait::kVirtual)) return concat("virtual void __unused", unique, "() {}");
-  return member.has(trait::kParameters) ? concat("template <class __W> ", owner, "(typename __W::__unused", unique, ");") : concat(owner, "() {}");
+  return member.has(trait::kParameters)
+             ? concat("template <class __W> ", owner, "(typename __W::__unused", unique, ");")
+             : concat(owner, "() {}");
 }
 
 class Writer {
  public:
-  Writer(const Unit& unit, const Slice& slice, SourceAligner* aligner) : unit_(unit), slice_(slice), aligner_(aligner), locator_(unit) {}
+  Writer(const Unit& unit, const Slice& slice, SourceAligner* aligner)
+      : unit_(unit), slice_(slice), aligner_(aligner), locator_(unit) {}
 
   std::string run() && {
     for (PieceId id = 0; id < unit_.pieces.size();) id = write_piece(id);
@@ -80,7 +83,8 @@ class Writer {
       write_span({from, unit_.pieces[member].begin});
       if (const Piece& left_out = unit_.pieces[member]; slice_[member].rule == Rule::placeholder) {
         const auto name_of = [this](const Piece& piece) { return unit_.names.spelling(unit_.name_of(piece)); };
-        text_ += concat("\n", member_placeholder(left_out, name_of(left_out), name_of(unit_.pieces[left_out.parent]), member));
+        text_ += concat(
+            "\n", member_placeholder(left_out, name_of(left_out), name_of(unit_.pieces[left_out.parent]), member));
         written_to_ = kNowhere;
       }
       from = unit_.pieces[member].end;
@@ -127,7 +131,8 @@ class Writer {
       const Location location = locator_.at(begin);
       const std::span<const SourcePosition> positions = original_positions(tokens, begin, location);
       const auto is_in_place = [&](const Lexeme& token, const SourcePosition& position) {
-        return position == SourcePosition{location.line, location.column + static_cast<uint32_t>(token.text.data() - first.text.data())};
+        return position == SourcePosition{location.line, location.column + static_cast<uint32_t>(token.text.data() -
+                                                                                                 first.text.data())};
       };
       if (positions.empty() || std::ranges::equal(tokens, positions, is_in_place)) continue;
       copy_unless_blank({from, begin});
@@ -144,7 +149,8 @@ class Writer {
   }
 
   /// Of some tokens of one line, which start at `offset`. Empty where they are not known.
-  std::span<const SourcePosition> original_positions(const std::vector<Lexeme>& tokens, uint32_t offset, const Location& location) {
+  std::span<const SourcePosition> original_positions(const std::vector<Lexeme>& tokens, uint32_t offset,
+                                                     const Location& location) {
     if (location.file >= unit_.files.size()) return {};
     if (const uint32_t start = offset - location.column; start != line_.start) {
       line_.start = start;
@@ -152,9 +158,12 @@ class Writer {
       line_.positions = aligner_->align(unit_.files[location.file], location.line, line_.tokens);
     }
     const auto start_of = [](const Lexeme& token) { return token.text.data(); };
-    const auto first = static_cast<size_t>(std::ranges::lower_bound(line_.tokens, start_of(tokens[0]), {}, start_of) - line_.tokens.begin());
+    const auto first = static_cast<size_t>(std::ranges::lower_bound(line_.tokens, start_of(tokens[0]), {}, start_of) -
+                                           line_.tokens.begin());
     // A raw string may run over the end of the line.
-    if (first + tokens.size() > line_.positions.size() || line_.tokens[first + tokens.size() - 1].text != tokens.back().text) return {};
+    if (first + tokens.size() > line_.positions.size() ||
+        line_.tokens[first + tokens.size() - 1].text != tokens.back().text)
+      return {};
     return std::span(line_.positions).subspan(first, tokens.size());
   }
 

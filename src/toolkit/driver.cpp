@@ -44,7 +44,8 @@ int Driver::architecture_of(CUdevice device) const {
 std::string Driver::describe(CUresult status) const {
   const char* name = nullptr;
   const char* text = nullptr;
-  if (cuGetErrorName.attempt(status, &name) != CUDA_SUCCESS || cuGetErrorString.attempt(status, &text) != CUDA_SUCCESS) {
+  if (cuGetErrorName.attempt(status, &name) != CUDA_SUCCESS ||
+      cuGetErrorString.attempt(status, &text) != CUDA_SUCCESS) {
     return concat("error ", static_cast<int>(status));
   }
   return concat(name, " (", text, ")");
@@ -56,9 +57,10 @@ void throw_driver_error(CUresult status, const char* call) {
 
 void throw_driver_too_old(const char* call) {
   const int version = Driver::get().version();
-  throw Error(ErrorKind::environment,
-              concat("the driver, for CUDA ", version / 1000, ".", version % 1000 / 10, ", has no ", call, "; update it"),
-              call, CUDA_ERROR_NOT_SUPPORTED);
+  throw Error(
+      ErrorKind::environment,
+      concat("the driver, for CUDA ", version / 1000, ".", version % 1000 / 10, ", has no ", call, "; update it"), call,
+      CUDA_ERROR_NOT_SUPPORTED);
 }
 
 }  // namespace whittle::toolkit

@@ -39,7 +39,8 @@ class DriverFunction<CUresult(Parameters...)> {
 
 #define WHITTLE_QUOTE(text) #text
 // cuda.h maps a name such as cuMemAlloc to a versioned symbol. The member, its type and the string all follow that.
-#define WHITTLE_DRIVER_FUNCTION(name) const DriverFunction<decltype(::name)> name{library_, WHITTLE_QUOTE(name)}
+#define WHITTLE_DRIVER_FUNCTION(name) \
+  const DriverFunction<decltype(::name)> name { library_, WHITTLE_QUOTE(name) }
 
 /// The loaded and initialised libcuda.
 class Driver {
@@ -126,7 +127,8 @@ class Driver {
   const DriverFunction<CUresult(const char**, CUfunction)> function_name{library_, "cuFuncGetName"};
   const DriverFunction<CUresult(CUfunction, size_t, size_t*, size_t*)> parameter_info{library_, "cuFuncGetParamInfo"};
   const DriverFunction<CUresult(unsigned*, CUmodule)> function_count{library_, "cuModuleGetFunctionCount"};
-  const DriverFunction<CUresult(CUfunction*, unsigned, CUmodule)> list_functions{library_, "cuModuleEnumerateFunctions"};
+  const DriverFunction<CUresult(CUfunction*, unsigned, CUmodule)> list_functions{library_,
+                                                                                 "cuModuleEnumerateFunctions"};
   const DriverFunction<CUresult(CUfunction)> load_function{library_, "cuFuncLoad"};
 
  private:

@@ -124,11 +124,13 @@ void add_identity(const std::string& path, Hasher& hasher) {
 
 bool Installation::is_include_dir(const std::string& folder) const {
   const std::optional<FileStamp> stamp = stamp_of(folder);
-  return stamp && std::ranges::any_of(include_dirs, [&stamp](const std::string& own) { return stamp_of(own) == stamp; });
+  return stamp &&
+         std::ranges::any_of(include_dirs, [&stamp](const std::string& own) { return stamp_of(own) == stamp; });
 }
 
 Installation find_installation(const std::string& library) {
-  Installation installation{.library = library, .builtins = {}, .include_dirs = {}, .found_through = "the caller", .identity = {}};
+  Installation installation{
+      .library = library, .builtins = {}, .include_dirs = {}, .found_through = "the caller", .identity = {}};
   if (library.empty()) {
     installation.library = environment("WHITTLE_NVRTC");
     installation.found_through = "WHITTLE_NVRTC";

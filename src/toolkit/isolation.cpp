@@ -45,7 +45,9 @@ class Stack {
  public:
   static constexpr size_t kBytes = size_t{256} << 20U;  // Address space only, until it is touched.
 
-  Stack() : base_(::mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0)) {
+  Stack()
+      : base_(::mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK,
+                     -1, 0)) {
     if (base_ == MAP_FAILED) throw std::bad_alloc();
     ::mprotect(base_, 1, PROT_NONE);
   }

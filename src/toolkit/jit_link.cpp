@@ -18,7 +18,8 @@ class LinkSession {
     std::vector<const char*> words;
     words.reserve(options.size());
     for (const std::string& option : options) words.push_back(option.c_str());
-    const int status = function<void**, uint32_t, const char**>("Create")(&handle_, static_cast<uint32_t>(words.size()), words.data());
+    const int status =
+        function<void**, uint32_t, const char**>("Create")(&handle_, static_cast<uint32_t>(words.size()), words.data());
     if (status == 0) return;
     const std::string log = handle_ != nullptr ? fetch("GetErrorLog", true) : "";
     if (handle_ != nullptr) destroy_(&handle_);
@@ -36,8 +37,10 @@ class LinkSession {
     // Some releases report an undefined symbol in the log alone.
     if (status == 0 && !contains(log, "error")) return;
     std::vector<std::string> hints;
-    if (contains(log, "cudaCDP") || contains(log, "cudaLaunchDevice")) hints.emplace_back("a kernel that launches kernels needs device_runtime");
-    throw CompileError(log.empty() ? concat("nvJitLink", name, " failed with status ", status) : log, hints, concat("nvJitLink", name), status);
+    if (contains(log, "cudaCDP") || contains(log, "cudaLaunchDevice"))
+      hints.emplace_back("a kernel that launches kernels needs device_runtime");
+    throw CompileError(log.empty() ? concat("nvJitLink", name, " failed with status ", status) : log, hints,
+                       concat("nvJitLink", name), status);
   }
 
   std::string fetch(std::string_view getter, bool is_text) const {

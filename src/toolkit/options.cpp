@@ -42,7 +42,8 @@ class OptionReader {
 };
 
 bool uses_own_files(const OptionReader& reader) {
-  if (reader.is({"-Xcudafe"})) return !contains(reader.current(), "diag_") && !contains(reader.current(), "error_number");
+  if (reader.is({"-Xcudafe"}))
+    return !contains(reader.current(), "diag_") && !contains(reader.current(), "error_number");
   return reader.is({"--time", "-time", "--fdevice-time-trace", "-fdevice-time-trace", "--pch", "-pch", "--create-pch",
                     "-create-pch", "--use-pch", "-use-pch", "--options-file", "-optf"});
 }

@@ -74,6 +74,8 @@ std::optional<int> gpu_architecture() {
 
 }  // namespace toolkit
 
-std::string default_arch() { return concat("sm_", toolkit::gpu_architecture().value_or(toolkit::kFallbackArchitecture)); }
+std::string default_arch() {
+  return concat("sm_", toolkit::gpu_architecture().value_or(toolkit::kFallbackArchitecture));
+}
 
 }  // namespace whittle

@@ -20,16 +20,24 @@ class Exactness : public ::testing::TestWithParam<Layer> {
  protected:
   Exactness() { request.header_mode = GetParam().mode; }
 
-  Image compile() const { return (GetParam().in_memory ? memory_ : Compiler({.cache = {.folder = folder / "cache"}})).compile(request); }
+  Image compile() const {
+    return (GetParam().in_memory ? memory_ : Compiler({.cache = {.folder = folder / "cache"}})).compile(request);
+  }
   /// The stored value, and whether it was a hit.
   std::string run() const {
     const Image image = compile();
-    return concat(before(after(after(image.code(), "mov."), ", "), ";"), image.report().cache == CacheOutcome::miss ? " miss" : " hit");
+    return concat(before(after(after(image.code(), "mov."), ", "), ";"),
+                  image.report().cache == CacheOutcome::miss ? " miss" : " hit");
   }
-  std::string define(std::string_view path, int value) const { return write_file(folder / path, concat("#define V ", value, "\n")); }
+  std::string define(std::string_view path, int value) const {
+    return write_file(folder / path, concat("#define V ", value, "\n"));
+  }
 
   ScratchFolder folder;
-  Request request{.source = storing("V", "#include \"h.h\""), .file = folder / "src/k.cu", .arch = "sm_90", .emit = Emit::ptx,
+  Request request{.source = storing("V", "#include \"h.h\""),
+                  .file = folder / "src/k.cu",
+                  .arch = "sm_90",
+                  .emit = Emit::ptx,
                   .include_dirs = {folder / "first", folder / "second"}};
 
  private:
@@ -81,8 +89,10 @@ TEST_P(Exactness, SeesALinkThatIsTurned) {
 }
 
 TEST_P(Exactness, SeesWhatHasIncludeFinds) {
-  for (const char* probe : {"__has_include(<x.h>)", "HAS(<x.h>)", "__has_include(NAME)", "__has_include(\"../first/x.h\")"}) {
-    write_file(folder / "second/h.h", concat("#define HAS(h) __has_include(h)\n#define NAME <x.h>\n#if ", probe, "\n#define V 2\n#else\n#define V 1\n#endif\n"));
+  for (const char* probe :
+       {"__has_include(<x.h>)", "HAS(<x.h>)", "__has_include(NAME)", "__has_include(\"../first/x.h\")"}) {
+    write_file(folder / "second/h.h", concat("#define HAS(h) __has_include(h)\n#define NAME <x.h>\n#if ", probe,
+                                             "\n#define V 2\n#else\n#define V 1\n#endif\n"));
     EXPECT_EQ(run(), "1 miss") << probe;
     write_file(folder / "first/x.h", "");
     EXPECT_EQ(run(), "2 miss") << probe;
@@ -106,10 +116,14 @@ TEST_P(Exactness, SeesAnEditDuringTheCompile) {
 
 TEST_P(Exactness, KeysOnEveryPartOfTheRequest) {
   request.headers["h.h"] = "#define V 1\n";
-  const std::vector<std::function<void()>> changes{
-      [] {}, [&] { request.headers["h.h"] = "#define V 2\n"; }, [&] { request.arch = "sm_90a"; }, [&] { request.defines = {"X"}; },
-      [&] { request.options = {"--use_fast_math"}; }, [&] { request.kernels = {"probe"}; }, [&] { request.emit = Emit::cubin; },
-      [&] { request.header_mode = HeaderMode::minimal; }};
+  const std::vector<std::function<void()>> changes{[] {},
+                                                   [&] { request.headers["h.h"] = "#define V 2\n"; },
+                                                   [&] { request.arch = "sm_90a"; },
+                                                   [&] { request.defines = {"X"}; },
+                                                   [&] { request.options = {"--use_fast_math"}; },
+                                                   [&] { request.kernels = {"probe"}; },
+                                                   [&] { request.emit = Emit::cubin; },
+                                                   [&] { request.header_mode = HeaderMode::minimal; }};
   for (const auto& change : changes) {
     change();
     EXPECT_EQ(compile().report().cache, CacheOutcome::miss);
@@ -143,14 +157,17 @@ TEST_P(Exactness, AHitHasTheNamesAndTheLog) {
   EXPECT_TRUE(has_text(second.log(), "registers"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Cache, Exactness, ::testing::Values(Layer{"Memory", true, HeaderMode::sliced}, Layer{"Disk", false, HeaderMode::sliced},
-                                                             Layer{"DiskWithStockHeaders", false, HeaderMode::stock}),
+INSTANTIATE_TEST_SUITE_P(Cache, Exactness,
+                         ::testing::Values(Layer{"Memory", true, HeaderMode::sliced},
+                                           Layer{"Disk", false, HeaderMode::sliced},
+                                           Layer{"DiskWithStockHeaders", false, HeaderMode::stock}),
                          [](const auto& test) { return test.param.name; });
 
 TEST(Cache, AProgramMayPromiseThatItsHeadersStay) {
   const ScratchFolder folder;
   const Compiler compiler({.cache = {.use_disk = false, .assume_headers_unchanged = true}});
-  const Request request = ptx_request(storing("V", concat("#include \"", write_file(folder / "h.h", "#define V 1"), "\"")));
+  const Request request =
+      ptx_request(storing("V", concat("#include \"", write_file(folder / "h.h", "#define V 1"), "\"")));
   compiler.compile(request);
   fs::remove(folder / "h.h");
   EXPECT_EQ(compiler.compile(request).report().cache, CacheOutcome::memory);

@@ -11,12 +11,16 @@ namespace {
 class Shipping : public ::testing::Test {
  protected:
   /// Lays the same project out under `site`, and compiles it there.
-  Image compile_at(const std::string& site, const std::string& expression, CacheOptions cache = {}, std::vector<std::string> options = {}) const {
+  Image compile_at(const std::string& site, const std::string& expression, CacheOptions cache = {},
+                   std::vector<std::string> options = {}) const {
     write_file(folder / site + "/include/v.h", "#include <cuda_fp16.h>\n#define V 1\n");
     write_file(folder / site + "/src/h.h", "#include <v.h>\n");
     cache.folder = folder / site + "/cache";
-    return Compiler({.cache = cache}).compile({.file = write_file(folder / site + "/src/k.cu", storing(expression, "#include \"h.h\"")), .arch = "sm_90",
-                                               .include_dirs = {folder / site + "/include"}, .options = std::move(options)});
+    return Compiler({.cache = cache})
+        .compile({.file = write_file(folder / site + "/src/k.cu", storing(expression, "#include \"h.h\"")),
+                  .arch = "sm_90",
+                  .include_dirs = {folder / site + "/include"},
+                  .options = std::move(options)});
   }
   DiskCache cache_at(const std::string& site) const { return DiskCache({.folder = folder / site + "/cache"}); }
 
@@ -48,12 +52,15 @@ TEST_F(Shipping, AReadOnlyFolderServesAndIsLeftAlone) {
 }
 
 TEST_F(Shipping, ADamagedBundleAddsNothing) {
-  const std::string whole = cache::write_bundle({{cache::EntryKind::note, digest_of("a"), "one"}, {cache::EntryKind::note, digest_of("b"), "two"}});
+  const std::string whole = cache::write_bundle(
+      {{cache::EntryKind::note, digest_of("a"), "one"}, {cache::EntryKind::note, digest_of("b"), "two"}});
   for (size_t i = 0; i < whole.size(); ++i) {
     std::string changed = whole;
     changed[i] = static_cast<char>(changed[i] ^ 0x10);
     for (const std::string& bytes : {whole.substr(0, i), changed}) {
-      ASSERT_TRUE(fails_with(ErrorKind::usage, "nothing was imported", [&] { cache_at("x").import_bundle(write_file(bundle, bytes)); })) << i;
+      ASSERT_TRUE(fails_with(ErrorKind::usage, "nothing was imported", [&] {
+        cache_at("x").import_bundle(write_file(bundle, bytes));
+      })) << i;
     }
   }
   EXPECT_EQ(cache_at("x").stats().files, 0);

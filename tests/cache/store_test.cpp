@@ -23,7 +23,9 @@ using cache::Entry;
 constexpr uint64_t kBlock = 4096;
 
 Digest key(size_t n) { return digest_of(concat(n)); }
-Entry entry(size_t n, size_t size = 100) { return {cache::EntryKind::note, key(n), std::string(size, static_cast<char>(n))}; }
+Entry entry(size_t n, size_t size = 100) {
+  return {cache::EntryKind::note, key(n), std::string(size, static_cast<char>(n))};
+}
 
 pid_t start_process(const std::function<void()>& work) {
   const pid_t child = ::fork();
@@ -41,7 +43,8 @@ class Store : public ::testing::Test {
  protected:
   uint64_t bytes_on_disk() const { return DiskCache({.folder = folder.path()}).stats().bytes; }
   Finished compile(const std::string& cache) const {
-    return whittle_cli({"compile", source_path("kernels/maximum.cu"), "--arch=sm_90", "-o", "/dev/null", "--json"}, {"WHITTLE_CACHE_DIR=" + cache});
+    return whittle_cli({"compile", source_path("kernels/maximum.cu"), "--arch=sm_90", "-o", "/dev/null", "--json"},
+                       {"WHITTLE_CACHE_DIR=" + cache});
   }
 
   ScratchFolder folder;
@@ -129,7 +132,9 @@ TEST_F(Store, EvictsWhatWasLeastRecentlyUsed) {
 
 TEST_F(Store, TheMemoryLayerIsCappedInBytes) {
   cache::MemoryCache memory(250, true);
-  const auto insert = [&](size_t n) { memory.insert<size_t>(key(n), {std::make_shared<size_t>(n), std::make_shared<cache::Dependencies>()}, {}, 100); };
+  const auto insert = [&](size_t n) {
+    memory.insert<size_t>(key(n), {std::make_shared<size_t>(n), std::make_shared<cache::Dependencies>()}, {}, 100);
+  };
   insert(1);
   insert(2);
   memory.find<size_t>(key(1));

@@ -15,8 +15,10 @@ class Cli : public ::testing::Test {
 
 TEST_F(Cli, CompileKeepsTheContract) {
   write_file(folder / "inc/h.h", "template <int N> __global__ void k(int* p) { *p = N + A + B; }");
-  const Finished run = whittle_cli({"compile", "-", "-o", folder / "out", "--arch", "sm_80", "--emit", "ptx", "-I" + folder / "inc", "-DA=10",
-                                    "-D", "B=20", "--kernel=k<1>", "--kernel", "k<2>", "--json", "--verify", "--", "-lineinfo"}, {}, "#include <h.h>");
+  const Finished run = whittle_cli(
+      {"compile", "-", "-o", folder / "out", "--arch", "sm_80", "--emit", "ptx", "-I" + folder / "inc", "-DA=10", "-D",
+       "B=20", "--kernel=k<1>", "--kernel", "k<2>", "--json", "--verify", "--", "-lineinfo"},
+      {}, "#include <h.h>");
   ASSERT_EQ(run.status, 0) << run.errors;
   const json report = json::parse(run.output);
   EXPECT_EQ(report["headers"], "sliced");
@@ -43,7 +45,9 @@ TEST_F(Cli, BadInputGetsItsStatusAndItsCause) {
       {{saxpy, "--nonsense"}, 2, "--nonsense"},
       {{saxpy, "--", "--nonsense"}, 2, "unrecognized option --nonsense"},
       {{saxpy, "-DA=1\n#include <x>"}, 2, "one line"},
-      {{write_file(folder / "bad.cu", "\n__global__ void k() { int x = ; }")}, 1, "bad.cu(2): error: expected an expression\n  __global__ void k() { int x = ; }\n" + std::string(32, ' ') + "^"},
+      {{write_file(folder / "bad.cu", "\n__global__ void k() { int x = ; }")},
+       1,
+       "bad.cu(2): error: expected an expression\n  __global__ void k() { int x = ; }\n" + std::string(32, ' ') + "^"},
   };
   for (const auto& [arguments, status, message] : cases) {
     std::vector<std::string> words{"compile", "-o", output};
@@ -83,12 +87,14 @@ TEST_F(Cli, ProfileCompilesEvenWhatIsCachedAndWritesATrace) {
 }
 
 TEST_F(Cli, TrimExplainsWhy) {
-  EXPECT_TRUE(has_text(whittle_cli({"trim", saxpy, "--why", "dim3"}).output, "saxpy.cu:1) is kept because it is in the main file"));
+  EXPECT_TRUE(has_text(whittle_cli({"trim", saxpy, "--why", "dim3"}).output,
+                       "saxpy.cu:1) is kept because it is in the main file"));
 }
 
 TEST_F(Cli, BenchGivesJsonAndAChartInWhichANameStaysText) {
   const std::string file = write_file(folder / "<b>&\xE9.cu", storing("1"));
-  const Finished run = whittle_cli({"bench", file, "--runs", "2", "--only", "stock,edited,hit", "--json", "--svg", folder / "chart.svg"});
+  const Finished run = whittle_cli(
+      {"bench", file, "--runs", "2", "--only", "stock,edited,hit", "--json", "--svg", folder / "chart.svg"});
   ASSERT_EQ(run.status, 0) << run.errors;
   const json results = json::parse(run.output)["files"][0]["results"];
   ASSERT_EQ(results.size(), 6);

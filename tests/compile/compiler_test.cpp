@@ -14,8 +14,11 @@ extern "C" __global__ void plain(const float* __restrict__ in, Count n, Pair pai
 
 TEST(Compiler, LowersNameExpressionsWithTheirMacros) {
   for (const HeaderMode mode : {HeaderMode::sliced, HeaderMode::minimal, HeaderMode::stock}) {
-    const Image image = private_compiler().compile({.source = kTemplates, .kernels = {"ns::scale<WIDE>", "ns::scale<double>"},
-                                                    .names = {"&ns::table"}, .arch = "sm_90", .header_mode = mode});
+    const Image image = private_compiler().compile({.source = kTemplates,
+                                                    .kernels = {"ns::scale<WIDE>", "ns::scale<double>"},
+                                                    .names = {"&ns::table"},
+                                                    .arch = "sm_90",
+                                                    .header_mode = mode});
     EXPECT_EQ(image.report().header_mode, mode);
     EXPECT_EQ(image.symbol("ns::scale<WIDE>"), "_ZN2ns5scaleIdEEvPT_S1_");
     EXPECT_EQ(image.symbol("&ns::table"), "_ZN2ns5tableE");
@@ -27,7 +30,8 @@ TEST(Compiler, DescribesEachKernel) {
   const Image image = private_compiler().compile({.source = kTemplates, .arch = "sm_90"});
   ASSERT_EQ(image.kernels().size(), 1);
   std::string parameters;
-  for (const Parameter& p : image.kernels()[0].parameters) parameters += concat(p.type, " ", p.name, " ", static_cast<int>(p.kind), " ", p.size, "; ");
+  for (const Parameter& p : image.kernels()[0].parameters)
+    parameters += concat(p.type, " ", p.name, " ", static_cast<int>(p.kind), " ", p.size, "; ");
   EXPECT_EQ(parameters, "const float* in 3 8; unsigned long long n 1 8; Pair pair 4 8; ");
   const KernelResources resources = image.kernels()[0].resources.value_or(KernelResources());
   EXPECT_GT(resources.registers, 0);
@@ -36,9 +40,12 @@ TEST(Compiler, DescribesEachKernel) {
 }
 
 TEST(Compiler, ReportsPhasesAndTokens) {
-  const Report report = private_compiler().compile({.file = source_path("tests/kernels/speed/bf16_silu.cu"), .arch = "sm_90"}).report();
-  for (const char* name : {"cache", "load", "preprocess", "slice", "nvrtc"}) EXPECT_NE(std::ranges::count(report.phases, name, &Phase::name), 0) << name;
-  const auto fp8 = std::ranges::find_if(report.tokens, [](const FileTokens& file) { return file.file.ends_with("cuda_fp8.hpp"); });
+  const Report report =
+      private_compiler().compile({.file = source_path("tests/kernels/speed/bf16_silu.cu"), .arch = "sm_90"}).report();
+  for (const char* name : {"cache", "load", "preprocess", "slice", "nvrtc"})
+    EXPECT_NE(std::ranges::count(report.phases, name, &Phase::name), 0) << name;
+  const auto fp8 =
+      std::ranges::find_if(report.tokens, [](const FileTokens& file) { return file.file.ends_with("cuda_fp8.hpp"); });
   ASSERT_NE(fp8, report.tokens.end());
   EXPECT_GT(fp8->before, 1000);
   EXPECT_EQ(fp8->after, 0);
@@ -48,10 +55,12 @@ TEST(Compiler, TakesOptionsInEverySpelling) {
   const ScratchFolder folder;
   write_file(folder / "a b/h.h", "#define FROM_HEADER 100\n");
   write_file(folder / "a b/first.h", "#define FIRST 1000\n");
-  Request request = ptx_request(storing("FIRST + FROM_HEADER + A + B + C", "#include <h.h>\n#ifdef GONE\n#error\n#endif"));
+  Request request =
+      ptx_request(storing("FIRST + FROM_HEADER + A + B + C", "#include <h.h>\n#ifdef GONE\n#error\n#endif"));
   request.arch.clear();
   request.defines = {"A", "GONE"};
-  request.options = {"--include-path", folder / "a b", "-D B=20", "--define-macro=C=2", "-UGONE", "-include", "first.h", "--gpu-architecture=compute_80"};
+  request.options = {"--include-path", folder / "a b", "-D B=20", "--define-macro=C=2",
+                     "-UGONE",         "-include",     "first.h", "--gpu-architecture=compute_80"};
   const Image image = private_compiler().compile(request);
   EXPECT_TRUE(has_constant(image, 1123));
   EXPECT_EQ(image.arch(), "compute_80");
@@ -63,7 +72,8 @@ TEST(Compiler, OneServesManyThreads) {
   std::vector<std::future<Image>> images;
   images.reserve(12);
   for (int i = 0; i < 12; ++i) {
-    images.push_back(std::async(std::launch::async, [&compiler, i] { return compiler.compile(ptx_request(storing(concat(100 + i % 3)))); }));
+    images.push_back(std::async(
+        std::launch::async, [&compiler, i] { return compiler.compile(ptx_request(storing(concat(100 + i % 3)))); }));
   }
   int misses = 0;
   for (size_t i = 0; i < images.size(); ++i) {
@@ -85,11 +95,13 @@ TEST(Compiler, WarningsAreStockNvrtcsWordForWord) {
 
 TEST(Compiler, AnErrorIsDataWithTheUsersPlace) {
   try {
-    private_compiler().compile({.source = "\n__global__ void k() { nowhere(); }\n", .file = "dir/my (1).cu", .arch = "sm_90"});
+    private_compiler().compile(
+        {.source = "\n__global__ void k() { nowhere(); }\n", .file = "dir/my (1).cu", .arch = "sm_90"});
     FAIL();
   } catch (const CompileError& error) {
     const Diagnostic first = error.diagnostics().at(0);
-    EXPECT_EQ(concat(first.file, ":", first.line, ":", first.column, " ", first.message), "dir/my (1).cu:2:23 identifier \"nowhere\" is undefined");
+    EXPECT_EQ(concat(first.file, ":", first.line, ":", first.column, " ", first.message),
+              "dir/my (1).cu:2:23 identifier \"nowhere\" is undefined");
     EXPECT_EQ(error.call(), "nvrtcCompileProgram");
     EXPECT_EQ(error.status(), 6);
   }
@@ -98,13 +110,16 @@ TEST(Compiler, AnErrorIsDataWithTheUsersPlace) {
 TEST(Compiler, CommonErrorsGetAHint) {
   const auto hints = [](const std::string& source, std::vector<std::string> kernels, std::string_view text) {
     return fails_with(ErrorKind::compile, text, [&] {
-      private_compiler().compile({.source = source, .kernels = kernels, .arch = "sm_90", .include_dirs = {"/some/folder"}});
+      private_compiler().compile(
+          {.source = source, .kernels = kernels, .arch = "sm_90", .include_dirs = {"/some/folder"}});
     });
   };
-  EXPECT_TRUE(hints("#include <absent.h>\n", {}, "hint: 'absent.h' was sought in . (for \"...\" only), /some/folder, "));
+  EXPECT_TRUE(
+      hints("#include <absent.h>\n", {}, "hint: 'absent.h' was sought in . (for \"...\" only), /some/folder, "));
   EXPECT_TRUE(hints(kTemplates, {"plane"}, "hint: no kernel is named 'plane'; did you mean 'plain'"));
   EXPECT_TRUE(hints(kTemplates, {"ns::scale"}, "as in --kernel 'ns::scale<float>'"));
-  EXPECT_TRUE(hints("__global__ void k() { asm volatile(\"wgmma.fence.sync.aligned;\"); }", {}, "needs the target sm_90a"));
+  EXPECT_TRUE(
+      hints("__global__ void k() { asm volatile(\"wgmma.fence.sync.aligned;\"); }", {}, "needs the target sm_90a"));
 }
 
 TEST(Compiler, FallsBackToStockHeadersAndSaysWhy) {
@@ -114,13 +129,19 @@ TEST(Compiler, FallsBackToStockHeadersAndSaysWhy) {
     return image.report().fallback_reason;
   };
   EXPECT_TRUE(has_text(reason(storing(std::string(300, '(') + "1" + std::string(300, ')'))), "nest deeper than 256"));
-  EXPECT_TRUE(has_text(reason("#define N 2\n__global__ void k(int* p) { _Pragma(\"unroll N\") for (int i = 0; i < *p; ++i) p[i] = i; }"), "the macro N"));
+  EXPECT_TRUE(has_text(
+      reason("#define N 2\n__global__ void k(int* p) { _Pragma(\"unroll N\") for (int i = 0; i < *p; ++i) p[i] = i; }"),
+      "the macro N"));
 }
 
 TEST(Linker, AnUndefinedFunctionIsNamed) {
   const Compiler compiler = private_compiler();
-  const Image caller = compiler.compile({.source = "__device__ int absent(); __global__ void k(int* p) { *p = absent(); }", .arch = "sm_90", .options = {"-rdc=true"}});
-  const Image callee = compiler.compile({.source = "__device__ int absent() { return 1; }", .arch = "sm_90", .emit = Emit::ltoir});
+  const Image caller =
+      compiler.compile({.source = "__device__ int absent(); __global__ void k(int* p) { *p = absent(); }",
+                        .arch = "sm_90",
+                        .options = {"-rdc=true"}});
+  const Image callee =
+      compiler.compile({.source = "__device__ int absent() { return 1; }", .arch = "sm_90", .emit = Emit::ltoir});
   try {
     EXPECT_EQ(compiler.link({.images = {caller, callee}}).symbol("k"), "_Z1kPi");
   } catch (const Error& error) {

@@ -4,7 +4,9 @@
 namespace whittle::testing {
 namespace {
 
-Request file_request(const std::string& path) { return {.file = source_path(path), .arch = "sm_90", .emit = Emit::ptx}; }
+Request file_request(const std::string& path) {
+  return {.file = source_path(path), .arch = "sm_90", .emit = Emit::ptx};
+}
 
 std::string stock_code(Request request) {
   request.header_mode = HeaderMode::stock;
@@ -27,18 +29,23 @@ TEST_P(Options, GiveStockCode) {
 #include <cuda_fp16.h>
 extern "C" __global__ void probe(float* out) { assert(out[0] > 0); out[0] = sinf(TWICE(out[1])) / used(__half2float(__float2half(out[2]))); }
 )");
-  request.headers["h.h"] = "#define TWICE(x) ((x) + (x))\n__device__ float used(float x) { return TWICE(x) * x; }\n__device__ float unused() { return 1; }\n";
+  request.headers["h.h"] =
+      "#define TWICE(x) ((x) + (x))\n__device__ float used(float x) { return TWICE(x) * x; }\n__device__ float "
+      "unused() { return 1; }\n";
   request.options = {GetParam()};
   if (GetParam() == "-dlto") request.emit = Emit::ltoir;
   EXPECT_TRUE(slices_like_stock(request));
 }
 
-INSTANTIATE_TEST_SUITE_P(Slicer, Options, ::testing::Values("-lineinfo", "-G", "-rdc=true", "-dlto", "--use_fast_math", "-std=c++03", "-std=c++11",
-                                                            "-std=c++14", "-std=c++17", "-std=c++20", "-default-device", "-DNDEBUG"),
+INSTANTIATE_TEST_SUITE_P(Slicer, Options,
+                         ::testing::Values("-lineinfo", "-G", "-rdc=true", "-dlto", "--use_fast_math", "-std=c++03",
+                                           "-std=c++11", "-std=c++14", "-std=c++17", "-std=c++20", "-default-device",
+                                           "-DNDEBUG"),
                          [](const auto& test) { return as_test_name(test.param); });
 
 TEST(EqualCode, LineInformationHasTheColumnsFromBeforeMacrosExpanded) {
-  Request request = ptx_request("#include \"h.h\"\n#define AT(i) out[i]\n__global__ void k(int* out) { AT(0) = f(AT(\n1)) + AT(2); }\n");
+  Request request = ptx_request(
+      "#include \"h.h\"\n#define AT(i) out[i]\n__global__ void k(int* out) { AT(0) = f(AT(\n1)) + AT(2); }\n");
   request.headers["h.h"] = "__device__ __forceinline__ int f(int x) { return x * x; }\n";
   request.options = {"-lineinfo"};
   EXPECT_EQ(private_compiler().compile(request).code(), stock_code(request));
@@ -46,12 +53,16 @@ TEST(EqualCode, LineInformationHasTheColumnsFromBeforeMacrosExpanded) {
 
 TEST(EqualCode, TheComparisonSeesCodeStringsAndMissingDefinitions) {
   const auto differences = [](const std::string& a, const std::string& b) {
-    return join(compile::compare_ptx(stock_code(ptx_request(a)), stock_code(ptx_request(b)), [](const auto& /*absent*/) { return false; }).differences, "\n");
+    return join(compile::compare_ptx(stock_code(ptx_request(a)), stock_code(ptx_request(b)),
+                                     [](const auto& /*absent*/) { return false; })
+                    .differences,
+                "\n");
   };
   EXPECT_TRUE(has_text(differences(storing("1"), storing("2")), "function probe differs"));
   EXPECT_TRUE(has_text(differences(storing("printf(\"a\")"), storing("printf(\"b\")")), "function probe differs"));
   EXPECT_EQ(differences(storing("1", "__device__ int v;"), storing("1")), "variable v is missing");
-  EXPECT_EQ(differences(storing("printf(\"a\")", "__device__ void f() { printf(\"b\"); }"), storing("printf(\"a\")")), "");
+  EXPECT_EQ(differences(storing("printf(\"a\")", "__device__ void f() { printf(\"b\"); }"), storing("printf(\"a\")")),
+            "");
 }
 
 TEST(EqualCode, OnlyTheKernelsAskedForAreCompiled) {
@@ -79,8 +90,11 @@ TEST(EqualCode, ATrimmedFileCompilesByItselfWithAndWithoutTheBuiltInHeader) {
     EXPECT_FALSE(has_text(trimmed.source, "#include"));
     for (const char* option : {"-DNOTHING", "-D__CUDA_RUNTIME_H__"}) {
       trimmed.options = {option};
-      const auto is_variable = [](const compile::PtxDefinition& absent) { return absent.kind == compile::PtxDefinition::Kind::variable; };
-      EXPECT_EQ(join(compile::compare_ptx(stock, stock_code(trimmed), is_variable).differences, "\n"), "") << file << " " << option;
+      const auto is_variable = [](const compile::PtxDefinition& absent) {
+        return absent.kind == compile::PtxDefinition::Kind::variable;
+      };
+      EXPECT_EQ(join(compile::compare_ptx(stock, stock_code(trimmed), is_variable).differences, "\n"), "")
+          << file << " " << option;
     }
   }
 }
@@ -99,7 +113,7 @@ TEST(MinimalHeaders, GiveStockCodeForEveryOverload) {
       __syncwarp();
       __syncthreads();
       assert(tile[blockDim.y] < warpSize);
-      printf("%d %f\n", dim3(blockIdx).y + gridDim.z, make_float2(v.x, v.w).y);
+      printf("%d %f\n", dim3(blockIdx).y + gridDim.z, make_float2(v.x, fma(v.w, v.x, v.y)).y);
     })");
   request.header_mode = HeaderMode::minimal;
   EXPECT_TRUE(slices_like_stock(request));
@@ -108,7 +122,8 @@ TEST(MinimalHeaders, GiveStockCodeForEveryOverload) {
 TEST(MinimalHeaders, AMissingNameGetsAHint) {
   Request request = ptx_request(storing("tex1D<int>(0, 0)"));
   request.header_mode = HeaderMode::minimal;
-  EXPECT_TRUE(fails_with(ErrorKind::compile, "use the header mode 'sliced'", [&] { private_compiler().compile(request); }));
+  EXPECT_TRUE(
+      fails_with(ErrorKind::compile, "use the header mode 'sliced'", [&] { private_compiler().compile(request); }));
 }
 
 TEST(MinimalHeaders, WorkWithPlainNvrtc) {

@@ -9,10 +9,14 @@ class HeaderIndex : public ::testing::Test {
   /// The value that the kernel stores, then "index" or "cold".
   std::string run(const std::string& top, const std::string& expression, std::vector<std::string> defines = {}) {
     const Image image = Compiler({.cache = {.folder = folder_ / "cache"}})
-                            .compile({.source = storing(expression, top), .file = folder_ / concat("k", ++runs_, ".cu"), .arch = "sm_90",
-                                      .emit = Emit::ptx, .defines = std::move(defines)});
+                            .compile({.source = storing(expression, top),
+                                      .file = folder_ / concat("k", ++runs_, ".cu"),
+                                      .arch = "sm_90",
+                                      .emit = Emit::ptx,
+                                      .defines = std::move(defines)});
     EXPECT_EQ(image.report().header_mode, HeaderMode::sliced) << image.report().fallback_reason;
-    return concat(before(after(after(image.code(), "mov."), ", "), ";"), image.report().reused_index ? " index" : " cold");
+    return concat(before(after(after(image.code(), "mov."), ", "), ";"),
+                  image.report().reused_index ? " index" : " cold");
   }
   void header(std::string_view text, std::string_view name = "h.h") { write_file(folder_ / name, text); }
 
@@ -24,8 +28,11 @@ class HeaderIndex : public ::testing::Test {
 };
 
 TEST_F(HeaderIndex, ServesAnotherKernelWithTheHeadersMacros) {
-  header("#define SUM(first, ...) add(first, ##__VA_ARGS__)\n#define TEXT(x) #x\n#define LENGTH(x) sizeof(TEXT(x))\n#define WORDS a  +b\n"
-         "#define OLD 1\n#undef OLD\n#undef NULL\n#define NULL 9\n__device__ inline int add(int a, int b = 1) { return a + b; }\n");
+  header(
+      "#define SUM(first, ...) add(first, ##__VA_ARGS__)\n#define TEXT(x) #x\n#define LENGTH(x) "
+      "sizeof(TEXT(x))\n#define WORDS a  +b\n"
+      "#define OLD 1\n#undef OLD\n#undef NULL\n#define NULL 9\n__device__ inline int add(int a, int b = 1) { return a "
+      "+ b; }\n");
   EXPECT_EQ(run(kInclude, "SUM(1)"), "2 cold");
   EXPECT_EQ(run(concat("// A comment.\n\n", kInclude), "SUM(10, __LINE__)"), "15 index");
   EXPECT_EQ(run(concat(kInclude, "enum { OLD = 20 };"), "OLD + NULL + LENGTH(WORDS)"), "34 index");
@@ -57,10 +64,18 @@ TEST_F(HeaderIndex, KnowsWhatTheBuiltInHeaderMentions) {
 }
 
 TEST_F(HeaderIndex, SeesNamesThatAreMadeByPasting) {
-  header("#define JOIN(a, b) a##b\n#define EXTRA_ONE 100\n#if JOIN(TI, LE) > 20\nenum { v = 2 };\n#else\nenum { v = 1 };\n#endif\n");
+  header(
+      "#define JOIN(a, b) a##b\n#define EXTRA_ONE 100\n#if JOIN(TI, LE) > 20\nenum { v = 2 };\n#else\nenum { v = 1 "
+      "};\n#endif\n");
   EXPECT_EQ(run(kInclude, "v", {"TILE=16"}), "1 cold");
   EXPECT_EQ(run(kInclude, "v", {"TILE=32"}), "2 cold");
   EXPECT_EQ(run(kInclude, "v + JOIN(EXTRA_, ONE)", {"TILE=32"}), "102 index");
+}
+
+TEST_F(HeaderIndex, SeesNamesThatArePastedFromPredefinedMacros) {
+  header("#define GLUE(a, b) a##b\n#define JOIN(a, b) GLUE(a, b)\nenum { v = JOIN(FOR_, __cplusplus) };\n");
+  EXPECT_EQ(run(kInclude, "v", {"FOR_201703L=1"}), "1 cold");
+  EXPECT_EQ(run(kInclude, "v", {"FOR_201703L=5"}), "5 cold");
 }
 
 TEST_F(HeaderIndex, StaysRightWithIncludesAfterAndInsideCode) {

@@ -36,7 +36,8 @@ inline Outcome exercise(std::string_view text) {
   for (const slice::Origin origin : {slice::Origin::toolkit, slice::Origin::user, slice::Origin::main}) {
     try {
       slice::Unit unit;
-      slice::split(unit, "#line 1 \"f\"\n" + std::string(text), [origin](const std::string& /*file*/, uint32_t /*line*/) { return origin; });
+      slice::split(unit, "#line 1 \"f\"\n" + std::string(text),
+                   [origin](const std::string& /*file*/, uint32_t /*line*/) { return origin; });
       const slice::Slice kept = slice::reach(unit, {.emits_external_functions = true});
       slice::write_slice(unit, kept, &aligner);
       const std::string written = slice::make_readable(slice::write_slice(unit, kept));

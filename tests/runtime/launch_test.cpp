@@ -8,7 +8,9 @@
 namespace whittle::testing {
 namespace {
 
-constexpr const char* kScale = "template <class T> __global__ void scale(T* data, int n, T factor) { if (threadIdx.x < n) data[threadIdx.x] *= factor; }";
+constexpr const char* kScale =
+    "template <class T> __global__ void scale(T* data, int n, T factor) { if (threadIdx.x < n) data[threadIdx.x] *= "
+    "factor; }";
 
 TEST_F(Gpu, ExamplesGiveTheCpusResultsThroughSlicedHeaders) {
   const Stream stream(context());
@@ -23,11 +25,13 @@ TEST_F(Gpu, WrongArgumentsAreRefusedByName) {
   const Kernel scale = jit(kScale, "scale<float>");
   const Stream stream(context());
   const DeviceMemory data(context(), std::vector<float>{1, 2});
-  EXPECT_TRUE(fails_with(ErrorKind::usage, "'float factor' needs a 4-byte float", [&] { stream.launch(scale, {}, data, 2, 3.0); }));
+  EXPECT_TRUE(fails_with(ErrorKind::usage, "'float factor' needs a 4-byte float",
+                         [&] { stream.launch(scale, {}, data, 2, 3.0); }));
   EXPECT_TRUE(fails_with(ErrorKind::usage, "takes 3 arguments", [&] { scale.typed<float*, int>(); }));
   stream.launch(scale.typed<float*, int, float>(), {.block = 2}, data.as<float>(), 2, 3);
   EXPECT_EQ(data.download<float>(), (std::vector<float>{3, 6}));
-  EXPECT_TRUE(fails_with(ErrorKind::driver, "at most 1024 threads", [&] { stream.launch(scale, {.block = 2048}, data, 2, 1.0F); }));
+  EXPECT_TRUE(fails_with(ErrorKind::driver, "at most 1024 threads",
+                         [&] { stream.launch(scale, {.block = 2048}, data, 2, 1.0F); }));
 }
 
 TEST_F(Gpu, AThreadWithoutAContextCanLaunchAndIsLeftWithout) {
@@ -45,21 +49,24 @@ TEST_F(Gpu, AThreadWithoutAContextCanLaunchAndIsLeftWithout) {
 TEST_F(Gpu, SharedMemoryAbove48KibIsOptedIntoWithTheStaticPartCounted) {
   const Kernel kernel = jit(R"(__global__ void k(int* out, int last) {
     __shared__ volatile int fixed[8192]; extern __shared__ volatile int more[];
-    fixed[*out] = 1; more[last] = 2; *out = fixed[0] + more[last]; })", "k");
+    fixed[*out] = 1; more[last] = 2; *out = fixed[0] + more[last]; })",
+                            "k");
   const Stream stream(context());
   for (const int bytes : {24 << 10, 30 << 10}) {
     const DeviceMemory out(context(), std::vector{0});
     stream.launch(kernel, {.shared_bytes = static_cast<size_t>(bytes)}, out, bytes / 4 - 1);
     EXPECT_EQ(out.download<int>()[0], 3);
   }
-  EXPECT_TRUE(fails_with(ErrorKind::usage, "a block has at most", [&] { stream.launch(kernel, {.shared_bytes = 1 << 20}, nullptr, 0); }));
+  EXPECT_TRUE(fails_with(ErrorKind::usage, "a block has at most",
+                         [&] { stream.launch(kernel, {.shared_bytes = 1 << 20}, nullptr, 0); }));
   EXPECT_GT(kernel.max_blocks_per_multiprocessor(32), kernel.max_blocks_per_multiprocessor(32, 30 << 10));
   EXPECT_EQ(kernel.attributes().shared_bytes, 32 << 10);
 }
 
 TEST_F(Gpu, CooperativeLaunchSynchronisesTheGrid) {
   const Kernel kernel = jit(R"(#include <cooperative_groups.h>
-    __global__ void k(int* count) { atomicAdd(count, 1); cooperative_groups::this_grid().sync(); atomicMin(count + 1, *count); })", "k");
+    __global__ void k(int* count) { atomicAdd(count, 1); cooperative_groups::this_grid().sync(); atomicMin(count + 1, *count); })",
+                            "k");
   const Occupancy shape = kernel.best_occupancy();
   const DeviceMemory count(context(), std::vector{0, 1 << 30});
   Stream(context()).launch(kernel, {.grid = shape.grid, .block = shape.block, .cooperative = true}, count);
@@ -122,10 +129,12 @@ TEST_F(Gpu, ACapturedGraphReplaysAndPollingDoesNotSpoilIt) {
 TEST_F(Gpu, LinkedImagesCallEachOtherWithAndWithoutLto) {
   for (const Emit emit : {Emit::cubin, Emit::ltoir}) {
     const auto part = [emit](const char* source, std::vector<std::string> kernels) {
-      return default_compiler().compile({.source = source, .kernels = std::move(kernels), .emit = emit, .options = {"-rdc=true"}});
+      return default_compiler().compile(
+          {.source = source, .kernels = std::move(kernels), .emit = emit, .options = {"-rdc=true"}});
     };
-    const Image linked = default_compiler().link({.images = {part("__device__ int f(int); __global__ void k(int* p) { *p = f(*p); }", {"k"}),
-                                                             part("__device__ int f(int x) { return 3 * x; }", {})}});
+    const Image linked = default_compiler().link(
+        {.images = {part("__device__ int f(int); __global__ void k(int* p) { *p = f(*p); }", {"k"}),
+                    part("__device__ int f(int x) { return 3 * x; }", {})}});
     const DeviceMemory value(context(), std::vector{5});
     const Kernel kernel = context().load(linked).kernel("k");
     Stream(context()).launch(kernel, {}, value);
@@ -137,10 +146,12 @@ TEST_F(Gpu, LinkedImagesCallEachOtherWithAndWithoutLto) {
 TEST_F(Gpu, AKernelLaunchesKernels) {
   const Image image = default_compiler().compile({.source = R"(
     __global__ void child(int* out) { atomicAdd(out, 1); }
-    __global__ void parent(int* out) { child<<<2, 3>>>(out); })", .options = {"-rdc=true"}});
+    __global__ void parent(int* out) { child<<<2, 3>>>(out); })",
+                                                  .options = {"-rdc=true"}});
   EXPECT_EQ(image.report().header_mode, HeaderMode::sliced);
   const DeviceMemory out(context(), std::vector{0});
-  Stream(context()).launch(context().load(default_compiler().link({.images = {image}, .device_runtime = true})).kernel("parent"), {}, out);
+  Stream(context()).launch(
+      context().load(default_compiler().link({.images = {image}, .device_runtime = true})).kernel("parent"), {}, out);
   EXPECT_EQ(out.download<int>()[0], 6);
 }
 

@@ -18,14 +18,19 @@ template __global__ void fill(float*, float);
 )";
 
 TEST(ArgumentCheck, HoldsCountSizeAndKind) {
-  const std::vector<Parameter> parameters{{"data", "float*", ParameterKind::pointer, 8}, {"a", "float", ParameterKind::floating_point, 4}};
-  const auto check = [&](auto... values) { runtime::check_arguments("k", parameters, std::vector{Argument::of(values)...}); };
+  const std::vector<Parameter> parameters{{"data", "float*", ParameterKind::pointer, 8},
+                                          {"a", "float", ParameterKind::floating_point, 4}};
+  const auto check = [&](auto... values) {
+    runtime::check_arguments("k", parameters, std::vector{Argument::of(values)...});
+  };
   float* pointer = nullptr;
   check(pointer, 1.0F);
   check(CUdeviceptr{}, 1.0F);
   check(nullptr, 1.0F);
-  EXPECT_TRUE(fails_with(ErrorKind::usage, "k(float* data, float a) takes 2 arguments, not 1", [&] { check(pointer); }));
-  EXPECT_TRUE(fails_with(ErrorKind::usage, "'float a' needs a 4-byte float, and got a 8-byte float", [&] { check(pointer, 1.0); }));
+  EXPECT_TRUE(
+      fails_with(ErrorKind::usage, "k(float* data, float a) takes 2 arguments, not 1", [&] { check(pointer); }));
+  EXPECT_TRUE(fails_with(ErrorKind::usage, "'float a' needs a 4-byte float, and got a 8-byte float",
+                         [&] { check(pointer, 1.0); }));
   EXPECT_TRUE(fails_with(ErrorKind::usage, "got a 4-byte integer", [&] { check(pointer, 1); }));
   EXPECT_TRUE(fails_with(ErrorKind::usage, "'float* data' needs a pointer", [&] { check(size_t{8}, 1.0F); }));
   EXPECT_TRUE(fails_with(ErrorKind::usage, "negative", [] { static_cast<void>(Dim3(-1)); }));
@@ -35,9 +40,11 @@ TEST(CodeCheck, RefusesEveryTruncatedCubin) {
   const std::string cubin = private_compiler().compile({.source = kSource, .arch = "sm_90"}).code();
   EXPECT_EQ(runtime::check_code(cubin, "it"), runtime::CodeFormat::cubin);
   for (size_t size = 0; size < cubin.size(); size += 7) {
-    ASSERT_TRUE(fails_with(ErrorKind::usage, "it is", [&] { runtime::check_code(cubin.substr(0, size), "it"); })) << size;
+    ASSERT_TRUE(fails_with(ErrorKind::usage, "it is", [&] { runtime::check_code(cubin.substr(0, size), "it"); }))
+        << size;
   }
-  EXPECT_TRUE(fails_with(ErrorKind::usage, "for the host", [] { runtime::check_code(read_file("/proc/self/exe"), "it"); }));
+  EXPECT_TRUE(
+      fails_with(ErrorKind::usage, "for the host", [] { runtime::check_code(read_file("/proc/self/exe"), "it"); }));
 }
 
 TEST_F(Gpu, AModuleListsItsKernelsAndGivesItsGlobals) {
@@ -58,9 +65,12 @@ TEST_F(Gpu, AModuleListsItsKernelsAndGivesItsGlobals) {
 
 TEST_F(Gpu, PtxCubinAndFatbinFilesLoad) {
   const ScratchFolder folder;
-  std::vector<std::string> files{write_file(folder / "k.cubin", default_compiler().compile({.source = kSource}).code()),
-                                 write_file(folder / "k.ptx", default_compiler().compile({.source = kSource, .emit = Emit::ptx}).code())};
-  if (cli::run_process({"nvcc", "-fatbin", "-arch=" + context().arch(), write_file(folder / "k.cu", kSource), "-o", folder / "k.fatbin"}).status == 0) {
+  std::vector<std::string> files{
+      write_file(folder / "k.cubin", default_compiler().compile({.source = kSource}).code()),
+      write_file(folder / "k.ptx", default_compiler().compile({.source = kSource, .emit = Emit::ptx}).code())};
+  if (cli::run_process({"nvcc", "-fatbin", "-arch=" + context().arch(), write_file(folder / "k.cu", kSource), "-o",
+                        folder / "k.fatbin"})
+          .status == 0) {
     files.push_back(folder / "k.fatbin");
   }
   for (const std::string& file : files) {
@@ -68,12 +78,14 @@ TEST_F(Gpu, PtxCubinAndFatbinFilesLoad) {
     const DeviceMemory out(context(), sizeof(float));
     Stream(context()).launch(fill, {}, out, 2.5F);
     EXPECT_EQ(out.download<float>()[0], 2.5F) << file;
-    EXPECT_TRUE(fails_with(ErrorKind::usage, "4-byte float", [&] { Stream(context()).launch(fill, {}, out, 2); })) << file;
+    EXPECT_TRUE(fails_with(ErrorKind::usage, "4-byte float", [&] { Stream(context()).launch(fill, {}, out, 2); }))
+        << file;
   }
 }
 
 TEST_F(Gpu, PtxNewerThanTheDriverNamesBothVersions) {
-  EXPECT_TRUE(fails_with(ErrorKind::driver, "version 99.9", [] { context().load_code(".version 99.9\n.target sm_75\n.address_size 64\n"); }));
+  EXPECT_TRUE(fails_with(ErrorKind::driver, "version 99.9",
+                         [] { context().load_code(".version 99.9\n.target sm_75\n.address_size 64\n"); }));
 }
 
 TEST_F(Gpu, HandlesOfAnotherOrADestroyedContextAreRefused) {
@@ -133,14 +145,19 @@ class GpuDeathTest : public Gpu {
 
 [[noreturn]] void exit_with_static_handles() {
   static std::vector<std::shared_ptr<void>> outlives_the_driver;
-  outlives_the_driver = {std::make_shared<Stream>(Context::primary()), std::make_shared<DeviceMemory>(Context::primary(), 8),
+  outlives_the_driver = {std::make_shared<Stream>(Context::primary()),
+                         std::make_shared<DeviceMemory>(Context::primary(), 8),
                          std::make_shared<Kernel>(jit(kSource, "add")), std::make_shared<Event>(Context::primary())};
   std::exit(0);
 }
 
-TEST_F(GpuDeathTest, CompilingLeavesTheDriverFitForAFork) { EXPECT_EXIT(fork_after_compiling(), ::testing::ExitedWithCode(0), ""); }
+TEST_F(GpuDeathTest, CompilingLeavesTheDriverFitForAFork) {
+  EXPECT_EXIT(fork_after_compiling(), ::testing::ExitedWithCode(0), "");
+}
 
-TEST_F(GpuDeathTest, HandlesInStaticObjectsSurviveExit) { EXPECT_EXIT(exit_with_static_handles(), ::testing::ExitedWithCode(0), ""); }
+TEST_F(GpuDeathTest, HandlesInStaticObjectsSurviveExit) {
+  EXPECT_EXIT(exit_with_static_handles(), ::testing::ExitedWithCode(0), "");
+}
 
 }  // namespace
 }  // namespace whittle::testing

@@ -31,7 +31,9 @@ class SimulatedMarkers final : public runtime::StreamMarkers {
     marker = queue_.submitted;
     return reinterpret_cast<CUevent>(&marker);
   }
-  bool has_passed(CUevent marker) override { return ++queue_.calls, *reinterpret_cast<uint64_t*>(marker) <= queue_.completed; }
+  bool has_passed(CUevent marker) override {
+    return ++queue_.calls, *reinterpret_cast<uint64_t*>(marker) <= queue_.completed;
+  }
   bool is_idle() override { return ++queue_.calls, queue_.completed == queue_.submitted; }
   bool is_capturing() override { return queue_.capturing; }
 
@@ -40,7 +42,8 @@ class SimulatedMarkers final : public runtime::StreamMarkers {
 };
 
 struct TrackedQueue {
-  explicit TrackedQueue(uint64_t interval) : tracker(std::make_shared<QueueTracker>(std::make_unique<SimulatedMarkers>(queue), interval)) {}
+  explicit TrackedQueue(uint64_t interval)
+      : tracker(std::make_shared<QueueTracker>(std::make_unique<SimulatedMarkers>(queue), interval)) {}
   void submit(const runtime::QueueLoad& load = {1, 0}) {
     queue.submitted += load.slots;
     tracker->add(load);
@@ -102,7 +105,9 @@ TEST(QueueBookkeeping, StreamsBeyondTheChannelsShareOneQueue) {
   queues[0].submit(group.model().load_of(999, 0));
   EXPECT_EQ(group.state_of(*queues[1].tracker, 0).free, 1000);
   group.add(queues.emplace_back(1).tracker);
-  const auto try_one = [&] { return group.submit_if_free(*queues[1].tracker, 0, [&] { queues[1].submit(group.model().load_of(1, 0)); }); };
+  const auto try_one = [&] {
+    return group.submit_if_free(*queues[1].tracker, 0, [&] { queues[1].submit(group.model().load_of(1, 0)); });
+  };
   EXPECT_TRUE(try_one());
   EXPECT_FALSE(try_one());
   queues[0].queue.completed = 999;
@@ -139,7 +144,8 @@ TEST_F(Gpu, FreeIsWithinOnePercentAndNeverAbove) {
       constexpr uint64_t kEarlier = 7;
       for (uint64_t i = 0; i < kEarlier; ++i) stream.launch(kernel, {}, arguments);
       const uint64_t free = stream.queue().free;
-      const uint64_t real = hold.count_until_blocked(100'000, [&](uint64_t /*n*/) { stream.launch(kernel, {}, arguments); });
+      const uint64_t real =
+          hold.count_until_blocked(100'000, [&](uint64_t /*n*/) { stream.launch(kernel, {}, arguments); });
       EXPECT_LE(free, real) << bytes;
       const bool is_measured_size = bytes == 8 || bytes == 4096 || bytes == 32000;
       EXPECT_GE(100 * free, (is_measured_size ? 99 : 85) * real) << bytes;
@@ -166,7 +172,10 @@ TEST_F(Gpu, TryLaunchDeclinesOnHeldStreamsRatherThanBlock) {
       }
       uint64_t accepted = 0;
       constexpr uint64_t kTries = 100'000;
-      EXPECT_EQ(hold.count_until_blocked(kTries, [&](uint64_t n) { accepted += streams[n % count].try_launch(kernel, {}, arguments) ? 1 : 0; }), kTries)
+      EXPECT_EQ(
+          hold.count_until_blocked(
+              kTries, [&](uint64_t n) { accepted += streams[n % count].try_launch(kernel, {}, arguments) ? 1 : 0; }),
+          kTries)
           << count << " streams, " << bytes << " bytes, " << accepted << " accepted";
       EXPECT_GE(accepted + count, streams[0].queue().capacity);
     }
@@ -179,7 +188,9 @@ TEST_F(Gpu, QueueAnswersWhileAnotherThreadIsBlockedInALaunch) {
   const uint64_t capacity = stream.queue().capacity;
   runtime::StreamHold hold(context());
   hold.hold(stream.handle());
-  auto submitter = std::async(std::launch::async, [&] { for (uint64_t i = 0; i < 2 * capacity; ++i) stream.launch(idle, {}); });
+  auto submitter = std::async(std::launch::async, [&] {
+    for (uint64_t i = 0; i < 2 * capacity; ++i) stream.launch(idle, {});
+  });
   EXPECT_EQ(submitter.wait_for(300ms), std::future_status::timeout);
   auto asker = std::async(std::launch::async, [&] { return stream.queue(); });
   EXPECT_EQ(asker.wait_for(3s), std::future_status::ready);

@@ -34,7 +34,12 @@ TEST(Lexer, QuotingRoundTripsEveryByte) {
 }
 
 TEST(Lexer, FindsLiteralSuffixes) {
-  for (const auto& [literal, suffix] : {std::pair{"1.5e-3_km", "_km"}, {"10ms", "ms"}, {"0xFF_b", "_b"}, {"1'0h", "h"}, {"\"a\"_s", "_s"}, {"2i", "i"}}) {
+  for (const auto& [literal, suffix] : {std::pair{"1.5e-3_km", "_km"},
+                                        {"10ms", "ms"},
+                                        {"0xFF_b", "_b"},
+                                        {"1'0h", "h"},
+                                        {"\"a\"_s", "_s"},
+                                        {"2i", "i"}}) {
     EXPECT_EQ(slice::literal_operator_of(literal), concat("operator\"\"", suffix));
   }
   EXPECT_EQ(slice::literal_operator_of("0x1e5"), "");
@@ -43,13 +48,16 @@ TEST(Lexer, FindsLiteralSuffixes) {
 TEST(Aligner, PutsAnExpansionWhereItsMacroStood) {
   slice::SourceAligner aligner([](const std::string& /*file*/) { return "\n  x = TWICE(a,\n b) + ONE;\n"; });
   std::string places;
-  for (const auto& position : aligner.align("f", 2, slice::lex("x = (a + b) + 1;"))) places += concat(position.line, ":", position.column, " ");
+  for (const auto& position : aligner.align("f", 2, slice::lex("x = (a + b) + 1;")))
+    places += concat(position.line, ":", position.column, " ");
   EXPECT_EQ(places, "2:2 2:4 2:6 2:6 2:6 2:6 2:6 3:4 3:6 3:9 ");
 }
 
 TEST(Slicer, AnyMixOfTokensIsSlicedOrRefusedAndKeptWholeInTheMainFile) {
-  const std::vector<std::string_view> words = split("template < > ( ) { } [ ] ; , :: = * & struct enum using namespace typedef operator "
-                                                    "extern \"C\" requires a b T int 1 ~ -> ... : friend \n#line\t3\n _Pragma(\"x\") () {}", ' ');
+  const std::vector<std::string_view> words = split(
+      "template < > ( ) { } [ ] ; , :: = * & struct enum using namespace typedef operator "
+      "extern \"C\" requires a b T int 1 ~ -> ... : friend \n#line\t3\n _Pragma(\"x\") () {}",
+      ' ');
   std::mt19937 random(1);
   int sliced = 0;
   for (int round = 0; round < 4000; ++round) {
@@ -66,7 +74,9 @@ TEST(Slicer, RefusesPastItsLimits) {
   std::string namespaces;
   for (size_t i = 0; i < slice::kMaxNamespaces; ++i) namespaces += concat("namespace n", i, " {}");
   EXPECT_EQ(fuzz::exercise(namespaces), fuzz::Outcome::refused);
-  const auto nested = [](size_t depth) { return "int x = " + std::string(depth, '(') + "1" + std::string(depth, ')') + ";"; };
+  const auto nested = [](size_t depth) {
+    return "int x = " + std::string(depth, '(') + "1" + std::string(depth, ')') + ";";
+  };
   EXPECT_EQ(fuzz::exercise(nested(slice::kMaxNesting)), fuzz::Outcome::sliced);
   EXPECT_EQ(fuzz::exercise(nested(slice::kMaxNesting + 1)), fuzz::Outcome::refused);
 }

@@ -45,6 +45,7 @@ const std::vector<RuleCase> kCases = {
   {"RangeForFindsMembers", "struct R { int v[2]; D int* begin() { return v; } D int* end() { return v + 1; } }; D int* begin(R& r) { return r.v; } D int* end(R& r) { return r.v + 2; }", "R r{{1, 2}}; for (int v : r) *out += v;"},
   {"BindingsFindTheTupleProtocol", "struct P { int a, b; template <int I> D int get() { return 7 + I; } }; namespace std { template <class> struct tuple_size; template <size_t, class> struct tuple_element { using type = int; }; template <> struct tuple_size<P> { enum { value = 2 }; }; }", "auto [a, b] = P{1, 2}; *out = a * b;"},
   {"NewFindsItsOperators", "struct A {}; D void* operator new(size_t, A) { return (void*)64; } struct alignas(64) W { int v; };", "*out = (long)new (A{}) int + (long)new W;"},
+  {"TheCompilersOwnDeclarationsNameTypes", "", "*out = fma(double(*out), 2.0, 1.0);"},
   {"InitializerListsNeedNoName", "", "for (int v : {1, 2, 3}) *out += v;"},
   {"AClassFirstNamedInATypedef", "typedef struct Opaque* Handle;", "Opaque* p = nullptr; *out = p == nullptr;"},
   {"UnusualDeclarators", "struct S { int m; }; typedef int (*Fn)(int), (S::*Member), Row[3]; D int (twice)(int x) { return 2 * x; } D auto pick() -> int (*)(int) { return twice; } D int (*again())(int) { return twice; } template <bool B = (1 > 2), int N = 1 < 2> struct U { enum { v = N }; }; typedef int (*gone)(int);", "Fn f = pick(); Member m = &S::m; *out = f(sizeof(Row)) + S{1}.*m + again()(U<>::v);"},
@@ -54,8 +55,19 @@ const std::vector<RuleCase> kCases = {
   {"AnUndefinedPredefinedMacroStaysUndefined", "#undef NULL\nenum { NULL = 4 };", "*out = NULL;"},
   {"EveryVariableOfTheUsersStays", "constexpr int a = 1; __constant__ int b(2); struct S { static constexpr int c = 3; }; template <int N> struct C { static constexpr int v = N; }; D int unused() { return C<4>::v; } template <class T> struct B : C<5> {}; template <class T> D int gone() { return C<6>::v; }", "*out = 0;"},
   {"UnusedCodeInstantiatesAKernel", "template <class T> __global__ void k(T*) {} template <class T> D void* address() { return (void*)k<T>; } D void* unused() { return address<int>(); } template __global__ void k(char*);", "*out = 0;"},
-  {"InternalNamesFollowTheFirstDefinition", "__device__ int first() { return 1; } namespace { __device__ int counter; }", "*out = counter;"},
   {"RelocatableCodeHoldsUnusedFunctions", "__device__ int a() { return 1; } __device__ int b() { return 2; } D int c() { static int n; return ++n; } template <class T> struct S { __device__ __noinline__ int f() { return 1; } }; template struct S<int>; D int gone() { return 0; }", "*out = 0;", "-rdc=true"},
+  {"UnnamedTypesKeepTheirNumbers", "enum { first }; typedef struct { int v; } Named; struct { int v; } typedef *Pointer; enum { N = 4 }; template <class T> __device__ __noinline__ int f(T n, int* p) { return p[n]; }", "*out = f(N, out);"},
+  {"AParameterInstantiates", "template <int N> struct C { static constexpr int v = N; }; D int unused(C<1>) { return 0; }", "*out = 0;"},
+  {"AMemberInstantiatesAKernel", "template <class T> __global__ void k(T*) {} template <class T> struct S { D void* f() { return (void*)k<T>; } }; D void* unused(S<int>& s) { return s.f(); } template <int N> __device__ int v = N; struct U { template <int N> D int g() { return v<N>; } D int h() { return g<1>(); } };", "*out = 0;"},
+  {"AnOperatorInstantiatesAKernel", "template <class T> __global__ void k(T*) {} struct A {}; template <class T> D void* operator+(A, T) { return (void*)k<T>; } D void* unused() { return A() + 1; }", "*out = 0;"},
+  {"ABlocksUsingDeclarationTakesExplicitArguments", "namespace n { template <class T> struct X { D X(int) {} }; template <class T> D int f(X<T>) { return 1; } } namespace m { template <class T> D int f(...) { return 2; } }", "using n::f; using m::f; *out = f<int>(1);"},
+  {"AFriendsParameterIsNoMember", "__device__ int f(int); struct S { int v; friend __device__ int f(int v) { return v + 1; } };", "*out = f(1);", "-rdc=true"},
+  {"UsedCountsInClassesAndBodies", "struct S { __attribute__((used)) static __device__ int f() { return 1; } }; D int g() { static __device__ __attribute__((used)) int v = 3; return v; }", "*out = 0;"},
+  {"AnArraysBoundIsReadBeforeItsName", "enum { v = 5 }; namespace n { enum { v = 2 }; D int f() { int v[v]; return sizeof v; } }", "*out = n::f() + v;"},
+  {"AMemberSpecializedThroughAnAlias", "template <class T> struct S { D int f() { return 1; } }; namespace o { struct Q {}; } struct T { typedef S<int> Q; }; template <> D int T::Q::f() { return 2; }", "*out = S<int>().f();"},
+  {"APackOfReferencesMayBeEmpty", "template <class T> struct X {}; template <class T, class... U> D int f(T, X<U>& __restrict__... u) { return 1; } D int f(long) { return 2; }", "*out = f(1);"},
+  {"ATagFirstNamedInTemplateArguments", "template <class T> struct W {}; using M = W<struct Tag>; D void f(struct Other const*);", "W<Tag> w; Other* p = nullptr; *out = sizeof w + !p;"},
+  {"AnOperatorWithCLinkage", "extern \"C\" { struct gone { int v; }; D int operator+(gone, gone) { return 1; } }", "*out = 1;"},
   {"Concepts", "template <class T> concept Small = sizeof(T) < 4; template <class T> concept gone = true; template <class T> requires Small<T> && requires(T t) { t + 1; } D int f(T) { return 1; } D int f(auto) { return 2; } template <class T> D int g(T) requires (!Small<T>) { return 4; }", "*out = f('a') + g(1);", "-std=c++20"},
   {"RewrittenComparisons", "struct S { D operator int() const { return 1; } }; D bool operator==(S, long) { return false; }", "*out = 1L != S();", "-std=c++20"},
   {"UsingEnum", "enum class E { a = 3 }; namespace n { using enum E; }", "*out = int(n::a);", "-std=c++20"},
@@ -65,7 +77,8 @@ const std::vector<RuleCase> kCases = {
 class Rules : public ::testing::TestWithParam<RuleCase> {};
 
 TEST_P(Rules, GiveStockCodeAndDropWhatIsUnreachable) {
-  Request request = ptx_request(concat("#include \"rule.h\"\nextern \"C\" __global__ void probe(int* out) { ", GetParam().statements, " }\n"));
+  Request request = ptx_request(
+      concat("#include \"rule.h\"\nextern \"C\" __global__ void probe(int* out) { ", GetParam().statements, " }\n"));
   request.headers["rule.h"] = concat("#define D __device__ inline\n", GetParam().header, "\n");
   request.options = {GetParam().option};
   EXPECT_TRUE(slices_like_stock(request));
@@ -80,9 +93,21 @@ TEST(Slicer, AStaticAssertInAUsersHeaderStillFails) {
   EXPECT_TRUE(fails_with(ErrorKind::compile, "odd size", [&] { private_compiler().compile(request); }));
 }
 
+TEST(Slicer, InternalNamesFollowTheFirstExternalDefinition) {
+  Request request = ptx_request(storing("counter", "#include \"h.h\""));
+  request.headers["h.h"] =
+      "inline __device__ int a(); __device__ int a() { return 1; } __device__ int b() { return 2; } namespace { "
+      "__device__ int counter; }";
+  const std::string sliced = private_compiler().compile(request).code();
+  request.header_mode = HeaderMode::stock;
+  EXPECT_EQ(sliced, private_compiler().compile(request).code());
+}
+
 TEST(Slicer, WhyGivesTheChainBackToARoot) {
   Request request = ptx_request(storing("outer()", "#include \"h.h\""));
-  request.headers["h.h"] = "namespace n { __device__ inline int inner() { return 1; } }\n__device__ inline int outer() { return n::inner(); }";
+  request.headers["h.h"] =
+      "namespace n { __device__ inline int inner() { return 1; } }\n__device__ inline int outer() { return n::inner(); "
+      "}";
   const auto chains = private_compiler().why(request, "n::inner");
   ASSERT_EQ(chains.size(), 1);
   std::string steps;

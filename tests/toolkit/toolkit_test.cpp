@@ -20,7 +20,8 @@ class Layout : public ::testing::Test {
   std::string place_library(const std::string& libraries) const {
     fs::create_directories(folder / libraries);
     for (const std::string& file : {real.library, real.builtins}) {
-      const std::string target = path_in(folder / libraries, concat(before(name_of(file), ".so."), ".so.", version_of(file)));
+      const std::string target =
+          path_in(folder / libraries, concat(before(name_of(file), ".so."), ".so.", version_of(file)));
       std::error_code crosses_devices;
       fs::create_hard_link(fs::canonical(file), target, crosses_devices);
       if (crosses_devices) fs::copy_file(file, target);
@@ -33,7 +34,9 @@ class Layout : public ::testing::Test {
   }
 
   static Finished doctor(const std::string& variable) {
-    return whittle_cli({"doctor"}, {variable, "CUDA_HOME=", "CUDA_PATH=", "LD_LIBRARY_PATH=", "WHITTLE_NVRTC=", "CONDA_PREFIX=", "VIRTUAL_ENV="});
+    return whittle_cli(
+        {"doctor"},
+        {variable, "CUDA_HOME=", "CUDA_PATH=", "LD_LIBRARY_PATH=", "WHITTLE_NVRTC=", "CONDA_PREFIX=", "VIRTUAL_ENV="});
   }
 
   ScratchFolder folder;
@@ -66,7 +69,8 @@ TEST_F(Layout, WithoutHeadersIncludeFreeKernelsCompileAndOthersNameThePackage) {
   const std::vector<std::string> variables{"WHITTLE_NVRTC=" + place_library("runtime/lib")};
   const std::vector<std::string> command{"compile", "-", "--emit=ptx"};
   EXPECT_EQ(whittle_cli(command, variables, storing("1")).status, 0);
-  EXPECT_TRUE(has_text(whittle_cli(command, variables, storing("1", "#include <cuda_fp16.h>")).errors, "nvidia-cuda-runtime"));
+  EXPECT_TRUE(
+      has_text(whittle_cli(command, variables, storing("1", "#include <cuda_fp16.h>")).errors, "nvidia-cuda-runtime"));
 }
 
 TEST_F(Layout, ACopyHasTheSameIdentityAndAnotherBuildDoesNot) {
@@ -80,7 +84,8 @@ TEST_F(Layout, ACopyHasTheSameIdentityAndAnotherBuildDoesNot) {
 }
 
 TEST(Toolkit, TheSystemsIncludeFolderIsNeverSearched) {
-  EXPECT_TRUE(fails_with(ErrorKind::compile, "elf.h", [] { private_compiler().compile(ptx_request(storing("ELFMAG0", "#include <elf.h>"))); }));
+  EXPECT_TRUE(fails_with(ErrorKind::compile, "elf.h",
+                         [] { private_compiler().compile(ptx_request(storing("ELFMAG0", "#include <elf.h>"))); }));
 }
 
 TEST(Toolkit, ADiskHitLoadsNoNvrtc) {
@@ -92,7 +97,8 @@ TEST(Toolkit, ADiskHitLoadsNoNvrtc) {
 }
 
 TEST(Toolkit, ASuffixIsPartOfTheTarget) {
-  EXPECT_TRUE(has_text(private_compiler().compile({.source = storing("1"), .arch = "sm_90a", .emit = Emit::ptx}).code(), ".target sm_90a"));
+  EXPECT_TRUE(has_text(private_compiler().compile({.source = storing("1"), .arch = "sm_90a", .emit = Emit::ptx}).code(),
+                       ".target sm_90a"));
   EXPECT_EQ(toolkit::Target::parse("compute_100f").name(), "compute_100f");
   EXPECT_TRUE(fails_with(ErrorKind::usage, "like sm_90", [] { toolkit::Target::parse("sm_9x"); }));
 }
@@ -115,8 +121,11 @@ TEST(Toolkit, ACompileFitsASmallStackAndLeavesTheStackLimit) {
   ::pthread_attr_init(&small);
   ::pthread_attr_setstacksize(&small, 256 << 10);
   const auto compile_deep = [](void* /*unused*/) -> void* {
-    const char* recursion = "template <int N> __device__ int depth() { if constexpr (N == 0) return 0; else return depth<N - 1>() + 1; }";
-    EXPECT_TRUE(has_constant(private_compiler().compile(ptx_request(storing(join(std::vector<std::string>(5000, "depth<150>()"), "+"), recursion))), 750000));
+    const char* recursion =
+        "template <int N> __device__ int depth() { if constexpr (N == 0) return 0; else return depth<N - 1>() + 1; }";
+    EXPECT_TRUE(has_constant(private_compiler().compile(ptx_request(
+                                 storing(join(std::vector<std::string>(5000, "depth<150>()"), "+"), recursion))),
+                             750000));
     return nullptr;
   };
   pthread_t thread{};

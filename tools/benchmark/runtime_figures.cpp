@@ -22,7 +22,8 @@ extern "C" __global__ void store(float* out, float value, int n) { if (n < 0) *o
 extern "C" __global__ void spin(long long cycles) { for (long long start = clock64(); clock64() - start < cycles;) {} }
 )";
 
-Figure overhead(const std::string& what, const std::vector<double>& ours, const std::vector<double>& base, bool has_target) {
+Figure overhead(const std::string& what, const std::vector<double>& ours, const std::vector<double>& base,
+                bool has_target) {
   std::vector<double> ratios(ours.size());
   std::ranges::transform(ours, base, ratios.begin(), std::divides());
   const double percent = 100 * (median(ratios) - 1);
@@ -32,7 +33,8 @@ Figure overhead(const std::string& what, const std::vector<double>& ours, const 
 Figures measure_nested_launches(const Stream& stream) {
   const Image parts = default_compiler().compile({.source = R"(
     extern "C" __global__ void child() {}
-    extern "C" __global__ void parent(int n) { for (int i = 0; i < n; ++i) child<<<1, 1>>>(); })", .options = {"-rdc=true"}});
+    extern "C" __global__ void parent(int n) { for (int i = 0; i < n; ++i) child<<<1, 1>>>(); })",
+                                                  .options = {"-rdc=true"}});
   const Module module = stream.context().load(default_compiler().link({.images = {parts}, .device_runtime = true}));
   const Kernel child = module.kernel("child");
   const Kernel parent = module.kernel("parent");
@@ -46,7 +48,9 @@ Figures measure_nested_launches(const Stream& stream) {
     }
     return fixed(median(samples) * 1e6, 2) + " us";
   };
-  return {{"empty kernel from the host, to completion", each([&] { for (int i = 0; i < kBurst; ++i) stream.launch(child, {}); })},
+  return {{"empty kernel from the host, to completion", each([&] {
+             for (int i = 0; i < kBurst; ++i) stream.launch(child, {});
+           })},
           {"empty kernel from a kernel, to completion", each([&] { stream.launch(parent, {}, kBurst); })}};
 }
 
@@ -58,8 +62,10 @@ Figure free_against_truth(const Context& context, size_t bytes) {
   runtime::StreamHold hold(context);
   hold.hold(stream.handle());
   const uint64_t promised = stream.queue(bytes).free;
-  const uint64_t real = hold.count_until_blocked(100'000, [&](uint64_t /*n*/) { stream.launch(kernel, {}, arguments); });
-  return {concat("free against real, ", bytes, " bytes"), concat(promised, " / ", real), "99% to 100%", promised <= real && 100 * promised >= 99 * real};
+  const uint64_t real =
+      hold.count_until_blocked(100'000, [&](uint64_t /*n*/) { stream.launch(kernel, {}, arguments); });
+  return {concat("free against real, ", bytes, " bytes"), concat(promised, " / ", real), "99% to 100%",
+          promised <= real && 100 * promised >= 99 * real};
 }
 
 Figure longest_try(const Context& context, size_t stream_count) {
@@ -77,8 +83,8 @@ Figure longest_try(const Context& context, size_t stream_count) {
     longest = std::max(longest, stopwatch.seconds());
   }
   context.synchronize();
-  return {concat("longest of 100,000 tries, ", stream_count, " stream(s), ", accepted, " accepted"), cli::milliseconds(longest),
-          "a quarter of a kernel, 5 ms", longest < kKernelSeconds / 4};
+  return {concat("longest of 100,000 tries, ", stream_count, " stream(s), ", accepted, " accepted"),
+          cli::milliseconds(longest), "a quarter of a kernel, 5 ms", longest < kKernelSeconds / 4};
 }
 
 }  // namespace
@@ -97,7 +103,9 @@ Figures measure_launches() {
   int n = 0;
   std::array<void*, 3> raw{static_cast<void*>(&out), &value, &n};
   const std::vector<std::function<void()>> ways{
-      [&, function = kernel.handle(), stream = plain.handle()] { driver.cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, raw.data(), nullptr); },
+      [&, function = kernel.handle(), stream = plain.handle()] {
+        driver.cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, raw.data(), nullptr);
+      },
       [&] { plain.launch(typed, {}, out, value, n); }, [&] { plain.launch(kernel, {}, out, value, n); },
       [&] { sampled.launch(typed, {}, out, value, n); }, [&] { exact.launch(typed, {}, out, value, n); }};
   std::vector<std::vector<double>> samples(ways.size());

@@ -60,7 +60,8 @@ Cost slice_once(std::string_view text) {
 
 Figures measure_slicer() {
   const toolkit::Installation installation = toolkit::find_installation({});
-  const compile::Job job({.file = "block_sum.cu", .arch = "sm_90"}, cli::example_kernels().at("block_sum.cu"), installation);
+  const compile::Job job({.file = "block_sum.cu", .arch = "sm_90"}, cli::example_kernels().at("block_sum.cu"),
+                         installation);
   const std::string text = compile::preprocess(toolkit::Nvrtc::load(installation), job.stock_program()).text;
   const std::string one = renamed_copies(text, 1);
   const std::string ten = renamed_copies(text, 10);

@@ -60,11 +60,13 @@ bool check_nbody(const Kernel& kernel, const Stream& stream) {
   const DeviceMemory device_bodies(stream.context(), bodies);
   const DeviceMemory device_velocities(stream.context(), velocities);
   const DeviceMemory device_moved(stream.context(), device_bodies.size());
-  stream.launch(kernel, {.grid = 2, .block = kBlock}, device_bodies, device_velocities, device_moved, kStep, int{kCount});
+  stream.launch(kernel, {.grid = 2, .block = kBlock}, device_bodies, device_velocities, device_moved, kStep,
+                int{kCount});
   std::vector<float> moved = bodies;
   for (size_t i = 0; i < bodies.size(); i += 4) {
     for (size_t j = 0; j < bodies.size(); j += 4) {
-      const float distance = std::hypot(bodies[j] - bodies[i], bodies[j + 1] - bodies[i + 1], bodies[j + 2] - bodies[i + 2]);
+      const float distance =
+          std::hypot(bodies[j] - bodies[i], bodies[j + 1] - bodies[i + 1], bodies[j + 2] - bodies[i + 2]);
       const float pull = kStep * bodies[j + 3] / std::pow(distance * distance + 0.01F, 1.5F);
       for (size_t axis = 0; axis < 3; ++axis) velocities[i + axis] += pull * (bodies[j + axis] - bodies[i + axis]);
     }
@@ -92,7 +94,8 @@ bool check_block_sum(const Kernel& kernel, const Stream& stream) {
   const DeviceMemory output(stream.context(), kBlocks * sizeof(float));
   stream.launch(kernel, {.grid = kBlocks, .block = kBlock}, input, output);
   std::vector<float> sums;
-  for (auto block = values.begin(); block != values.end(); block += kBlock) sums.push_back(std::accumulate(block, block + kBlock, 0.0F));
+  for (auto block = values.begin(); block != values.end(); block += kBlock)
+    sums.push_back(std::accumulate(block, block + kBlock, 0.0F));
   return is_close(output.download<float>(), sums);
 }
 

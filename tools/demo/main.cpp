@@ -35,14 +35,17 @@ int run() {
     const Image image = compiler.compile({.source = source});
     const double cold = image.report().seconds;
     const double edited = compiler.compile({.source = source + "// edited\n"}).report().seconds;
-    const bool is_right = !stream || example.gives_right_results(stream->context().load(image).kernel(example.kernel), *stream);
+    const bool is_right =
+        !stream || example.gives_right_results(stream->context().load(image).kernel(example.kernel), *stream);
     all_right &= is_right && image.report().header_mode == HeaderMode::sliced;
     const std::string verdict = is_right ? "right" : "WRONG";
     rows.push_back({std::string(example.file), milliseconds(stock), milliseconds(cold), fixed(stock / cold, 1) + "x",
                     milliseconds(edited), fixed(stock / edited, 1) + "x", stream ? verdict : "not run"});
   }
   cli::print(concat("\n", cli::table(rows), "\n",
-                    stream ? "Checked against the CPU on " + stream->context().device_name() : "No GPU, so nothing was launched: " + no_gpu, "\n"));
+                    stream ? "Checked against the CPU on " + stream->context().device_name()
+                           : "No GPU, so nothing was launched: " + no_gpu,
+                    "\n"));
   return all_right ? 0 : 1;
 }
 

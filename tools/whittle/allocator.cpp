@@ -23,7 +23,8 @@ void tune_allocator() {
   // A cache hit stays within the small pages at the start, and never pays for clearing a huge one.
   const uintptr_t start = (before + kHugePage) / kHugePage * kHugePage + kHugePage;
   const auto end = reinterpret_cast<uintptr_t>(::sbrk(0));
-  if (end > start) ::madvise(reinterpret_cast<void*>(start), end - start, MADV_HUGEPAGE);  // NOLINT(performance-no-int-to-ptr)
+  if (end > start)
+    ::madvise(reinterpret_cast<void*>(start), end - start, MADV_HUGEPAGE);  // NOLINT(performance-no-int-to-ptr)
 }
 
 }  // namespace whittle::cli

@@ -16,8 +16,10 @@ struct Bar {
   std::string_view colour;
 };
 
-constexpr std::array<Bar, 4> kBars{{{"stock", "stock NVRTC", "#8c959f"}, {"cold", "Whittle, empty cache", "#80b8f0"},
-                                    {"edited", "Whittle, kernel edited", "#0a5fc2"}, {"hit", "Whittle, cache hit", "#1a7f37"}}};
+constexpr std::array<Bar, 4> kBars{{{"stock", "stock NVRTC", "#8c959f"},
+                                    {"cold", "Whittle, empty cache", "#80b8f0"},
+                                    {"edited", "Whittle, kernel edited", "#0a5fc2"},
+                                    {"hit", "Whittle, cache hit", "#1a7f37"}}};
 constexpr int kWidth = 820;
 constexpr int kLeft = 170;
 constexpr int kLongestBar = 540;
@@ -37,14 +39,16 @@ std::string text_at(int x, int y, std::string_view text, std::string_view attrib
 }
 
 std::string rectangle(int x, int y, int width, int height, std::string_view colour) {
-  return concat("<rect x=\"", x, "\" y=\"", y, "\" width=\"", width, "\" height=\"", height, "\" fill=\"", colour, "\"/>\n");
+  return concat("<rect x=\"", x, "\" y=\"", y, "\" width=\"", width, "\" height=\"", height, "\" fill=\"", colour,
+                "\"/>\n");
 }
 
 }  // namespace
 
 std::string draw_chart(const std::vector<BenchedFile>& files) {
   double slowest = 0;
-  std::string body = text_at(12, 22, "Time to compile in a fresh process (median, shorter is better)", " font-weight=\"bold\"");
+  std::string body =
+      text_at(12, 22, "Time to compile in a fresh process (median, shorter is better)", " font-weight=\"bold\"");
   int x = 12;
   for (const Bar& bar : kBars) {
     body += rectangle(x, 35, 12, 12, bar.colour) + text_at(x + 17, 46, bar.legend);
@@ -63,14 +67,17 @@ std::string draw_chart(const std::vector<BenchedFile>& files) {
       const double seconds = median(series->seconds);
       const int length = std::max(static_cast<int>(kLongestBar * seconds / slowest), 1);
       const double ratio = stock != nullptr ? median(stock->seconds) / seconds : 0;
-      const std::string gain = stock == nullptr || series == stock ? "" : concat(" (", fixed(ratio, ratio < 20 ? 1 : 0), "x)");
-      body += rectangle(kLeft, y, length, kBarHeight - 2, bar.colour) + text_at(kLeft + length + 6, y + 11, milliseconds(seconds) + gain);
+      const std::string gain =
+          stock == nullptr || series == stock ? "" : concat(" (", fixed(ratio, ratio < 20 ? 1 : 0), "x)");
+      body += rectangle(kLeft, y, length, kBarHeight - 2, bar.colour) +
+              text_at(kLeft + length + 6, y + 11, milliseconds(seconds) + gain);
       y += kBarHeight;
     }
     y += kBarHeight;
   }
   return concat("<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"", kWidth, "\" height=\"", y,
-                "\" font-family=\"sans-serif\" font-size=\"12\">\n", rectangle(0, 0, kWidth, y, "white"), body, "</svg>\n");
+                "\" font-family=\"sans-serif\" font-size=\"12\">\n", rectangle(0, 0, kWidth, y, "white"), body,
+                "</svg>\n");
 }
 
 }  // namespace whittle::cli

@@ -36,7 +36,8 @@ BenchedFile prepare(const Request& request, const std::vector<std::string>& only
     if (std::ranges::find(benched.series, name, &Series::name) != benched.series.end()) continue;
     throw Error(ErrorKind::usage, concat("--only has the unknown name '", name, "'; see whittle bench --help"));
   }
-  std::erase_if(benched.series, [&only](const Series& s) { return !only.empty() && std::ranges::find(only, s.name) == only.end(); });
+  std::erase_if(benched.series,
+                [&only](const Series& s) { return !only.empty() && std::ranges::find(only, s.name) == only.end(); });
   return benched;
 }
 
@@ -85,7 +86,10 @@ Json to_json(const BenchedFile& file) {
       result["problem"] = series.problem;
       continue;
     }
-    result.update({{"median", median(series.seconds)}, {"min", quantile(series.seconds, 0)}, {"max", quantile(series.seconds, 1)}, {"seconds", series.seconds}});
+    result.update({{"median", median(series.seconds)},
+                   {"min", quantile(series.seconds, 0)},
+                   {"max", quantile(series.seconds, 1)},
+                   {"seconds", series.seconds}});
     if (const auto ratio = speedup(file, series)) result["speedup"] = *ratio;
   }
   return {{"file", file.file}, {"results", results}};
@@ -94,7 +98,8 @@ Json to_json(const BenchedFile& file) {
 }  // namespace
 
 const Series* BenchedFile::find(std::string_view name, bool in_process) const {
-  const auto found = std::ranges::find_if(series, [&](const Series& s) { return s.name == name && s.in_process == in_process && s.problem.empty(); });
+  const auto found = std::ranges::find_if(
+      series, [&](const Series& s) { return s.name == name && s.in_process == in_process && s.problem.empty(); });
   return found == series.end() ? nullptr : &*found;
 }
 

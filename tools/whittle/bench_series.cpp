@@ -58,7 +58,8 @@ class Subject {
     Words command = with_flags({std::filesystem::read_symlink("/proc/self/exe"), std::string(action)}, "--arch=");
     for (const std::string& kernel : request_.kernels) command.push_back("--kernel=" + kernel);
     if (action == "compile") command.insert(command.end(), {"-o", scratch_ / "out"});
-    for (const Words& more : {flags, Words{"--"}, request_.options, options}) command.insert(command.end(), more.begin(), more.end());
+    for (const Words& more : {flags, Words{"--"}, request_.options, options})
+      command.insert(command.end(), more.begin(), more.end());
     return seconds_of(command);
   }
 
@@ -94,7 +95,8 @@ class Subject {
   }
 
   double seconds_of(const Words& command) const {
-    const Finished finished = run_process(command, {"WHITTLE_CACHE_DIR=" + scratch_ / "cache", "WHITTLE_CACHE_READ_ONLY="});
+    const Finished finished =
+        run_process(command, {"WHITTLE_CACHE_DIR=" + scratch_ / "cache", "WHITTLE_CACHE_READ_ONLY="});
     if (finished.status != 0) throw Error(ErrorKind::compile, finished.errors);
     return finished.seconds;
   }
@@ -142,7 +144,8 @@ std::vector<Series> series_for(const Request& request) {
       {"minimal", true, [s] { return s->edit().in_process(HeaderMode::minimal); }},
       {"cold", true, [s] { return s->forget().in_process(HeaderMode::sliced); }},
       {"edited", true, after_one(inside, true)},
-      {"hit", true, [inside] {
+      {"hit", true,
+       [inside] {
          // One hit is too short to time, and finds the processor's caches cold.
          constexpr int kHits = 100;
          inside();

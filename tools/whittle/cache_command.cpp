@@ -13,12 +13,20 @@ std::string mebibytes(uint64_t bytes) { return fixed(static_cast<double>(bytes) 
 
 void print_stats(const CacheStats& stats, bool json) {
   if (json) {
-    print_json({{"folder", stats.folder}, {"images", stats.images}, {"indexes", stats.indexes}, {"files", stats.files},
-                {"bytes", stats.bytes}, {"max_bytes", stats.max_bytes}});
+    print_json({{"folder", stats.folder},
+                {"images", stats.images},
+                {"indexes", stats.indexes},
+                {"files", stats.files},
+                {"bytes", stats.bytes},
+                {"max_bytes", stats.max_bytes}});
     return;
   }
-  print(table({{"folder", stats.folder}, {"images", concat(stats.images)}, {"header indexes", concat(stats.indexes)},
-               {"files", concat(stats.files)}, {"size", concat(mebibytes(stats.bytes), " of ", mebibytes(stats.max_bytes))}}, 2));
+  print(table({{"folder", stats.folder},
+               {"images", concat(stats.images)},
+               {"header indexes", concat(stats.indexes)},
+               {"files", concat(stats.files)},
+               {"size", concat(mebibytes(stats.bytes), " of ", mebibytes(stats.max_bytes))}},
+              2));
 }
 
 }  // namespace
@@ -34,7 +42,8 @@ int run(const CacheCommand& command) {
   if (command.action == "export") report("exported", cache.export_bundle(command.bundle), "file(s)");
   if (command.action == "import") report("imported", cache.import_bundle(command.bundle), "file(s)");
   if (command.action == "prune") {
-    const uint64_t size = command.max_size.empty() ? cache::disk_bytes_for({}) : cache::parse_size(command.max_size, "--max-size");
+    const uint64_t size =
+        command.max_size.empty() ? cache::disk_bytes_for({}) : cache::parse_size(command.max_size, "--max-size");
     report("removed", cache.prune(size), "file(s)");
   }
   return kDone;

@@ -20,7 +20,8 @@ std::string output_path(const CompileCommand& command, Emit emit) {
 }
 
 bool report_verification(const Verification& verification, Json& report) {
-  report["verify"] = {{"headers", to_string(verification.header_mode)}, {"functions", verification.functions},
+  report["verify"] = {{"headers", to_string(verification.header_mode)},
+                      {"functions", verification.functions},
                       {"differences", verification.differences}};
   for (const std::string& difference : verification.differences) print_error(concat("whittle: ", difference, "\n"));
   if (verification.differences.empty()) {

@@ -25,16 +25,22 @@ struct Finding {
 bool examine_toolkit(std::vector<Finding>& findings) {
   try {
     const ToolkitInfo info = Compiler({.cache = {.use_disk = false}}).toolkit();
-    findings.push_back({"NVRTC", true, concat(info.major, ".", info.minor, " at ", info.library, ", through ", info.found_through)});
+    findings.push_back(
+        {"NVRTC", true, concat(info.major, ".", info.minor, " at ", info.library, ", through ", info.found_through)});
     findings.push_back({"targets", true, concat("sm_", join(info.architectures, ", sm_"))});
-    findings.push_back({"slicing", info.slicing_problem.empty(), info.slicing_problem.empty() ? "works" : info.slicing_problem + "; stock headers serve"});
+    findings.push_back({"slicing", info.slicing_problem.empty(),
+                        info.slicing_problem.empty() ? "works" : info.slicing_problem + "; stock headers serve"});
     for (const auto& [part, mark] : {std::pair{"CUDA headers", "cuda_fp16.h"}, {"CCCL headers", "cub/cub.cuh"}}) {
-      const auto folder = std::ranges::find_if(info.include_dirs, [name = mark](const std::string& f) { return stamp_of(path_in(f, name)).has_value(); });
+      const auto folder = std::ranges::find_if(
+          info.include_dirs, [name = mark](const std::string& f) { return stamp_of(path_in(f, name)).has_value(); });
       const bool found = folder != info.include_dirs.end();
-      findings.push_back({part, found, found ? *folder : concat("kernels without them still compile; ", toolkit::kInstallHeaders)});
+      findings.push_back(
+          {part, found, found ? *folder : concat("kernels without them still compile; ", toolkit::kInstallHeaders)});
     }
     const std::string linker = toolkit::find_sibling(toolkit::find_installation(info.library), "libnvJitLink.so.");
-    findings.push_back({"nvJitLink", !linker.empty(), linker.empty() ? "only linking needs it; install conda's libnvjitlink or pip's nvidia-nvjitlink" : linker});
+    findings.push_back(
+        {"nvJitLink", !linker.empty(),
+         linker.empty() ? "only linking needs it; install conda's libnvjitlink or pip's nvidia-nvjitlink" : linker});
     return true;
   } catch (const Error& error) {
     findings.push_back({"NVRTC", false, error.what()});
@@ -45,9 +51,11 @@ bool examine_toolkit(std::vector<Finding>& findings) {
 void examine_gpus(std::vector<Finding>& findings) {
   try {
     const toolkit::Driver& driver = toolkit::Driver::get();
-    findings.push_back({"driver", true, concat("for CUDA ", driver.version() / 1000, ".", driver.version() % 1000 / 10)});
+    findings.push_back(
+        {"driver", true, concat("for CUDA ", driver.version() / 1000, ".", driver.version() % 1000 / 10)});
     for (int device = 0; device < Context::device_count(); ++device) {
-      findings.push_back({concat("GPU ", device), true, concat(driver.name_of(device), ", sm_", driver.architecture_of(device))});
+      findings.push_back(
+          {concat("GPU ", device), true, concat(driver.name_of(device), ", sm_", driver.architecture_of(device))});
     }
   } catch (const Error& error) {
     findings.push_back({"driver", false, concat(error.what(), "; compiling does not")});

@@ -45,7 +45,8 @@ SmallFloat small_float(Kind kind) { return {kind == Kind::brain_float ? 7 : 10};
 
 std::optional<ElementType> from_keywords(std::string_view type) {
   const ParameterKind kind = compile::kind_of_type(type);
-  if (kind == ParameterKind::floating_point) return ElementType{Kind::floating_point, contains(type, "double") ? 8U : 4U};
+  if (kind == ParameterKind::floating_point)
+    return ElementType{Kind::floating_point, contains(type, "double") ? 8U : 4U};
   if (kind != ParameterKind::integer || contains(type, "128") || contains(type, "_t")) return std::nullopt;
   if (contains(type, "bool")) return ElementType{Kind::boolean, 1};
   ElementType element{contains(type, "unsigned") ? Kind::unsigned_integer : Kind::signed_integer, 4};
@@ -60,9 +61,10 @@ std::optional<ElementType> from_keywords(std::string_view type) {
 std::optional<ElementType> ElementType::from_cpp(std::string_view type) {
   if (const auto element = from_keywords(type)) return element;
   static const std::map<std::string_view, std::string_view> kStems{
-      {"__half", "f16"}, {"half", "f16"}, {"__nv_bfloat16", "bf16"}, {"nv_bfloat16", "bf16"}, {"float", "f32"},
-      {"double", "f64"}, {"char", "i8"}, {"uchar", "u8"}, {"short", "i16"}, {"ushort", "u16"}, {"int", "i32"},
-      {"uint", "u32"}, {"long", "i64"}, {"ulong", "u64"}, {"longlong", "i64"}, {"ulonglong", "u64"}};
+      {"__half", "f16"},   {"half", "f16"}, {"__nv_bfloat16", "bf16"}, {"nv_bfloat16", "bf16"}, {"float", "f32"},
+      {"double", "f64"},   {"char", "i8"},  {"uchar", "u8"},           {"short", "i16"},        {"ushort", "u16"},
+      {"int", "i32"},      {"uint", "u32"}, {"long", "i64"},           {"ulong", "u64"},        {"longlong", "i64"},
+      {"ulonglong", "u64"}};
   for (const std::string_view word : split(type, ' ')) {
     if (word == "const" || word == "volatile" || word.empty()) continue;
     if (const auto stem = kStems.find(word); stem != kStems.end()) return from_name(stem->second);
@@ -99,14 +101,16 @@ std::string ElementType::encode(long double value) const {
   } else if (size == 2) {
     bits = small_float(kind).encode(value);
   } else {
-    bits = size == 4 ? std::bit_cast<uint32_t>(static_cast<float>(value)) : std::bit_cast<uint64_t>(static_cast<double>(value));
+    bits = size == 4 ? std::bit_cast<uint32_t>(static_cast<float>(value))
+                     : std::bit_cast<uint64_t>(static_cast<double>(value));
   }
   std::string bytes(reinterpret_cast<const char*>(&bits), size);
   const long double stored = decode(bytes);
   if (is_integer() ? stored != value : std::isfinite(value) && !std::isfinite(stored)) {
     const ElementType widest{Kind::floating_point, 8};
     const auto shown = static_cast<double>(value);
-    throw Error(ErrorKind::usage, concat(widest.format({reinterpret_cast<const char*>(&shown), 8}), " does not fit the type ", name()));
+    throw Error(ErrorKind::usage,
+                concat(widest.format({reinterpret_cast<const char*>(&shown), 8}), " does not fit the type ", name()));
   }
   return bytes;
 }
@@ -142,7 +146,8 @@ long double parse_value(std::string_view text) {
   char* end = nullptr;
   const long double value = std::strtold(whole.c_str(), &end);
   const std::string_view rest = end;
-  if (end == whole.c_str() || (!rest.empty() && rest != "f")) throw Error(ErrorKind::usage, concat("'", text, "' is not a number"));
+  if (end == whole.c_str() || (!rest.empty() && rest != "f"))
+    throw Error(ErrorKind::usage, concat("'", text, "' is not a number"));
   return value;
 }
 

@@ -19,8 +19,9 @@ class CommandLine {
   explicit CommandLine(std::vector<std::string> nvrtc_options) : nvrtc_options_(std::move(nvrtc_options)) {
     app_.set_version_flag("--version", "whittle " + version());
     app_.require_subcommand(1);
-    app_.footer("Exit status: 0 done, 1 the source does not compile, 2 wrong usage or unreadable input,\n"
-                "3 the machine lacks a toolkit, a driver or a GPU.");
+    app_.footer(
+        "Exit status: 0 done, 1 the source does not compile, 2 wrong usage or unreadable input,\n"
+        "3 the machine lacks a toolkit, a driver or a GPU.");
     add_compile();
     add_run();
     add_trim();
@@ -28,8 +29,8 @@ class CommandLine {
     add_bench();
     add_queue();
     add_cache();
-    add<DoctorCommand>("doctor", "Show the toolkit, driver and cache that were found, and what is missing", "whittle doctor",
-                       [](CLI::App& app, DoctorCommand& command) { add_json(app, command.json); });
+    add<DoctorCommand>("doctor", "Show the toolkit, driver and cache that were found, and what is missing",
+                       "whittle doctor", [](CLI::App& app, DoctorCommand& command) { add_json(app, command.json); });
   }
 
   int execute(std::vector<std::string> arguments) {
@@ -55,12 +56,14 @@ class CommandLine {
 
   static void add_json(CLI::App& app, bool& json) { app.add_flag("--json", json, "Print one JSON object"); }
 
-  static CLI::Option* add_list(CLI::App& app, const char* names, std::vector<std::string>& values, const char* type, const char* help) {
+  static CLI::Option* add_list(CLI::App& app, const char* names, std::vector<std::string>& values, const char* type,
+                               const char* help) {
     return app.add_option(names, values, help)->allow_extra_args(false)->type_name(type);
   }
 
   template <class Enum>
-  static CLI::Option* add_choice(CLI::App& app, const char* name, std::vector<Enum> choices, std::function<void(Enum)> set, const char* help) {
+  static CLI::Option* add_choice(CLI::App& app, const char* name, std::vector<Enum> choices,
+                                 std::function<void(Enum)> set, const char* help) {
     std::vector<std::string> names;
     names.reserve(choices.size());
     for (const Enum choice : choices) names.emplace_back(to_string(choice));
@@ -76,14 +79,17 @@ class CommandLine {
     add_list(app, "-I", request.include_dirs, "DIR", "Search this folder for headers");
     add_list(app, "-D", request.defines, "N[=V]", "Define a macro");
     app.add_flag("--strict", request.strict, "Reject host code and standard headers, as NVRTC does");
-    add_list(app, "--kernel", request.kernels, "NAME", "Compile this kernel, such as 'scale<float>', and leave the others out");
+    add_list(app, "--kernel", request.kernels, "NAME",
+             "Compile this kernel, such as 'scale<float>', and leave the others out");
   }
 
   void add_source(CLI::App& app, Request& request, bool is_required = true) const {
-    app.add_option("file", request.file, "CUDA source, or - for standard input. NVRTC's own options go after --")->required(is_required);
+    app.add_option("file", request.file, "CUDA source, or - for standard input. NVRTC's own options go after --")
+        ->required(is_required);
     add_request(app, request);
-    add_choice<HeaderMode>(app, "--headers", {HeaderMode::sliced, HeaderMode::minimal, HeaderMode::stock},
-                           [&request](HeaderMode mode) { request.header_mode = mode; }, "What NVRTC parses (default: sliced)");
+    add_choice<HeaderMode>(
+        app, "--headers", {HeaderMode::sliced, HeaderMode::minimal, HeaderMode::stock},
+        [&request](HeaderMode mode) { request.header_mode = mode; }, "What NVRTC parses (default: sliced)");
   }
 
   void add_compile() {
@@ -91,72 +97,86 @@ class CommandLine {
                         "whittle compile kernels/saxpy.cu --arch sm_90 -o saxpy.cubin\n"
                         "whittle compile k.cu --emit ptx --kernel 'scale<float>' -DTILE=32 -- --use_fast_math",
                         [this](CLI::App& app, CompileCommand& command) {
-      add_source(app, command.request);
-      app.add_option("-o,--output", command.output, "Output file, or - (default: NAME.cubin here; PTX to standard output)");
-      add_choice<Emit>(app, "--emit", {Emit::cubin, Emit::ptx, Emit::ltoir}, [&command](Emit emit) {
-        command.request.emit = emit;
-        command.emit_is_given = true;
-      }, "What to make (default: by the output's ending, or cubin)");
-      add_json(app, command.json);
-      app.add_flag("--verify", command.verify, "Also compile with stock headers, and fail if any function differs");
-      app.add_flag("--no-cache", command.no_cache, "Neither read nor write the disk cache");
-    });
+                          add_source(app, command.request);
+                          app.add_option("-o,--output", command.output,
+                                         "Output file, or - (default: NAME.cubin here; PTX to standard output)");
+                          add_choice<Emit>(
+                              app, "--emit", {Emit::cubin, Emit::ptx, Emit::ltoir},
+                              [&command](Emit emit) {
+                                command.request.emit = emit;
+                                command.emit_is_given = true;
+                              },
+                              "What to make (default: by the output's ending, or cubin)");
+                          add_json(app, command.json);
+                          app.add_flag("--verify", command.verify,
+                                       "Also compile with stock headers, and fail if any function differs");
+                          app.add_flag("--no-cache", command.no_cache, "Neither read nor write the disk cache");
+                        });
   }
 
   void add_run() {
-    add<RunCommand>("run", "Compile a kernel and launch it",
-                    "whittle run -e 'printf(\"%d\\n\", threadIdx.x);' --block 4\n"
-                    "whittle run kernels/saxpy.cu --grid 4 --block 256 2.5 range:1024 zeros:1024 1024 --save y=y.npy",
-                    [this](CLI::App& app, RunCommand& command) {
-      add_source(app, command.request, false);
-      app.add_option("arguments", command.arguments,
-                     "One for each parameter: a number, or zeros:N, fill:N:V, range:N[:START[:STEP]], random:N[:LOW:HIGH], FILE.npy");
-      app.add_option("-e,--execute", command.statements, "Statements to run as a kernel's body, or whole kernels");
-      app.add_option("--grid", command.grid, "Blocks, as X[,Y[,Z]]")->capture_default_str();
-      app.add_option("--block", command.block, "Threads in a block, as X[,Y[,Z]]")->capture_default_str();
-      app.add_option("--cluster", command.cluster, "Blocks in a cluster, as X[,Y[,Z]]");
-      app.add_option("--shared", command.shared_bytes, "Bytes of dynamic shared memory");
-      app.add_flag("--cooperative", command.cooperative, "Allow the whole grid to synchronise");
-      add_list(app, "--save", command.saves, "PARAMETER=FILE", "Write a buffer, by name or by number from 1, as .npy");
-      app.add_option("--repeat", command.repeat, "Launch this often from the same inputs, and give the median time")->check(CLI::PositiveNumber);
-      app.add_option("--seed", command.seed, "For random buffers")->capture_default_str();
-      app.add_option("--device", command.device, "Which GPU");
-    });
+    add<RunCommand>(
+        "run", "Compile a kernel and launch it",
+        "whittle run -e 'printf(\"%d\\n\", threadIdx.x);' --block 4\n"
+        "whittle run kernels/saxpy.cu --grid 4 --block 256 2.5 range:1024 zeros:1024 1024 --save y=y.npy",
+        [this](CLI::App& app, RunCommand& command) {
+          add_source(app, command.request, false);
+          app.add_option("arguments", command.arguments,
+                         "One for each parameter: a number, or zeros:N, fill:N:V, range:N[:START[:STEP]], "
+                         "random:N[:LOW:HIGH], FILE.npy");
+          app.add_option("-e,--execute", command.statements, "Statements to run as a kernel's body, or whole kernels");
+          app.add_option("--grid", command.grid, "Blocks, as X[,Y[,Z]]")->capture_default_str();
+          app.add_option("--block", command.block, "Threads in a block, as X[,Y[,Z]]")->capture_default_str();
+          app.add_option("--cluster", command.cluster, "Blocks in a cluster, as X[,Y[,Z]]");
+          app.add_option("--shared", command.shared_bytes, "Bytes of dynamic shared memory");
+          app.add_flag("--cooperative", command.cooperative, "Allow the whole grid to synchronise");
+          add_list(app, "--save", command.saves, "PARAMETER=FILE",
+                   "Write a buffer, by name or by number from 1, as .npy");
+          app.add_option("--repeat", command.repeat, "Launch this often from the same inputs, and give the median time")
+              ->check(CLI::PositiveNumber);
+          app.add_option("--seed", command.seed, "For random buffers")->capture_default_str();
+          app.add_option("--device", command.device, "Which GPU");
+        });
   }
 
   void add_trim() {
-    add<TrimCommand>("trim", "Write the slice as one file that plain NVRTC compiles",
-                     "whittle trim kernels/block_sum.cu -o slice.cu\nwhittle trim kernels/block_sum.cu --why WarpReduce",
-                     [this](CLI::App& app, TrimCommand& command) {
-      app.add_option("file", command.request.file, "CUDA source, or - for standard input")->required();
-      add_request(app, command.request);
-      app.add_option("-o,--output", command.output, "Output file (default: standard output)");
-      app.add_option("--why", command.why, "Print the chain that keeps this name");
-    });
+    add<TrimCommand>(
+        "trim", "Write the slice as one file that plain NVRTC compiles",
+        "whittle trim kernels/block_sum.cu -o slice.cu\nwhittle trim kernels/block_sum.cu --why WarpReduce",
+        [this](CLI::App& app, TrimCommand& command) {
+          app.add_option("file", command.request.file, "CUDA source, or - for standard input")->required();
+          add_request(app, command.request);
+          app.add_option("-o,--output", command.output, "Output file (default: standard output)");
+          app.add_option("--why", command.why, "Print the chain that keeps this name");
+        });
   }
 
   void add_profile() {
-    add<ProfileCommand>("profile", "Show where a compile's time goes", "whittle profile kernels/block_sum.cu --trace trace.json",
+    add<ProfileCommand>("profile", "Show where a compile's time goes",
+                        "whittle profile kernels/block_sum.cu --trace trace.json",
                         [this](CLI::App& app, ProfileCommand& command) {
-      add_source(app, command.request);
-      app.add_flag("--cold", command.cold, "Use no stored header index");
-      app.add_option("--top", command.top, "How many files to list")->capture_default_str();
-      app.add_option("--trace", command.trace, "Write a trace that Perfetto opens");
-      add_json(app, command.json);
-    });
+                          add_source(app, command.request);
+                          app.add_flag("--cold", command.cold, "Use no stored header index");
+                          app.add_option("--top", command.top, "How many files to list")->capture_default_str();
+                          app.add_option("--trace", command.trace, "Write a trace that Perfetto opens");
+                          add_json(app, command.json);
+                        });
   }
 
   void add_bench() {
-    add<BenchCommand>("bench", "Time nvcc, stock NVRTC and Whittle on the same files",
-                      "whittle bench\nwhittle bench k.cu --runs 9 --only stock,cold,edited --svg chart.svg",
-                      [this](CLI::App& app, BenchCommand& command) {
-      app.add_option("files", command.files, "CUDA sources (default: the example kernels)");
-      add_request(app, command.request);
-      app.add_option("--runs", command.runs, "Samples of each")->check(CLI::PositiveNumber)->capture_default_str();
-      add_list(app, "--only", command.only, "LIST", "Of nvcc, stock, nvrtc-minimal, pch, minimal, cold, edited, hit")->delimiter(',');
-      app.add_option("--svg", command.chart, "Write a chart");
-      add_json(app, command.json);
-    });
+    add<BenchCommand>(
+        "bench", "Time nvcc, stock NVRTC and Whittle on the same files",
+        "whittle bench\nwhittle bench k.cu --runs 9 --only stock,cold,edited --svg chart.svg",
+        [this](CLI::App& app, BenchCommand& command) {
+          app.add_option("files", command.files, "CUDA sources (default: the example kernels)");
+          add_request(app, command.request);
+          app.add_option("--runs", command.runs, "Samples of each")->check(CLI::PositiveNumber)->capture_default_str();
+          add_list(app, "--only", command.only, "LIST",
+                   "Of nvcc, stock, nvrtc-minimal, pch, minimal, cold, edited, hit")
+              ->delimiter(',');
+          app.add_option("--svg", command.chart, "Write a chart");
+          add_json(app, command.json);
+        });
     add<PlainCommand>("bench-plain", "Compile once with plain NVRTC, for bench", "whittle bench-plain k.cu",
                       [this](CLI::App& app, PlainCommand& command) { add_source(app, command.request); })
         .group("");
@@ -165,31 +185,41 @@ class CommandLine {
   void add_queue() {
     add<QueueCommand>("queue", "Show the launch queue's capacities, and plot its depth during a burst",
                       "whittle queue --launches 5000 --kernel-us 50", [](CLI::App& app, QueueCommand& command) {
-      app.add_option("--launches", command.launches, "In the burst")->check(CLI::Range(1, 1'000'000))->capture_default_str();
-      app.add_option("--kernel-us", command.kernel_microseconds, "How long each runs")->check(CLI::Range(0, 100'000))->capture_default_str();
-      app.add_flag("--remeasure", command.remeasure, "Ignore the stored capacities");
-      app.add_option("--device", command.device, "Which GPU");
-      add_json(app, command.json);
-    });
+                        app.add_option("--launches", command.launches, "In the burst")
+                            ->check(CLI::Range(1, 1'000'000))
+                            ->capture_default_str();
+                        app.add_option("--kernel-us", command.kernel_microseconds, "How long each runs")
+                            ->check(CLI::Range(0, 100'000))
+                            ->capture_default_str();
+                        app.add_flag("--remeasure", command.remeasure, "Ignore the stored capacities");
+                        app.add_option("--device", command.device, "Which GPU");
+                        add_json(app, command.json);
+                      });
   }
 
   void add_cache() {
-    add<CacheCommand>("cache", "Inspect, trim or ship the disk cache",
-                      "whittle cache stats\nwhittle cache prune --max-size 500M\nwhittle cache export kernels.bundle",
-                      [](CLI::App& app, CacheCommand& command) {
-      app.require_subcommand(1);
-      const auto action = [&](const char* name, const char* help) {
-        CLI::App* sub = app.add_subcommand(name, help)->callback([&command, name] { command.action = name; });
-        add_json(*sub, command.json);
-        return sub;
-      };
-      action("stats", "Count the entries and their size");
-      action("clear", "Remove every entry");
-      action("prune", "Remove the least recently used entries")->add_option("--max-size", command.max_size, "What may remain, such as 500M (default: the cap)");
-      action("verify", "Check every entry, and remove the damaged ones");
-      action("export", "Write every entry to a bundle")->add_option("bundle", command.bundle, "The file to write")->required();
-      action("import", "Add the entries of a bundle")->add_option("bundle", command.bundle, "The file to read")->required();
-    });
+    add<CacheCommand>(
+        "cache", "Inspect, trim or ship the disk cache",
+        "whittle cache stats\nwhittle cache prune --max-size 500M\nwhittle cache export kernels.bundle",
+        [](CLI::App& app, CacheCommand& command) {
+          app.require_subcommand(1);
+          const auto action = [&](const char* name, const char* help) {
+            CLI::App* sub = app.add_subcommand(name, help)->callback([&command, name] { command.action = name; });
+            add_json(*sub, command.json);
+            return sub;
+          };
+          action("stats", "Count the entries and their size");
+          action("clear", "Remove every entry");
+          action("prune", "Remove the least recently used entries")
+              ->add_option("--max-size", command.max_size, "What may remain, such as 500M (default: the cap)");
+          action("verify", "Check every entry, and remove the damaged ones");
+          action("export", "Write every entry to a bundle")
+              ->add_option("bundle", command.bundle, "The file to write")
+              ->required();
+          action("import", "Add the entries of a bundle")
+              ->add_option("bundle", command.bundle, "The file to read")
+              ->required();
+        });
   }
 
   CLI::App app_{"Whittle compiles CUDA kernels at run time, giving NVRTC only what they reach.", "whittle"};
@@ -205,7 +235,8 @@ int status_for(ErrorKind kind) {
 int execute(const std::vector<std::string>& words) {
   try {
     const auto separator = std::ranges::find(words, "--");
-    return CommandLine({separator == words.end() ? separator : separator + 1, words.end()}).execute({words.begin(), separator});
+    return CommandLine({separator == words.end() ? separator : separator + 1, words.end()})
+        .execute({words.begin(), separator});
   } catch (const CompileError& error) {
     print_log(error.log(), error.hints());
     return kSourceFailed;

@@ -13,7 +13,9 @@ namespace {
 constexpr std::string_view kMagic = "\x93NUMPY";
 
 /// The text after a key in the header's Python dictionary.
-std::string_view value_of(std::string_view header, std::string_view key) { return trim(after(after(header, key), ":")); }
+std::string_view value_of(std::string_view header, std::string_view key) {
+  return trim(after(after(header, key), ":"));
+}
 
 std::optional<ElementType> type_from(std::string_view description) {
   if (description.size() < 3) return std::nullopt;
@@ -30,7 +32,8 @@ std::string to_c_order(std::string_view bytes, const std::vector<size_t>& shape,
   result.reserve(bytes.size());
   for (size_t i = 0; i < bytes.size() / item; ++i) {
     size_t source = 0;
-    for (size_t rest = i, axis = shape.size(); axis-- > 0; rest /= shape[axis]) source = source * shape[axis] + rest % shape[axis];
+    for (size_t rest = i, axis = shape.size(); axis-- > 0; rest /= shape[axis])
+      source = source * shape[axis] + rest % shape[axis];
     result += bytes.substr(source * item, item);
   }
   return result;
@@ -39,7 +42,9 @@ std::string to_c_order(std::string_view bytes, const std::vector<size_t>& shape,
 }  // namespace
 
 Array parse_npy(std::string_view file, std::string_view origin) {
-  const auto refuse = [origin](std::string_view why) { return Error(ErrorKind::usage, concat("'", origin, "' ", why)); };
+  const auto refuse = [origin](std::string_view why) {
+    return Error(ErrorKind::usage, concat("'", origin, "' ", why));
+  };
   if (!file.starts_with(kMagic) || file.size() < 12) throw refuse("is not a .npy file; write it with numpy.save");
   const size_t length_bytes = file[kMagic.size()] == 1 ? 2 : 4;
   uint32_t length = 0;
@@ -62,7 +67,8 @@ Array parse_npy(std::string_view file, std::string_view origin) {
     array.shape.push_back(*extent);
   }
   if (bytes != data.size()) throw refuse(concat("has ", data.size(), " bytes of data, and its shape needs ", bytes));
-  array.bytes = value_of(header, "fortran_order").starts_with("True") ? to_c_order(data, array.shape, item) : std::string(data);
+  array.bytes =
+      value_of(header, "fortran_order").starts_with("True") ? to_c_order(data, array.shape, item) : std::string(data);
   for (size_t at = 0; description.starts_with('>') && at < bytes; at += type->size) {
     std::reverse(&array.bytes[at], &array.bytes[at + type->size]);
   }
@@ -76,11 +82,13 @@ std::string to_npy(const Array& array) {
     for (size_t i = 0; i < array.count(); ++i) wide.bytes += wide.type.encode(array.type.decode(array.at(i)));
     return to_npy(wide);
   }
-  std::string header = concat("{'descr': '", array.type.size == 1 ? '|' : '<', array.type.name()[0], array.type.size,
-                              "', 'fortran_order': False, 'shape': (", join(array.shape, ", "), array.shape.size() == 1 ? ",)}" : ")}");
+  std::string header =
+      concat("{'descr': '", array.type.size == 1 ? '|' : '<', array.type.name()[0], array.type.size,
+             "', 'fortran_order': False, 'shape': (", join(array.shape, ", "), array.shape.size() == 1 ? ",)}" : ")}");
   constexpr size_t kAlignment = 64;
   header.append(kAlignment - 1 - (10 + header.size()) % kAlignment, ' ').push_back('\n');
-  return concat(kMagic, '\1', '\0', static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256), header, array.bytes);
+  return concat(kMagic, '\1', '\0', static_cast<char>(header.size() % 256), static_cast<char>(header.size() / 256),
+                header, array.bytes);
 }
 
 }  // namespace whittle::cli

@@ -14,7 +14,8 @@ struct Finished {
 
 /// Runs a program from PATH, without a shell. `variables` are "NAME=value" and take precedence over the inherited ones.
 /// A program that cannot be started has status 127.
-Finished run_process(std::vector<std::string> command, std::vector<std::string> variables = {}, const std::string& input = {});
+Finished run_process(std::vector<std::string> command, std::vector<std::string> variables = {},
+                     const std::string& input = {});
 
 /// A new private folder, removed with all that it holds.
 class ScratchFolder {

@@ -19,7 +19,8 @@ std::string phase_table(const Report& report) {
   }
   totals.emplace_back("total", report.seconds);
   std::vector<std::vector<std::string>> rows{{"phase", "time", "share"}};
-  for (const auto& [name, seconds] : totals) rows.push_back({name, milliseconds(seconds), fixed(100 * seconds / report.seconds, 0) + "%"});
+  for (const auto& [name, seconds] : totals)
+    rows.push_back({name, milliseconds(seconds), fixed(100 * seconds / report.seconds, 0) + "%"});
   return table(rows);
 }
 
@@ -44,7 +45,8 @@ std::string token_table(std::vector<FileTokens> files, size_t top) {
 }
 
 std::string kernel_table(const std::vector<KernelInfo>& kernels) {
-  std::vector<std::vector<std::string>> rows{{"kernel", "registers", "shared bytes", "stack bytes", "spill stores", "spill loads"}};
+  std::vector<std::vector<std::string>> rows{
+      {"kernel", "registers", "shared bytes", "stack bytes", "spill stores", "spill loads"}};
   for (const KernelInfo& kernel : kernels) {
     if (const auto& r = kernel.resources) {
       rows.push_back({kernel.name, concat(r->registers), concat(r->shared_bytes), concat(r->stack_bytes),
@@ -58,8 +60,12 @@ std::string kernel_table(const std::vector<KernelInfo>& kernels) {
 Json to_trace(const Report& report) {
   Json events = Json::array();
   for (const Phase& phase : report.phases) {
-    events.push_back({{"name", phase.name}, {"ph", "X"}, {"pid", 1}, {"tid", phase.in_background ? 2 : 1},
-                      {"ts", phase.start * 1e6}, {"dur", phase.seconds * 1e6}});
+    events.push_back({{"name", phase.name},
+                      {"ph", "X"},
+                      {"pid", 1},
+                      {"tid", phase.in_background ? 2 : 1},
+                      {"ts", phase.start * 1e6},
+                      {"dur", phase.seconds * 1e6}});
   }
   return {{"traceEvents", events}, {"displayTimeUnit", "ms"}};
 }
@@ -68,7 +74,10 @@ Json to_profile(const Image& image) {
   Json profile = to_json(image);
   profile["phases"] = profile["tokens"] = Json::array();
   for (const Phase& phase : image.report().phases) {
-    profile["phases"].push_back({{"name", phase.name}, {"start", phase.start}, {"seconds", phase.seconds}, {"in_background", phase.in_background}});
+    profile["phases"].push_back({{"name", phase.name},
+                                 {"start", phase.start},
+                                 {"seconds", phase.seconds},
+                                 {"in_background", phase.in_background}});
   }
   for (const FileTokens& file : image.report().tokens) {
     profile["tokens"].push_back({{"file", file.file}, {"before", file.before}, {"after", file.after}});
@@ -93,7 +102,8 @@ int run(ProfileCommand command) {
   print(concat(request.file, " for ", image.arch(), " with ", to_string(report.header_mode), " headers",
                report.reused_index ? ", from a stored index" : "", report.fallback_reason.empty() ? "" : ", since ",
                report.fallback_reason, "\n\n", phase_table(report),
-               report.tokens.empty() ? "" : "\n" + token_table(report.tokens, command.top), kernel_table(image.kernels())));
+               report.tokens.empty() ? "" : "\n" + token_table(report.tokens, command.top),
+               kernel_table(image.kernels())));
   return kDone;
 }
 

@@ -28,9 +28,11 @@ std::vector<Depth> run_burst(const Context& context, const QueueCommand& command
   const Stopwatch stopwatch;
   for (int launched = 0; launched < command.launches || depths.back().pending != 0;) {
     constexpr int kLaunchesPerSample = 16;
-    for (int i = 0; i < kLaunchesPerSample && launched < command.launches; ++i, ++launched) stream.launch(spin, {}, cycles);
+    for (int i = 0; i < kLaunchesPerSample && launched < command.launches; ++i, ++launched)
+      stream.launch(spin, {}, cycles);
     depths.push_back({stopwatch.seconds(), stream.queue().pending});
-    if (launched == command.launches) stream.wait_below(std::max<uint64_t>(depths.back().pending, kLaunchesPerSample + 1) - kLaunchesPerSample);
+    if (launched == command.launches)
+      stream.wait_below(std::max<uint64_t>(depths.back().pending, kLaunchesPerSample + 1) - kLaunchesPerSample);
   }
   return depths;
 }
@@ -68,10 +70,11 @@ int run(const QueueCommand& command) {
     rows.push_back({concat(sample.parameter_bytes), concat(sample.launches)});
   }
   for (const Depth& depth : depths) json["burst"].push_back({{"seconds", depth.seconds}, {"pending", depth.pending}});
-  print(command.json ? to_text(json)
-                     : concat(context.device_name(), ": streams share ", capacity.channels, " queues\n\n", table(rows, 0),
-                              "\nPending operations during ", command.launches, " launches of ", command.kernel_microseconds,
-                              " microseconds:\n", plot(depths, capacity.samples[0].launches)));
+  print(command.json
+            ? to_text(json)
+            : concat(context.device_name(), ": streams share ", capacity.channels, " queues\n\n", table(rows, 0),
+                     "\nPending operations during ", command.launches, " launches of ", command.kernel_microseconds,
+                     " microseconds:\n", plot(depths, capacity.samples[0].launches)));
   return kDone;
 }
 

@@ -19,7 +19,8 @@ std::vector<size_t> read_shape(std::string_view text, const ElementType& type) {
   for (const std::string_view part : split(text, 'x')) {
     const long double extent = parse_value(part);
     if (!(extent >= 1) || extent != std::floor(extent)) throw usage(concat("'", text, "' is not a count of elements"));
-    if ((bytes *= extent) > kMaxBufferBytes) throw usage(concat("a buffer may have at most ", kMaxBufferBytes >> 30U, " GiB"));
+    if ((bytes *= extent) > kMaxBufferBytes)
+      throw usage(concat("a buffer may have at most ", kMaxBufferBytes >> 30U, " GiB"));
     shape.push_back(static_cast<size_t>(extent));
   }
   if (shape.empty()) throw usage("the count of elements is missing");
@@ -31,8 +32,10 @@ Array generate(std::string_view text, const ElementType& type, std::mt19937_64& 
   const std::vector<std::string_view> parts = split(text, ':');
   const std::string_view how = parts.empty() ? "" : parts[0];
   const bool is_known = (how == "zeros" && parts.size() == 2) || (how == "fill" && parts.size() == 3) ||
-                        (how == "range" && parts.size() >= 2 && parts.size() <= 4) || (how == "random" && (parts.size() == 2 || parts.size() == 4));
-  if (!is_known) throw usage("a pointer takes zeros:N, fill:N:V, range:N[:START[:STEP]], random:N[:LOW:HIGH], null or a .npy file");
+                        (how == "range" && parts.size() >= 2 && parts.size() <= 4) ||
+                        (how == "random" && (parts.size() == 2 || parts.size() == 4));
+  if (!is_known)
+    throw usage("a pointer takes zeros:N, fill:N:V, range:N[:START[:STEP]], random:N[:LOW:HIGH], null or a .npy file");
   Array array{type, read_shape(parts[1], type), {}};
   size_t count = 1;
   for (const size_t extent : array.shape) count *= extent;
@@ -64,7 +67,8 @@ Array load(const std::string& path, const std::optional<ElementType>& wanted) {
 
 std::optional<ElementType> type_of(const Parameter& parameter) {
   const std::string_view type = parameter.type;
-  if (parameter.kind == ParameterKind::pointer) return ElementType::from_cpp(trim(type.substr(0, type.find_last_of("*["))));
+  if (parameter.kind == ParameterKind::pointer)
+    return ElementType::from_cpp(trim(type.substr(0, type.find_last_of("*["))));
   if (const auto element = ElementType::from_cpp(type)) return element;
   if (parameter.kind == ParameterKind::aggregate || parameter.kind == ParameterKind::unknown) return std::nullopt;
   return ElementType::from_name(concat(parameter.kind == ParameterKind::integer ? "i" : "f", 8 * parameter.size));
@@ -79,15 +83,18 @@ HostArgument read_argument(std::string_view text, const Parameter& parameter, st
   } else {
     type = type_of(parameter);
   }
-  const bool may_point = parameter.kind == ParameterKind::pointer || (parameter.kind == ParameterKind::unknown && parameter.size == sizeof(void*));
+  const bool may_point = parameter.kind == ParameterKind::pointer ||
+                         (parameter.kind == ParameterKind::unknown && parameter.size == sizeof(void*));
   if (may_point && text == "null") return {{{}, {}, std::string(sizeof(void*), '\0')}, false};
   if (may_point && text.ends_with(".npy")) return {load(std::string(text), type), true};
   if (!type) throw usage(concat("its type is not known; give one first, as in f32:", text));
-  if (parameter.kind == ParameterKind::pointer || (may_point && contains(text, ":"))) return {generate(text, *type, random), true};
+  if (parameter.kind == ParameterKind::pointer || (may_point && contains(text, ":")))
+    return {generate(text, *type, random), true};
   Array scalar{*type, {}, {}};
   for (const std::string_view part : split(text, ',')) scalar.bytes += type->parse(part);
   if (scalar.bytes.size() != parameter.size) {
-    throw usage(concat("it takes ", parameter.size / type->size, " value(s) of type ", type->name(), ", not ", scalar.count()));
+    throw usage(
+        concat("it takes ", parameter.size / type->size, " value(s) of type ", type->name(), ", not ", scalar.count()));
   }
   return {std::move(scalar), false};
 }

@@ -14,9 +14,11 @@ namespace {
 
 Dim3 read_extent(std::string_view text, std::string_view flag) {
   std::vector<unsigned> extents;
-  for (const std::string_view part : split(text, contains(text, "x") ? 'x' : ',')) extents.push_back(parse_number<unsigned>(trim(part)).value_or(0));
+  for (const std::string_view part : split(text, contains(text, "x") ? 'x' : ','))
+    extents.push_back(parse_number<unsigned>(trim(part)).value_or(0));
   if (extents.empty() || extents.size() > 3 || std::ranges::count(extents, 0U) != 0) {
-    throw Error(ErrorKind::usage, concat(flag, " is '", text, "'; write one to three positive numbers, like 32 or 16,16"));
+    throw Error(ErrorKind::usage,
+                concat(flag, " is '", text, "'; write one to three positive numbers, like 32 or 16,16"));
   }
   extents.resize(3, 1);
   return {extents[0], extents[1], extents[2]};
@@ -24,7 +26,8 @@ Dim3 read_extent(std::string_view text, std::string_view flag) {
 
 /// Bare statements become a kernel. Their #include lines move in front of it, and all lines keep their numbers.
 std::string as_kernel(const std::string& statements) {
-  if (std::ranges::any_of(slice::lex(statements), [](const slice::Lexeme& word) { return word.text == "__global__"; })) return statements;
+  if (std::ranges::any_of(slice::lex(statements), [](const slice::Lexeme& word) { return word.text == "__global__"; }))
+    return statements;
   std::string includes;
   std::string body;
   for (const std::string_view line : split(statements, '\n')) {
@@ -38,7 +41,8 @@ std::string as_kernel(const std::string& statements) {
 Request request_for(RunCommand& command) {
   Request request = std::move(command.request);
   if (command.statements.empty()) {
-    if (request.file.empty()) throw Error(ErrorKind::usage, "name a file, - for standard input, or statements after -e");
+    if (request.file.empty())
+      throw Error(ErrorKind::usage, "name a file, - for standard input, or statements after -e");
     return with_standard_input(std::move(request));
   }
   // With -e there is no file, so the first word is an argument.
@@ -52,8 +56,10 @@ const std::string& only_kernel(const Image& image) {
   if (image.kernels().size() == 1) return image.kernels()[0].name;
   std::vector<std::string> names;
   for (const KernelInfo& kernel : image.kernels()) names.push_back(kernel.name);
-  throw Error(ErrorKind::usage, names.empty() ? "the source has no kernel; for a template, name an instantiation with --kernel 'name<float>'"
-                                              : "choose one kernel with --kernel: " + join(names, ", "));
+  throw Error(ErrorKind::usage,
+              names.empty()
+                  ? "the source has no kernel; for a template, name an instantiation with --kernel 'name<float>'"
+                  : "choose one kernel with --kernel: " + join(names, ", "));
 }
 
 struct Bound {
@@ -66,7 +72,8 @@ struct Bound {
 std::vector<Bound> bind_arguments(const Kernel& kernel, const RunCommand& command) {
   const std::vector<Parameter> parameters = kernel.parameters().value_or(std::vector<Parameter>());
   if (command.arguments.size() != parameters.size()) {
-    throw Error(ErrorKind::usage, concat(kernel.signature(), " takes ", parameters.size(), " arguments, not ", command.arguments.size()));
+    throw Error(ErrorKind::usage,
+                concat(kernel.signature(), " takes ", parameters.size(), " arguments, not ", command.arguments.size()));
   }
   std::mt19937_64 random(command.seed);
   std::vector<Bound> bound;
@@ -74,11 +81,14 @@ std::vector<Bound> bind_arguments(const Kernel& kernel, const RunCommand& comman
     const std::string label = parameter.name.empty() ? concat(bound.size() + 1) : parameter.name;
     const std::string& text = command.arguments[bound.size()];
     try {
-      bound.push_back({label, !contains(before(parameter.type, "*"), "const"), read_argument(text, parameter, random), std::nullopt});
+      bound.push_back({label, !contains(before(parameter.type, "*"), "const"), read_argument(text, parameter, random),
+                       std::nullopt});
     } catch (const std::runtime_error& error) {
-      throw Error(ErrorKind::usage, concat("'", text, "' does not fit the parameter ", label, " of ", kernel.signature(), ": ", error.what()));
+      throw Error(ErrorKind::usage, concat("'", text, "' does not fit the parameter ", label, " of ",
+                                           kernel.signature(), ": ", error.what()));
     }
-    if (bound.back().host.is_buffer) bound.back().memory.emplace(kernel.context(), bound.back().host.values.bytes.size());
+    if (bound.back().host.is_buffer)
+      bound.back().memory.emplace(kernel.context(), bound.back().host.values.bytes.size());
   }
   return bound;
 }
@@ -87,10 +97,12 @@ const Bound& buffer_to_save(const std::vector<Bound>& bound, std::string_view sa
   for (size_t i = 0; i < bound.size() && !after(save, "=").empty(); ++i) {
     if (bound[i].memory && (before(save, "=") == bound[i].label || before(save, "=") == concat(i + 1))) return bound[i];
   }
-  throw Error(ErrorKind::usage, concat("--save is '", save, "'; write BUFFER=FILE for a buffer of ", kernel.signature()));
+  throw Error(ErrorKind::usage,
+              concat("--save is '", save, "'; write BUFFER=FILE for a buffer of ", kernel.signature()));
 }
 
-double launch_once(const Stream& stream, const Kernel& kernel, const LaunchConfig& config, const std::vector<Bound>& bound) {
+double launch_once(const Stream& stream, const Kernel& kernel, const LaunchConfig& config,
+                   const std::vector<Bound>& bound) {
   std::vector<Argument> arguments;
   for (const Bound& argument : bound) {
     const std::string& bytes = argument.host.values.bytes;
@@ -115,8 +127,10 @@ double launch_once(const Stream& stream, const Kernel& kernel, const LaunchConfi
 }  // namespace
 
 int run(RunCommand command) {
-  LaunchConfig config{.grid = read_extent(command.grid, "--grid"), .block = read_extent(command.block, "--block"),
-                      .shared_bytes = command.shared_bytes, .cooperative = command.cooperative};
+  LaunchConfig config{.grid = read_extent(command.grid, "--grid"),
+                      .block = read_extent(command.block, "--block"),
+                      .shared_bytes = command.shared_bytes,
+                      .cooperative = command.cooperative};
   if (!command.cluster.empty()) config.cluster = read_extent(command.cluster, "--cluster");
   Request request = request_for(command);
   const Context context = Context::primary(command.device);
@@ -148,9 +162,11 @@ int run(RunCommand command) {
     argument.memory->download(argument.host.values.bytes.data(), argument.memory->size());
     if (argument.is_output) print(concat(argument.label, ": ", summarize(argument.host.values), "\n"));
   }
-  for (const std::string& save : command.saves) write_result(std::string(after(save, "=")), to_npy(buffer_to_save(bound, save, kernel).host.values));
-  print_error(concat("compile ", milliseconds(report.seconds), " (cache ", to_string(report.cache), "), load ", milliseconds(load_seconds),
-                     ", kernel ", milliseconds(median(times)), command.repeat > 1 ? concat(" (median of ", command.repeat, ")") : "", "\n"));
+  for (const std::string& save : command.saves)
+    write_result(std::string(after(save, "=")), to_npy(buffer_to_save(bound, save, kernel).host.values));
+  print_error(concat("compile ", milliseconds(report.seconds), " (cache ", to_string(report.cache), "), load ",
+                     milliseconds(load_seconds), ", kernel ", milliseconds(median(times)),
+                     command.repeat > 1 ? concat(" (median of ", command.repeat, ")") : "", "\n"));
   return kDone;
 }
 

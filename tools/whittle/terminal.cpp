@@ -109,7 +109,8 @@ void ProgressBar::begin_step(std::string_view label) {
   constexpr size_t kWidth = 24;
   const size_t filled = std::min(kWidth * done_++ / steps_, kWidth);
   if (!error_is_terminal()) return;
-  print_error(concat("\r\033[K[", std::string(filled, '#'), std::string(kWidth - filled, '.'), "] ", done_, "/", steps_, " ", label.substr(0, 40)));
+  print_error(concat("\r\033[K[", std::string(filled, '#'), std::string(kWidth - filled, '.'), "] ", done_, "/", steps_,
+                     " ", label.substr(0, 40)));
 }
 
 ProgressBar::~ProgressBar() {

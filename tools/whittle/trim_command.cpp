@@ -17,7 +17,8 @@ std::string explain(const std::vector<std::vector<Cause>>& chains, const std::st
       indent = "  ";
     }
   }
-  if (chains.size() > kMostChains) text += concat("... and ", chains.size() - kMostChains, " more declarations of that name\n");
+  if (chains.size() > kMostChains)
+    text += concat("... and ", chains.size() - kMostChains, " more declarations of that name\n");
   return text;
 }
 
@@ -28,7 +29,8 @@ int run(const TrimCommand& command) {
   require_other_file(request, command.output);
   const Compiler compiler;
   if (!command.why.empty()) print(explain(compiler.why(request, command.why), command.why));
-  if (command.why.empty() || !command.output.empty()) write_result(command.output.empty() ? "-" : command.output, compiler.trim(request));
+  if (command.why.empty() || !command.output.empty())
+    write_result(command.output.empty() ? "-" : command.output, compiler.trim(request));
   return kDone;
 }
 
