@@ -15,6 +15,9 @@ struct CompilerOptions {
   CacheOptions cache{};
   /// The path of a libnvrtc. Empty means WHITTLE_NVRTC, or else the first one found.
   std::string nvrtc{};
+  /// Lets a process that has only one thread fork a short-lived child, which makes its first compile over large
+  /// headers faster. The program then sees a SIGCHLD.
+  bool may_fork = false;
 };
 
 /// Relocatable images and files, to be linked into one cubin. Fields are only ever added at the end.

@@ -21,7 +21,10 @@ using CachedImage = cache::Cached<detail::ImageData>;
 class Compiler::State {
  public:
   explicit State(const CompilerOptions& options)
-      : nvrtc_path_(options.nvrtc), reuses_images_(options.cache.reuse_images), cache_(options.cache) {}
+      : nvrtc_path_(options.nvrtc),
+        reuses_images_(options.cache.reuse_images),
+        may_fork_(options.may_fork),
+        cache_(options.cache) {}
 
   Image compile(const Request& request) {
     Timeline timeline;
@@ -67,7 +70,7 @@ class Compiler::State {
     const cache::FileClock clock;
     const toolkit::Nvrtc& nvrtc = *timeline.measure("load", [this] { return &toolkit::Nvrtc::load(installation()); });
     job.fit_target(nvrtc);
-    return {installation(), nvrtc, cache_, timeline, clock};
+    return {installation(), nvrtc, cache_, timeline, clock, may_fork_};
   }
 
   CachedImage find_stored(const Job& job, const Digest& key, const Digest& memory_key, Report& report) {
@@ -112,6 +115,7 @@ class Compiler::State {
 
   std::string nvrtc_path_;
   bool reuses_images_;
+  bool may_fork_;
   cache::Cache cache_;
   std::mutex mutex_;
   std::optional<toolkit::Installation> installation_;

@@ -19,14 +19,19 @@ bool lists_every_file(const slice::Unit& unit, const HeaderFacts& facts, const J
 
 }  // namespace
 
-HeaderFacts gather_facts(const Job& job, const slice::Prelude& prelude, const Workshop& workshop) {
+toolkit::Program prelude_program(const Job& job, const slice::Prelude& prelude) {
   toolkit::Program program = job.stock_program();
   program.source.resize(prelude.length);
   program.source += '\n';
+  return program;
+}
+
+HeaderFacts gather_facts(const Job& job, const slice::Prelude& prelude, const Workshop& workshop,
+                         std::optional<Listing> listing) {
   HeaderFacts facts;
   slice::SourceScanner scanner = scanner_for(job);
   scanner.add(workshop.nvrtc.builtin_header(), true);
-  facts.listing = list_files_and_macros(workshop.nvrtc, std::move(program));
+  facts.listing = listing ? std::move(*listing) : list_files_and_macros(workshop.nvrtc, prelude_program(job, prelude));
   facts.dependencies = find_dependencies(job, facts.listing.files, workshop.clock, scanner);
   for (const slice::PreludeItem& item : prelude.items) {
     if (item.macro.empty()) scanner.add(item.text, true);

@@ -17,7 +17,11 @@ struct HeaderFacts {
   bool names_the_source = false;  ///< Through __BASE_FILE__.
 };
 
-HeaderFacts gather_facts(const Job& job, const slice::Prelude& prelude, const Workshop& workshop);
+toolkit::Program prelude_program(const Job& job, const slice::Prelude& prelude);
+
+/// `listing` is that of prelude_program, where it is at hand.
+HeaderFacts gather_facts(const Job& job, const slice::Prelude& prelude, const Workshop& workshop,
+                         std::optional<Listing> listing);
 
 /// Completes `index`, which holds its unit and its log, and stores it where it can serve other sources.
 cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const Job& job, const IndexSlot& slot);

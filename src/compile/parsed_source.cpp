@@ -92,6 +92,8 @@ void ParsedSource::parse_whole() {
   const Preprocessed preprocessed = timeline.measure("preprocess", [&] {
     resident = resident_lines(workshop_.nvrtc, job_.code_options());
     workshop_.clock.let_earlier_writes_settle();
+    if (workshop_.may_fork && prelude_.length != 0)
+      forked_listing_.emplace(workshop_.nvrtc, prelude_program(job_, prelude_));
     return preprocess(workshop_.nvrtc, std::move(program));
   });
   // NVRTC's front end runs once at a time. Long headers are listed while their text is split, and short ones while the
@@ -99,7 +101,9 @@ void ParsedSource::parse_whole() {
   constexpr size_t kLongText = 512 << 10U;
   const std::launch when = preprocessed.text.size() > kLongText ? std::launch::async : std::launch::deferred;
   std::future<HeaderFacts> facts = std::async(when, [this] {
-    return workshop_.timeline.measure("index", [this] { return gather_facts(job_, prelude_, workshop_); });
+    return workshop_.timeline.measure("index", [this] {
+      return gather_facts(job_, prelude_, workshop_, forked_listing_ ? forked_listing_->take() : std::nullopt);
+    });
   });
 
   log_ = preprocessed.log;

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "compile/forked_listing.hpp"
 #include "compile/header_index.hpp"
 #include "compile/workshop.hpp"
 
@@ -47,6 +48,7 @@ class ParsedSource {
   std::string log_;
   bool reused_index_ = false;
   cache::Cached<HeaderIndex> index_;
+  std::optional<ForkedListing> forked_listing_;
   std::future<cache::Cached<HeaderIndex>> coming_index_;  ///< Last, so that its thread ends before the rest goes.
 };
 

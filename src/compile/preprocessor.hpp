@@ -26,6 +26,8 @@ struct Preprocessed {
 struct Listing {
   std::vector<std::string> files;  ///< Every file and in-memory header that was read, but the source itself.
   std::string macros;              ///< The #define lines in force at the end.
+
+  friend void fields(auto& archive, Listing& listing) { archive(listing.files, listing.macros); }
 };
 
 // These drive NVRTC's front end through options that NVIDIA does not document, so each checks what it gets.

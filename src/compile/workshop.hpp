@@ -13,6 +13,7 @@ struct Workshop {
   cache::Cache& cache;
   Timeline& timeline;
   cache::FileClock clock;  ///< Made when the request came.
+  bool may_fork;
 };
 
 }  // namespace whittle::compile

@@ -32,7 +32,7 @@ bool report_verification(const Verification& verification, Json& report) {
 }
 
 int compile(const CompileCommand& command) {
-  const Compiler compiler({.cache = {.use_disk = !command.no_cache}});
+  const Compiler compiler({.cache = {.use_disk = !command.no_cache}, .may_fork = true});
   const Image image = compiler.compile(command.request);
   print_log(image.log());
   Json report = to_json(image);

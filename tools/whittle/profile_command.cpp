@@ -91,7 +91,8 @@ int run(ProfileCommand command) {
   Request request = with_standard_input(std::move(command.request));
   require_other_file(request, command.trace);
   if (request.header_mode == HeaderMode::stock) request.options.emplace_back("--ptxas-options=-v");
-  const Image image = Compiler({.cache = {.use_disk = !command.cold, .reuse_images = false}}).compile(request);
+  const Image image =
+      Compiler({.cache = {.use_disk = !command.cold, .reuse_images = false}, .may_fork = true}).compile(request);
   const Report& report = image.report();
   if (!image.diagnostics().empty()) print_log(image.log());
   if (!command.trace.empty()) write_result(command.trace, to_text(to_trace(report)));
