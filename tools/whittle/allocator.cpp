@@ -2,7 +2,6 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstdint>
 #include <cstdlib>
@@ -17,14 +16,15 @@ void tune_allocator() {
   ::mallopt(M_ARENA_MAX, 1);
   ::mallopt(M_MMAP_MAX, 0);
   ::mallopt(M_TRIM_THRESHOLD, -1);
-  const auto before = reinterpret_cast<uintptr_t>(::sbrk(0));
-  void* volatile reserve = std::malloc(kReserve);  // NOLINT(*-no-malloc)
-  std::free(reserve);                              // NOLINT(*-no-malloc)
-  // A cache hit stays within the small pages at the start, and never pays for clearing a huge one.
-  const uintptr_t start = (before + kHugePage) / kHugePage * kHugePage + kHugePage;
-  const auto end = reinterpret_cast<uintptr_t>(::sbrk(0));
-  if (end > start)
-    ::madvise(reinterpret_cast<void*>(start), end - start, MADV_HUGEPAGE);  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTBEGIN(*-no-malloc,performance-no-int-to-ptr)
+  void* volatile reserve = std::malloc(kReserve);
+  const auto top = reinterpret_cast<uintptr_t>(reserve);
+  std::free(reserve);
+  const uintptr_t start = (top + kHugePage) / kHugePage * kHugePage;
+  if (top == 0 || ::madvise(reinterpret_cast<void*>(start), kReserve - kHugePage, MADV_HUGEPAGE) != 0) return;
+  // Never touched or freed: it makes the next allocation land in the first huge page.
+  [[maybe_unused]] static void* volatile const skipped = std::malloc(start - top);
+  // NOLINTEND(*-no-malloc,performance-no-int-to-ptr)
 }
 
 }  // namespace whittle::cli
