@@ -12,13 +12,13 @@
 
 namespace whittle::compile {
 
-ForkedListing::ForkedListing(const toolkit::Nvrtc& nvrtc, const toolkit::Program& program) {
+ForkedListing::ForkedListing(const std::function<Listings()>& list) {
   if (__libc_single_threaded == 0) return;
   child_ = ::fork();
   if (child_ != 0) return;
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // It shares the parent's cache locks.
   try {
-    output_.write(encode(list_files_and_macros(nvrtc, program)));
+    output_.write(encode(list()));
   } catch (...) {
     ::_exit(1);
   }
@@ -31,11 +31,11 @@ ForkedListing::~ForkedListing() {
   TEMP_FAILURE_RETRY(::waitpid(child_, nullptr, 0));
 }
 
-std::optional<Listing> ForkedListing::take() {
+std::optional<Listings> ForkedListing::take() {
   if (child_ <= 0) return std::nullopt;
   TEMP_FAILURE_RETRY(::waitpid(child_, nullptr, 0));
   child_ = -1;
-  return decode<Listing>(output_.read_at(0, std::numeric_limits<size_t>::max()));
+  return decode<Listings>(output_.read_at(0, std::numeric_limits<size_t>::max()));
 }
 
 }  // namespace whittle::compile

@@ -11,7 +11,7 @@ namespace {
 
 /// The text came from one run of NVRTC and the list of files from another. A header may have gone between the two.
 bool lists_every_file(const slice::Unit& unit, const HeaderFacts& facts, const Job& job) {
-  const std::set<std::string_view> listed(facts.listing.files.begin(), facts.listing.files.end());
+  const std::set<std::string_view> listed(facts.listings.prelude.files.begin(), facts.listings.prelude.files.end());
   return facts.renumbers_lines || std::ranges::all_of(unit.files, [&](const std::string& file) {
            return listed.contains(file) || file == job.name() || file == kBuiltinHeader;
          });
@@ -19,25 +19,25 @@ bool lists_every_file(const slice::Unit& unit, const HeaderFacts& facts, const J
 
 }  // namespace
 
-toolkit::Program prelude_program(const Job& job, const slice::Prelude& prelude) {
+Listings make_listings(const Job& job, const slice::Prelude& prelude, const toolkit::Nvrtc& nvrtc) {
   toolkit::Program program = job.stock_program();
   program.source.resize(prelude.length);
   program.source += '\n';
-  return program;
+  return {list_files_and_macros(nvrtc, std::move(program)), resident_macros(nvrtc, job.code_options())};
 }
 
 HeaderFacts gather_facts(const Job& job, const slice::Prelude& prelude, const Workshop& workshop,
-                         std::optional<Listing> listing) {
+                         std::optional<Listings> listings) {
   HeaderFacts facts;
   slice::SourceScanner scanner = scanner_for(job);
   scanner.add(workshop.nvrtc.builtin_header(), true);
-  facts.listing = listing ? std::move(*listing) : list_files_and_macros(workshop.nvrtc, prelude_program(job, prelude));
-  facts.dependencies = find_dependencies(job, facts.listing.files, workshop.clock, scanner);
+  facts.listings = listings ? std::move(*listings) : make_listings(job, prelude, workshop.nvrtc);
+  facts.dependencies = find_dependencies(job, facts.listings.prelude.files, workshop.clock, scanner);
   for (const slice::PreludeItem& item : prelude.items) {
     if (item.macro.empty()) scanner.add(item.text, true);
   }
-  facts.resident_macros = resident_macros(workshop.nvrtc, job.code_options());
-  scanner.add(facts.resident_macros, true);  // Their values can be pasted too.
+
+  scanner.add(facts.listings.resident_macros, true);  // Their values can be pasted too.
   facts.vocabulary = scanner.vocabulary();
   facts.vocabulary.is_complete = !workshop.nvrtc.builtin_header().empty();
   if (reads_the_clock(scanner)) facts.dependencies.reset();
@@ -51,8 +51,8 @@ cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, co
   index.vocabulary = std::move(facts.vocabulary);
   std::vector<std::string> left_out;
   for (const slice::PreludeItem& item : slot.left_out(index.vocabulary)) left_out.push_back(item.macro);
-  index.macros = slice::MacroTable(facts.resident_macros, facts.listing.macros, left_out);
-  index.predefined = slice::macro_names(facts.resident_macros);
+  index.macros = slice::MacroTable(facts.listings.resident_macros, facts.listings.prelude.macros, left_out);
+  index.predefined = slice::macro_names(facts.listings.resident_macros);
   // A warning about the source itself would be repeated for every other source over these headers.
   const bool serves_others = !index.unit.pieces.empty() && !facts.names_the_source && !contains(index.log, job.name());
   cache::Cached<HeaderIndex> finished{std::make_shared<HeaderIndex>(std::move(index)), nullptr};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compile/forked_listing.hpp"
 #include "compile/header_index.hpp"
 #include "compile/preprocessor.hpp"
 #include "compile/workshop.hpp"
@@ -9,19 +10,18 @@ namespace whittle::compile {
 
 /// The parts of an index that the first compile does not need, so that they can be made beside it.
 struct HeaderFacts {
-  Listing listing;
-  std::string resident_macros;
+  Listings listings;
   slice::Vocabulary vocabulary;
   std::optional<cache::Dependencies> dependencies;  ///< Empty where nothing may be stored.
   bool renumbers_lines = false;
   bool names_the_source = false;  ///< Through __BASE_FILE__.
 };
 
-toolkit::Program prelude_program(const Job& job, const slice::Prelude& prelude);
+Listings make_listings(const Job& job, const slice::Prelude& prelude, const toolkit::Nvrtc& nvrtc);
 
-/// `listing` is that of prelude_program, where it is at hand.
+/// Makes the listings itself unless they are given.
 HeaderFacts gather_facts(const Job& job, const slice::Prelude& prelude, const Workshop& workshop,
-                         std::optional<Listing> listing);
+                         std::optional<Listings> listings);
 
 /// Completes `index`, which holds its unit and its log, and stores it where it can serve other sources.
 cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const Job& job, const IndexSlot& slot);

@@ -90,10 +90,11 @@ void ParsedSource::parse_whole() {
   program.source = job_.source.substr(0, prelude_.length) + marked_body();
   std::set<uint32_t> resident;
   const Preprocessed preprocessed = timeline.measure("preprocess", [&] {
-    resident = resident_lines(workshop_.nvrtc, job_.code_options());
     workshop_.clock.let_earlier_writes_settle();
     if (workshop_.may_fork && prelude_.length != 0)
-      forked_listing_.emplace(workshop_.nvrtc, prelude_program(job_, prelude_));
+      forked_listing_.emplace([this] { return make_listings(job_, prelude_, workshop_.nvrtc); });
+    resident = resident_lines(workshop_.nvrtc, job_.code_options());
+
     return preprocess(workshop_.nvrtc, std::move(program));
   });
   // NVRTC's front end runs once at a time. Long headers are listed while their text is split, and short ones while the

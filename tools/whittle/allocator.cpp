@@ -8,12 +8,11 @@
 
 namespace whittle::cli {
 
-// NVRTC spends much of a short compile faulting in pages that malloc has just given back. So keep one heap that never
+// NVRTC spends much of a short compile faulting in pages that malloc has just given back. So keep a heap that never
 // shrinks, and ask for huge pages in it.
 void tune_allocator() {
   constexpr int kReserve = 512 << 20;  // Address space only.
   constexpr uintptr_t kHugePage = 2 << 20;
-  ::mallopt(M_ARENA_MAX, 1);
   ::mallopt(M_MMAP_MAX, 0);
   ::mallopt(M_TRIM_THRESHOLD, -1);
   // NOLINTBEGIN(*-no-malloc,performance-no-int-to-ptr)
