@@ -15,9 +15,12 @@ struct HeaderIndex {
   slice::MacroTable macros;
   slice::Vocabulary vocabulary;
   std::vector<std::string> predefined;  ///< Macros that exist even without the built-in header.
+  std::vector<std::string> qualifiers;  ///< What each of slice::kQualifiers expands to.
   std::string log;                      ///< The preprocessor's warnings.
 
-  friend void fields(auto& archive, HeaderIndex& i) { archive(i.unit, i.macros, i.vocabulary, i.predefined, i.log); }
+  friend void fields(auto& archive, HeaderIndex& i) {
+    archive(i.unit, i.macros, i.vocabulary, i.predefined, i.qualifiers, i.log);
+  }
 };
 
 /// Finds and stores the index for one job. Its key leaves out the defines that the headers never mention.

@@ -6,12 +6,14 @@
 #include "compile/index_builder.hpp"
 #include "compile/log_lines.hpp"
 #include "slice/lexer.hpp"
+#include "slice/qualifiers.hpp"
 #include "support/text.hpp"
 
 namespace whittle::compile {
 namespace {
 
 // The preprocessor passes unknown pragmas through, so these mark places in its output.
+constexpr std::string_view kQualifiersMark = "#pragma whittle_qualifiers\n";
 constexpr std::string_view kBodyMark = "#pragma whittle_body\n";
 constexpr std::string_view kNameMark = "#pragma whittle_name\n";
 
@@ -33,10 +35,10 @@ ParsedSource::ParsedSource(const Job& job, Workshop& workshop)
 }
 
 /// The source after its prelude, and then the name expressions, which see the macros in force at its end.
-std::string ParsedSource::marked_body() const {
-  std::string text = concat("\n", kBodyMark, "#line ", prelude_.lines + 1, " ", slice::quote(job_.name()), "\n",
-                            std::string_view(job_.source).substr(prelude_.length), "\n\n", kNameMark);
-  for (const std::string& expression : job_.name_expressions()) text += concat(expression, "\n", kNameMark);
+std::string ParsedSource::marked_body(std::string_view body, const std::vector<std::string>& expressions) const {
+  std::string text = concat("\n", kBodyMark, "#line ", prelude_.lines + 1, " ", slice::quote(job_.name()), "\n", body,
+                            "\n\n", kNameMark);
+  for (const std::string& expression : expressions) text += concat(expression, "\n", kNameMark);
   return text;
 }
 
@@ -51,12 +53,29 @@ void ParsedSource::add_body(std::string_view text) {
     throw slice::Unsliceable("a name expression is malformed");
 }
 
-bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index) {
+/// Spares a run of NVRTC, which is a tenth of a small kernel's compile.
+std::optional<Preprocessed> ParsedSource::expand_plain_body(const HeaderIndex& index,
+                                                            const std::vector<slice::PreludeItem>& defines) const {
+  const auto is_macro = [&](std::string_view name) {
+    return index.macros.has(name) || std::ranges::binary_search(index.predefined, name) ||
+           std::ranges::count(defines, name, &slice::PreludeItem::macro) != 0;
+  };
+  std::vector<std::string> texts = job_.name_expressions();
+  texts.emplace_back(body());
+  for (std::string& text : texts) {
+    std::optional<std::string> expanded = slice::expand_qualifiers(text, index.qualifiers, is_macro);
+    if (!expanded) return std::nullopt;
+    text = std::move(*expanded);
+  }
+  return Preprocessed{marked_body(texts.back(), {texts.begin(), texts.end() - 1}), {}};
+}
+
+std::optional<Preprocessed> ParsedSource::preprocess_body(const HeaderIndex& index,
+                                                          const std::vector<slice::PreludeItem>& defines) const {
   toolkit::Program program{.name = job_.name(), .options = job_.code_options()};
   program.options.emplace_back(kSkipBuiltinHeader);
-  const std::string body = marked_body();
-  const std::vector<slice::PreludeItem> defines = slot_.left_out(index.value->vocabulary);
-  std::vector<std::string_view> texts{body};
+  const std::string marked = marked_body(body(), job_.name_expressions());
+  std::vector<std::string_view> texts{marked};
   for (const slice::PreludeItem& define : defines) {
     texts.emplace_back(define.text);
     if (define.text.starts_with('-')) {
@@ -65,21 +84,29 @@ bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index) {
       program.source += define.text + "\n";
     }
   }
-  const slice::MacroTable::Needed macros = index.value->macros.needed_by(texts);
+  const slice::MacroTable::Needed macros = index.macros.needed_by(texts);
   // What such a source finds is not among the index's dependencies.
-  if (macros.probes_files) return false;
-  program.source += macros.directives + body;
-  Preprocessed preprocessed;
+  if (macros.probes_files) return std::nullopt;
+  program.source += macros.directives + marked;
   try {
-    preprocessed = workshop_.timeline.measure("preprocess", [&] { return preprocess(workshop_.nvrtc, program); });
+    return preprocess(workshop_.nvrtc, program);
   } catch (const PreprocessorError&) {
-    return false;  // Its lines would point into the recreated macros.
+    return std::nullopt;  // Its lines would point into the recreated macros.
   }
+}
+
+bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index) {
+  const std::vector<slice::PreludeItem> defines = slot_.left_out(index.value->vocabulary);
+  const std::optional<Preprocessed> preprocessed = workshop_.timeline.measure("preprocess", [&] {
+    std::optional<Preprocessed> plain = expand_plain_body(*index.value, defines);
+    return plain ? std::move(plain) : preprocess_body(*index.value, defines);
+  });
+  if (!preprocessed) return false;
   workshop_.timeline.measure("slice", [&] {
     unit_ = index.value->unit;
-    add_body(after(preprocessed.text, kBodyMark));
+    add_body(after(preprocessed->text, kBodyMark));
   });
-  log_ = join_logs(index.value->log, preprocessed.log);
+  log_ = join_logs(index.value->log, preprocessed->log);
   index_ = index;
   return true;
 }
@@ -87,7 +114,8 @@ bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index) {
 void ParsedSource::parse_whole() {
   Timeline& timeline = workshop_.timeline;
   toolkit::Program program = job_.stock_program();
-  program.source = job_.source.substr(0, prelude_.length) + marked_body();
+  program.source = concat(job_.source.substr(0, prelude_.length), "\n", kQualifiersMark, join(slice::kQualifiers, ";"),
+                          marked_body(body(), job_.name_expressions()));
   std::set<uint32_t> resident;
   const Preprocessed preprocessed = timeline.measure("preprocess", [&] {
     workshop_.clock.let_earlier_writes_settle();
@@ -108,23 +136,25 @@ void ParsedSource::parse_whole() {
   });
 
   log_ = preprocessed.log;
-  HeaderIndex index{.unit = {}, .macros = {}, .vocabulary = {}, .predefined = {}, .log = log_};
+  HeaderIndex index{.unit = {}, .macros = {}, .vocabulary = {}, .predefined = {}, .qualifiers = {}, .log = log_};
+  const std::string expansions = without_directives(before(after(preprocessed.text, kQualifiersMark), kBodyMark));
+  for (const std::string_view expansion : split(expansions, ';')) index.qualifiers.emplace_back(trim(expansion));
   timeline.measure("slice", [&] {
     unit_.omits_host_code = job_.is_lenient;
-    const std::string_view headers = before(preprocessed.text, kBodyMark);
-    const std::string_view body = after(preprocessed.text, kBodyMark);
+    const std::string_view headers = before(preprocessed.text, kQualifiersMark);
+    const std::string_view rest = after(preprocessed.text, kBodyMark);
     const slice::OriginOf origin_of = origins_for(job_, workshop_.installation, resident);
     try {
       slice::split(unit_, headers, origin_of);
       index.unit = unit_;
-      add_body(body);
+      add_body(rest);
     } catch (const slice::Unsliceable&) {
       // The last #include may stand inside a function or a namespace. Then the two parts only parse together.
       unit_ = index.unit = {};
       unit_.omits_host_code = job_.is_lenient;
       name_expressions_.clear();
-      slice::split(unit_, concat(headers, before(body, kNameMark)), origin_of);
-      add_body(body.substr(before(body, kNameMark).size()));
+      slice::split(unit_, concat(headers, before(rest, kNameMark)), origin_of);
+      add_body(rest.substr(before(rest, kNameMark).size()));
     }
   });
   coming_index_ = std::async(std::launch::async, [this, index = std::move(index), facts = std::move(facts)]() mutable {

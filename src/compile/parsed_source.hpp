@@ -36,7 +36,12 @@ class ParsedSource {
  private:
   bool parse_with(const cache::Cached<HeaderIndex>& index);
   void parse_whole();
-  std::string marked_body() const;
+  std::string marked_body(std::string_view body, const std::vector<std::string>& expressions) const;
+  std::optional<Preprocessed> expand_plain_body(const HeaderIndex& index,
+                                                const std::vector<slice::PreludeItem>& defines) const;
+  std::optional<Preprocessed> preprocess_body(const HeaderIndex& index,
+                                              const std::vector<slice::PreludeItem>& defines) const;
+  std::string_view body() const { return std::string_view(job_.source).substr(prelude_.length); }
   void add_body(std::string_view text);
 
   const Job& job_;

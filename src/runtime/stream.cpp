@@ -69,7 +69,7 @@ void Stream::copy(const DeviceMemory& destination, const DeviceMemory& source) c
 void Stream::record(const Event& event) const {
   const CurrentContext driver(context());
   driver->cuEventRecord(event.handle(), handle());
-  state_->count(1, 0);  // Unlike a marker, an event that keeps time is an operation of its own.
+  state_->count(1, 0);  // It may take no slot, but events in a row are not known to be free.
 }
 
 void Stream::wait(const Event& event) const {

@@ -20,6 +20,11 @@ class MacroTable {
     std::string directives;
     bool probes_files = false;  ///< The texts may expand to __has_include.
   };
+  /// Whether the headers define, change or remove a macro of this name.
+  bool has(std::string_view name) const {
+    const NameId id = names_.find(name);
+    return id < spans_.size() && spans_[id].end != 0;
+  }
   /// The directives that the preprocessing of `texts` can depend on.
   Needed needed_by(const std::vector<std::string_view>& texts) const;
 

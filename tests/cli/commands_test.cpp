@@ -87,7 +87,7 @@ TEST_F(Cli, ProfileCompilesEvenWhatIsCachedAndWritesATrace) {
 }
 
 TEST_F(Cli, TrimExplainsWhy) {
-  EXPECT_TRUE(has_text(whittle_cli({"trim", saxpy, "--why", "dim3"}).output,
+  EXPECT_TRUE(has_text(whittle_cli({"trim", saxpy, "--why", "blockDim"}).output,
                        "saxpy.cu:1) is kept because it is in the main file"));
 }
 

@@ -38,6 +38,14 @@ TEST_F(HeaderIndex, ServesAnotherKernelWithTheHeadersMacros) {
   EXPECT_EQ(run(concat(kInclude, "enum { OLD = 20 };"), "OLD + NULL + LENGTH(WORDS)"), "34 index");
 }
 
+TEST_F(HeaderIndex, FollowsAHeaderThatRedefinesAQualifier) {
+  header("#undef __managed__\n#define __managed__ __LINE__\n#undef __host__\n#define __host__ sizeof(short)\n");
+  EXPECT_EQ(run(kInclude, "__managed__"), "3 cold");
+  EXPECT_EQ(run(concat(kInclude, "\n"), "__managed__"), "4 index");
+  EXPECT_EQ(run(concat(kInclude, "// __managed__"), "__host__ + sizeof(\"__host__\")"), "11 index");
+  EXPECT_THROW(run(concat(kInclude, "/* never closed"), "1"), CompileError);
+}
+
 TEST_F(HeaderIndex, IsAsExactAsAnyEntry) {
   header("enum { v = 1 };");
   EXPECT_EQ(run(kInclude, "v"), "1 cold");
