@@ -2,10 +2,14 @@
 // With plain NVRTC, pass -D__CUDA_RUNTIME_H__ and --pre-include=intrinsics.h.
 //
 // The functions are only declared: NVRTC's device library defines them. An overload set stands here whole or not at
-// all, since a missing overload would turn into a silent conversion. From 12.4 on, the compiler knows the vector
-// types, the mathematical functions and the atomics without any header.
+// all, since a missing overload would turn into a silent conversion. The compiler knows the vector types
+// and their constructors, the mathematical functions and the atomics without any header.
 #ifndef WHITTLE_INTRINSICS_H
 #define WHITTLE_INTRINSICS_H
+
+#ifndef __CUDACC_RTC_BUILTIN_VECTOR_TYPES__
+#error "intrinsics.h needs NVRTC 12.4 or later: older ones take too much from their built-in header"
+#endif
 
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
@@ -22,33 +26,6 @@
 #define __maxnreg__(count) __attribute__((maxnreg(count)))
 #define WHITTLE_BUILTIN __attribute__((device_builtin))
 #define WHITTLE_ANYWHERE __host__ __device__
-
-#ifndef __CUDACC_RTC_BUILTIN_VECTOR_TYPES__
-// Two elements are aligned as one value, and so are four, up to 16 bytes.
-#define WHITTLE_VECTORS(name, T)                                                                   \
-  struct WHITTLE_BUILTIN name##1 { T x; };                                                         \
-  struct WHITTLE_BUILTIN __align__(2 * sizeof(T)) name##2 { T x, y; };                             \
-  struct WHITTLE_BUILTIN name##3 { T x, y, z; };                                                   \
-  struct WHITTLE_BUILTIN __align__(sizeof(T) > 4 ? 16 : 4 * sizeof(T)) name##4 { T x, y, z, w; };  \
-  WHITTLE_ANYWHERE name##1 make_##name##1(T);                                                      \
-  WHITTLE_ANYWHERE name##2 make_##name##2(T, T);                                                   \
-  WHITTLE_ANYWHERE name##3 make_##name##3(T, T, T);                                                \
-  WHITTLE_ANYWHERE name##4 make_##name##4(T, T, T, T);
-WHITTLE_VECTORS(char, signed char)
-WHITTLE_VECTORS(uchar, unsigned char)
-WHITTLE_VECTORS(short, short)
-WHITTLE_VECTORS(ushort, unsigned short)
-WHITTLE_VECTORS(int, int)
-WHITTLE_VECTORS(uint, unsigned)
-WHITTLE_VECTORS(long, long)
-WHITTLE_VECTORS(ulong, unsigned long)
-WHITTLE_VECTORS(longlong, long long)
-WHITTLE_VECTORS(ulonglong, unsigned long long)
-WHITTLE_VECTORS(float, float)
-WHITTLE_VECTORS(double, double)
-#undef WHITTLE_VECTORS
-extern "C" __device__ WHITTLE_BUILTIN void __syncthreads();
-#endif
 
 // The compiler's own declarations of fma name this.
 enum WHITTLE_BUILTIN cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };

@@ -222,6 +222,13 @@ Built build_leniently(const Job& job, const UserHeaders& user_headers, Workshop&
 }  // namespace
 
 Built build(const Job& job, Workshop& workshop) {
+  if (job.header_mode == HeaderMode::minimal && !workshop.nvrtc.is_at_least(12, 4)) {
+    Job sliced = job;
+    sliced.header_mode = HeaderMode::sliced;
+    Built built = build(sliced, workshop);
+    if (built.image.fallback_reason.empty()) built.image.fallback_reason = "minimal headers need NVRTC 12.4 or later";
+    return built;
+  }
   const bool slices = job.header_mode == HeaderMode::sliced;
   Builder builder(job, workshop);
   if (std::optional<Built> built = slices ? builder.try_sliced() : std::nullopt) return std::move(*built);

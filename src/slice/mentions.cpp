@@ -175,12 +175,13 @@ TokenIndex MentionReader::read_token(TokenIndex i, bool in_body, MentionList& li
       add_implied({"type_info"}, list);
       break;
     case "<<<"_w:
-      add_implied({"__cudaPushCallConfiguration", "cudaGetParameterBuffer", "cudaGetParameterBufferV2",
-                   "cudaLaunchDevice", "cudaLaunchDeviceV2", "__cudaCDP2GetParameterBuffer",
-                   "__cudaCDP2GetParameterBufferV2", "__cudaCDP2LaunchDevice", "__cudaCDP2LaunchDeviceV2",
-                   "__cudaCDP2LaunchDevice_ptsz", "__cudaCDP2LaunchDeviceV2_ptsz", "cudaLaunchDevice_ptsz",
-                   "cudaLaunchDeviceV2_ptsz", "cudaConfigureCall", "dim3"},
-                  list);
+      add_implied(
+          {"__cudaPushCallConfiguration", "cudaGetParameterBuffer", "cudaGetParameterBufferV2", "cudaLaunchDevice",
+           "cudaLaunchDeviceV2", "__cudaCDP1LaunchDeviceV2", "__cudaCDP1GetParameterBufferV2",
+           "__cudaCDP2GetParameterBuffer", "__cudaCDP2GetParameterBufferV2", "__cudaCDP2LaunchDevice",
+           "__cudaCDP2LaunchDeviceV2", "__cudaCDP2LaunchDevice_ptsz", "__cudaCDP2LaunchDeviceV2_ptsz",
+           "cudaLaunchDevice_ptsz", "cudaLaunchDeviceV2_ptsz", "cudaConfigureCall", "dim3"},
+          list);
       break;
     case "__builtin_source_location"_w:
       add_implied({"source_location", "__impl"}, list);

@@ -89,8 +89,16 @@ class RootFinder {
     // Braces make the first. The compiler declares functions of its own, such as fma, in terms of the others.
     const NameId name = unit_.name_of(piece);
     const bool is_implied = name == "initializer_list"_w || name == "cudaRoundMode"_w || name == "dim3"_w;
-    if (piece.origin == Origin::resident || (is_implied && piece.form == Form::type)) return Rule::language_support;
+    if (piece.origin == Origin::resident || (is_implied && piece.form == Form::type) || is_compiler_helper(piece))
+      return Rule::language_support;
     return Rule::dropped;
+  }
+
+  /// The compiler lowers such things as the copy of a struct to calls of these, and crashes without them.
+  bool is_compiler_helper(const Piece& piece) const {
+    const std::string_view name = unit_.names.spelling(unit_.name_of(piece));
+    return piece.origin == Origin::builtin && piece.form == Form::function && piece.has(trait::kCLinkage) &&
+           (name.starts_with("__cxa_") || (name.starts_with("__") && piece.has(trait::kBody)));
   }
 
   bool is_emitted(const Piece& variable) const {
