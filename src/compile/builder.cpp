@@ -233,7 +233,7 @@ Built build(const Job& job, Workshop& workshop) {
   Builder builder(job, workshop);
   if (std::optional<Built> built = slices ? builder.try_sliced() : std::nullopt) return std::move(*built);
 
-  workshop.clock.let_earlier_writes_settle();
+  if (contains(job.source, "include") || !job.options.pre_includes.empty()) workshop.clock.let_earlier_writes_settle();
   const UserHeaders user_headers = find_user_headers(job, workshop.installation);
   if (Job cleaned = job; job.copied_headers.empty() && replace_marked_headers(cleaned, user_headers))
     return build(cleaned, workshop);

@@ -15,7 +15,7 @@ constexpr uint8_t kMacro = 1U << 2U;
 /// The header that `"name"` or `<name>` at the start of `words` names. They all lie in one line of text.
 HeaderLookup header_named(std::span<const Lexeme> words) {
   if (words.empty()) return {};
-  const std::string_view line(words[0].text.data(), words.back().text.data() + words.back().text.size());
+  const std::string_view line(words[0].text.begin(), words.back().text.end());
   const bool is_quoted = line.starts_with('"');
   if (!is_quoted && !line.starts_with('<')) return {};
   return {.name = std::string(before(line.substr(1), is_quoted ? "\"" : ">")), .is_quoted = is_quoted};

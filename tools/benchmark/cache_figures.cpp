@@ -1,7 +1,10 @@
+#include <array>
+
 #include "cache/disk_store.hpp"
 #include "figures.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
+#include "whittle/bench.hpp"
 #include "whittle/compiler.hpp"
 #include "whittle/example_kernels.hpp"
 #include "whittle/process.hpp"
@@ -46,16 +49,13 @@ std::string microseconds(double seconds) { return fixed(seconds * 1e6, 2) + " us
 
 Figures measure_cache() {
   const Request request{.source = std::string(cli::example_kernels().at("saxpy.cu")), .arch = "sm_90"};
-  Request stock_request = request;
-  stock_request.header_mode = HeaderMode::stock;
-  const Compiler uncached({.cache = {.memory_bytes = 0, .use_disk = false}});
   const Compiler in_memory({.cache = {.use_disk = false}});
   in_memory.compile(request);
   FilledCache small(request, 100);
   FilledCache large(request, 100'000);
   std::array<std::vector<double>, 6> samples;
   for (int round = 0; round < 15; ++round) {
-    samples[0].push_back(seconds_each(1, [&] { uncached.compile(stock_request); }));
+    samples[0].push_back(cli::compile_plainly(request));
     samples[1].push_back(seconds_each(10'000, [&] { in_memory.compile(request); }));
     samples[2].push_back(seconds_each(500, [&] { small.hit(); }));
     samples[3].push_back(seconds_each(500, [&] { large.hit(); }));

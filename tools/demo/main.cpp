@@ -4,6 +4,7 @@
 
 #include "examples.hpp"
 #include "support/text.hpp"
+#include "whittle/bench.hpp"
 #include "whittle/example_kernels.hpp"
 #include "whittle/terminal.hpp"
 
@@ -31,7 +32,7 @@ int run() {
     progress.begin_step(example.file);
     const Compiler compiler({.cache = {.use_disk = false}});
     const std::string source(cli::example_kernels().at(example.file));
-    const double stock = compiler.compile({.source = source, .header_mode = HeaderMode::stock}).report().seconds;
+    const double stock = cli::compile_plainly({.source = source});
     const Image image = compiler.compile({.source = source});
     const double cold = image.report().seconds;
     const double edited = compiler.compile({.source = source + "// edited\n"}).report().seconds;

@@ -28,6 +28,9 @@ struct BenchedFile {
   const Series* find(std::string_view name, bool in_process) const;
 };
 
+/// Seconds for NVRTC alone, without even the bookkeeping of HeaderMode::stock. The request must hold its source.
+double compile_plainly(const Request& request);
+
 /// Every way to compile the request's source, in an order in which each prepares the cache for the next.
 std::vector<Series> series_for(const Request& request);
 

@@ -16,15 +16,6 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-double compile_plainly(const Request& request) {
-  const Stopwatch stopwatch;
-  const toolkit::Installation installation = toolkit::find_installation({});
-  const toolkit::Program program = compile::Job(request, request.source, installation).stock_program();
-  const toolkit::ProgramOutput output = toolkit::Nvrtc::load(installation).compile(program);
-  if (!output.succeeded()) throw CompileError(output.log, {}, "nvrtcCompileProgram", output.status);
-  return stopwatch.seconds();
-}
-
 /// A copy of a source that can be edited, and the caches that go with it.
 class Subject {
  public:
@@ -110,6 +101,15 @@ class Subject {
 };
 
 }  // namespace
+
+double compile_plainly(const Request& request) {
+  const Stopwatch stopwatch;
+  const toolkit::Installation installation = toolkit::find_installation({});
+  const toolkit::Program program = compile::Job(request, request.source, installation).stock_program();
+  const toolkit::ProgramOutput output = toolkit::Nvrtc::load(installation).compile(program);
+  if (!output.succeeded()) throw CompileError(output.log, {}, "nvrtcCompileProgram", output.status);
+  return stopwatch.seconds();
+}
 
 int run(const PlainCommand& command) {
   Request request = command.request;
