@@ -73,7 +73,7 @@ struct Argument {
       static constexpr CUdeviceptr kNull = 0;  // The bytes of a nullptr_t are unspecified.
       argument.data = &kNull;
     } else {
-      argument.data = &value;
+      argument.data = static_cast<const void*>(&value);
     }
     return argument;
   }

@@ -12,6 +12,7 @@ std::vector<KernelInfo> list_kernels(const Job& job, const Generated& generated,
   std::vector<PtxDefinition> entries = read_definitions(generated.output.ptx);
   std::erase_if(entries, [](const PtxDefinition& definition) { return definition.kind != PtxDefinition::Kind::entry; });
   std::vector<KernelInfo> kernels;
+  kernels.reserve(entries.size());
   for (size_t i = 0; i < job.kernels.size(); ++i) {
     kernels.push_back({.name = job.kernels[i], .symbol = generated.output.lowered_names[i]});
   }

@@ -41,8 +41,9 @@ class OwnNames {
                                        words[i - 2].text != "using" && words[i - 1].text != "return");
       if (words[i].is_identifier() && (is_declared || (words[i - 1].text == "define" && words[i - 2].text == "#")))
         names_.emplace(words[i].text);
-      uses_limits_ |=
-          words[i].text == "numeric_limits" && words[i - 2].text == "std" && (i < 4 || words[i - 4].text != "cuda");
+      const bool is_standard =
+          words[i - 1].text == "::" && words[i - 2].text == "std" && (i < 4 || words[i - 4].text != "cuda");
+      if (is_standard) standard_names_.emplace(words[i].text);
     }
   }
 
@@ -58,7 +59,16 @@ class OwnNames {
       if (std::ranges::none_of(names_, clashes)) text += concat("#include \"", kStandInFolder, header, "\"\n");
       scanner.add(embedded_headers().at(header), true);
     }
-    if (uses_limits_) text += concat("#include \"", kStandInFolder, "limits\"\n");
+    // nvcc's headers bring these along too. They come from libcu++, which costs time, so only where they are used.
+    for (const std::string_view header : {"limits", "type_traits", "utility"}) {
+      const auto is_offered = [text = embedded_headers().at(header)](std::string_view name) {
+        const std::string_view stem =
+            name.substr(0, name.size() - (name.ends_with("_v") || name.ends_with("_t") ? 2 : 0));
+        return contains(text, concat("(", name, ")")) || contains(text, concat("(", stem, ")"));
+      };
+      if (std::ranges::any_of(standard_names_, is_offered))
+        text += concat("#include \"", kStandInFolder, header, "\"\n");
+    }
     const slice::Vocabulary vocabulary = scanner.vocabulary();
     for (const std::string& name : names_) {
       if (vocabulary.defines(name)) text += concat("#undef ", name, "\n");
@@ -68,7 +78,7 @@ class OwnNames {
 
  private:
   std::set<std::string> names_;
-  bool uses_limits_ = false;
+  std::set<std::string> standard_names_;  ///< Those that follow `std::`.
 };
 
 }  // namespace

@@ -28,6 +28,9 @@ std::string encoding_problem(std::string_view bytes) {
                           bytes[zero + 3] != '\0' && bytes[zero + 4] == '\0';
   if (has_wide_mark || alternates) return "is in UTF-16 or UTF-32; save it as UTF-8";
   if (zero != std::string_view::npos) return concat("is binary, not source text: byte ", zero, " is zero");
+  // NVRTC sees one line, which a comment at its start would swallow whole.
+  if (contains(trim(bytes), "\r") && !contains(bytes, "\n"))
+    return "ends its lines with CR alone; save it with LF or CRLF";
   return {};
 }
 

@@ -37,6 +37,7 @@ TEST_F(Cli, BadInputGetsItsStatusAndItsCause) {
       {{write_file(folder / "empty.cu", " \n")}, 2, "is empty"},
       {{"-"}, 2, "standard input is empty"},
       {{"/proc/self/exe"}, 2, "is binary"},
+      {{write_file(folder / "cr.cu", "// comment\r__global__ void k() {}\r")}, 2, "CR alone"},
       {{"/dev/zero"}, 2, "over the limit of 64 MiB"},
       {{saxpy, "--arch", "sm_91"}, 2, "sm_90"},
       {{saxpy, "--arch", "hopper"}, 2, "like sm_90"},

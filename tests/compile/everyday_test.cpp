@@ -83,6 +83,11 @@ TEST(StandIns, InfinityAndNanAreConstantsWithTheUsualBits) {
   EXPECT_TRUE(has_constant(compile(storing("__float_as_int(kValue)", "constexpr float kValue = NAN;")), 0x7fc00000));
 }
 
+TEST(StandIns, NamesThatNvccsHeadersBringAlongNeedNoInclude) {
+  EXPECT_TRUE(has_constant(
+      compile(storing("std::is_same_v<uint, unsigned> + std::numeric_limits<int8_t>::max() + std::min(2, 3)")), 130));
+}
+
 TEST(StandIns, WorkBeforeAndAfterLibcuxx) {
   std::string ours;
   for (const auto& header : compile::embedded_headers()) {

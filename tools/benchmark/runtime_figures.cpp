@@ -73,6 +73,7 @@ Figure longest_try(const Context& context, size_t stream_count) {
   const Kernel spin = jit(kKernels, "spin");
   const auto cycles = static_cast<long long>(kKernelSeconds * 1e3 * context.attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE));
   std::vector<Stream> streams;
+  streams.reserve(stream_count);
   for (size_t i = 0; i < stream_count; ++i) streams.emplace_back(context);
   double longest = 0;
   int accepted = 0;

@@ -52,7 +52,7 @@ Cost slice_once(std::string_view text) {
     if (file == "block_sum.cu" && line > 1) peak = std::max(peak, in_use());
     return file == "block_sum.cu" ? slice::Origin::main : slice::Origin::toolkit;
   });
-  const std::string written = slice::write_slice(unit, slice::reach(unit, {}));
+  slice::write_slice(unit, slice::reach(unit, {}));
   return {stopwatch.seconds(), std::max(peak, in_use()) - before};
 }
 
