@@ -39,9 +39,10 @@ class DriverFunction<CUresult(Parameters...)> {
 
 #define WHITTLE_QUOTE(text) #text
 // cuda.h maps a name such as cuMemAlloc to a versioned symbol. The member, its type and the string all follow that.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member
 #define WHITTLE_DRIVER_FUNCTION(name) \
   const DriverFunction<decltype(::name)> name { library_, WHITTLE_QUOTE(name) }
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// The loaded and initialised libcuda.
 class Driver {

@@ -62,8 +62,8 @@ class CommandLine {
   }
 
   template <class Enum>
-  static CLI::Option* add_choice(CLI::App& app, const char* name, std::vector<Enum> choices,
-                                 std::function<void(Enum)> set, const char* help) {
+  static CLI::Option* add_choice(CLI::App& app, const char* name, const std::vector<Enum>& choices,
+                                 const std::function<void(Enum)>& set, const char* help) {
     std::vector<std::string> names;
     names.reserve(choices.size());
     for (const Enum choice : choices) names.emplace_back(to_string(choice));

@@ -19,8 +19,8 @@ std::vector<size_t> read_shape(std::string_view text, const ElementType& type) {
   for (const std::string_view part : split(text, 'x')) {
     const long double extent = parse_value(part);
     if (!(extent >= 1) || extent != std::floor(extent)) throw usage(concat("'", text, "' is not a count of elements"));
-    if ((bytes *= extent) > kMaxBufferBytes)
-      throw usage(concat("a buffer may have at most ", kMaxBufferBytes >> 30U, " GiB"));
+    bytes *= extent;
+    if (bytes > kMaxBufferBytes) throw usage(concat("a buffer may have at most ", kMaxBufferBytes >> 30U, " GiB"));
     shape.push_back(static_cast<size_t>(extent));
   }
   if (shape.empty()) throw usage("the count of elements is missing");
@@ -116,7 +116,7 @@ std::string summarize(const Array& array) {
     if (value(i) > value(greatest)) greatest = i;
     sum += static_cast<double>(value(i));
   }
-  const std::string values = concat(array.type.name(), "[", join(array.shape, "x"), "] = ", join(shown, " "));
+  std::string values = concat(array.type.name(), "[", join(array.shape, "x"), "] = ", join(shown, " "));
   if (array.count() <= 2 * kEachEnd) return values;
   const ElementType total{ElementType::Kind::floating_point, 8};
   return concat(values, "  (min ", array.type.format(array.at(least)), ", max ", array.type.format(array.at(greatest)),
