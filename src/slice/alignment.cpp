@@ -14,11 +14,17 @@ int bracket_change(std::string_view token) {
   return token == ")" || token == "]" || token == "}" ? -1 : 0;
 }
 
+/// With some, an expansion has balanced brackets. With high, a name that survives in the line is no macro either.
+enum class Caution { high, some, none };
+
 /// Matches expanded tokens against their source, in which an identifier may be a macro that stands for any run.
 class Matcher {
  public:
-  Matcher(std::span<const Lexeme> source, std::span<const Lexeme> expanded, bool wants_balance)
-      : source_(source), expanded_(expanded), wants_balance_(wants_balance), origins_(expanded.size()) {}
+  Matcher(std::span<const Lexeme> source, std::span<const Lexeme> expanded, Caution caution)
+      : source_(source), expanded_(expanded), wants_balance_(caution != Caution::none), origins_(expanded.size()) {
+    if (caution != Caution::high) return;
+    for (const Lexeme& token : expanded) survivors_.insert(token.text);
+  }
 
   /// For each expanded token, the index of its source token.
   std::optional<std::vector<size_t>> run() && {
@@ -53,7 +59,7 @@ class Matcher {
   }
 
   bool match_macro(size_t s, size_t e, size_t macros) {
-    if (!source_[s].is_identifier()) return false;
+    if (!source_[s].is_identifier() || survivors_.contains(source_[s].text)) return false;
     const bool has_arguments = s + 1 < source_.size() && source_[s + 1].text == "(";
     return (has_arguments && match_expansion(s, after_arguments(s + 1), e, macros)) ||
            match_expansion(s, s + 1, e, macros);
@@ -79,9 +85,28 @@ class Matcher {
   std::span<const Lexeme> expanded_;
   bool wants_balance_;
   std::vector<size_t> origins_;
+  std::set<std::string_view> survivors_;
   std::set<std::pair<size_t, size_t>> tried_;
   ptrdiff_t budget_ = 20 * static_cast<ptrdiff_t>(expanded_.size()) + 100;  ///< Keeps the search linear.
 };
+
+/// NVRTC may write an expansion on the line where the macro's arguments end. Returns the name of the outermost call
+/// that the line starting at `first` closes, or else `first`.
+size_t call_closed_by_line(const std::vector<Lexeme>& tokens, size_t first) {
+  constexpr size_t kLongestCall = 10'000;
+  int depth = 0;
+  int unopened = 0;
+  for (size_t i = first; i < tokens.size() && (i == first || !tokens[i].starts_line); ++i) {
+    depth += (tokens[i].text == "(" ? 1 : 0) - (tokens[i].text == ")" ? 1 : 0);
+    unopened = std::max(unopened, -depth);
+  }
+  for (size_t i = first; unopened > 0 && i > 1 && first - i < kLongestCall;) {
+    --i;
+    unopened += (tokens[i].text == ")" ? 1 : 0) - (tokens[i].text == "(" ? 1 : 0);
+    if (unopened == 0) return i - 1;
+  }
+  return first;
+}
 
 }  // namespace
 
@@ -113,10 +138,15 @@ std::optional<std::string_view> SourceAligner::source_line(const std::string& fi
 std::vector<SourcePosition> SourceAligner::align(const std::string& file, uint32_t line,
                                                  const std::vector<Lexeme>& tokens) {
   const Source& text = source(file);
-  const auto first = static_cast<size_t>(std::ranges::lower_bound(text.positions, line, {}, &SourcePosition::line) -
-                                         text.positions.begin());
-  for (const bool wants_balance : {true, false}) {
-    const auto origins = Matcher(std::span(text.tokens).subspan(first), tokens, wants_balance).run();
+  const auto line_start = static_cast<size_t>(
+      std::ranges::lower_bound(text.positions, line, {}, &SourcePosition::line) - text.positions.begin());
+  const size_t call = call_closed_by_line(text.tokens, line_start);
+  for (const auto& [first, caution] : {std::pair{line_start, Caution::high},
+                                       {call, Caution::high},
+                                       {line_start, Caution::some},
+                                       {call, Caution::some},
+                                       {line_start, Caution::none}}) {
+    const auto origins = Matcher(std::span(text.tokens).subspan(first), tokens, caution).run();
     if (!origins) continue;
     std::vector<SourcePosition> positions;
     for (size_t i = 0; i < tokens.size(); ++i) {

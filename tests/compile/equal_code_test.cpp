@@ -45,7 +45,8 @@ INSTANTIATE_TEST_SUITE_P(Slicer, Options,
 
 TEST(EqualCode, LineInformationHasTheColumnsFromBeforeMacrosExpanded) {
   Request request = ptx_request(
-      "#include \"h.h\"\n#define AT(i) out[i]\n__global__ void k(int* out) { AT(0) = f(AT(\n1)) + AT(2); }\n");
+      "#include \"h.h\"\n#define AT(i) out[i]\n__global__ void k(int* out) { AT(0) = f(AT(\n1)) + AT(2);\nAT(\n3\n) = "
+      "AT(4); }\n");
   request.headers["h.h"] = "__device__ __forceinline__ int f(int x) { return x * x; }\n";
   request.options = {"-lineinfo"};
   EXPECT_EQ(private_compiler().compile(request).code(), stock_code(request));

@@ -49,7 +49,7 @@ TEST_F(Gpu, EverydayFilesGiveNvccsResults) {
 
 // The host's compiler is nvcc's too, so its values are the right ones.
 #define SAME_VALUE(name) \
-  concat("static_assert(" #name " == ", hexadecimal(name), " && sizeof(" #name ") == ", sizeof(name), ");\n")
+  concat("static_assert(" #name " == ", hexadecimal(name), " && sizeof(" #name ") == ", sizeof(decltype(name)), ");\n")
 #define SAME_TYPE(name)                                            \
   concat("static_assert(sizeof(std::" #name ") == ", sizeof(name), \
          " && (" #name "(-1) < 1) == ", name(-1) < 1 ? 1 : 0, ");\n")
