@@ -42,7 +42,7 @@ class SourceScanner {
   NameId note(const Lexeme& word, bool in_vocabulary);
 
   NameTable names_;
-  std::vector<uint8_t> roles_;
+  std::vector<uint8_t> roles_ = std::vector<uint8_t>(names_.size());
   std::vector<NameId> code_;  ///< The names and parentheses outside directives.
   std::vector<std::vector<HeaderLookup>> includes_;
   std::vector<Expression> expressions_;

@@ -70,6 +70,8 @@ TEST(Slicer, AnyMixOfTokensIsSlicedOrRefusedAndKeptWholeInTheMainFile) {
   EXPECT_GT(sliced, 500);
 }
 
+TEST(Slicer, ScansADirectiveThatNamesNothing) { EXPECT_EQ(fuzz::exercise("#define!\n"), fuzz::Outcome::refused); }
+
 TEST(Slicer, RefusesPastItsLimits) {
   std::string namespaces;
   for (size_t i = 0; i < slice::kMaxNamespaces; ++i) namespaces += concat("namespace n", i, " {}");
