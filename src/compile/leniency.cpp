@@ -16,6 +16,15 @@ constexpr std::array<std::string_view, 10> kImplicitHeaders{"stddef.h",  "stdint
                                                             "stdlib.h",  "string.h",   "stdio.h",  "time.h",
                                                             "algorithm", "sys/types.h"};
 
+const slice::Vocabulary& implicit_vocabulary() {
+  static const slice::Vocabulary vocabulary = [] {
+    slice::SourceScanner scanner;
+    for (const std::string_view header : kImplicitHeaders) scanner.add(embedded_headers().at(header), true);
+    return scanner.vocabulary();
+  }();
+  return vocabulary;
+}
+
 /// The name that an error says is unknown, or empty.
 std::string_view unknown_name(std::string_view message) {
   if (contains(message, "\" has no member \"")) return before(after(message, "no member \""), "\"");
@@ -24,9 +33,7 @@ std::string_view unknown_name(std::string_view message) {
 
 bool is_implicit(std::string_view name) {
   if (name.ends_with("_t") && contains(name, "int")) return true;  // stdint.h pastes its names together.
-  slice::SourceScanner scanner;
-  for (const std::string_view header : kImplicitHeaders) scanner.add(embedded_headers().at(header), true);
-  const slice::Vocabulary vocabulary = scanner.vocabulary();
+  const slice::Vocabulary& vocabulary = implicit_vocabulary();
   return vocabulary.defines(name) || (name.starts_with('u') && vocabulary.spells(name));
 }
 
@@ -50,14 +57,12 @@ class OwnNames {
   /// The text that comes before the source. It steps back from whatever the user declares.
   std::string implicit_header() const {
     std::string text = "#ifndef __linux__\n#define __linux__ 1\n#endif\n";
-    slice::SourceScanner scanner;
     for (const std::string_view header : kImplicitHeaders) {
       const auto clashes = [header](const std::string& name) {
         if (header == "stdint.h") return name.ends_with("_t") && (name.starts_with("int") || name.starts_with("uint"));
         return header == "sys/types.h" && (name == "uint" || name == "ulong" || name == "ushort" || name == "ssize_t");
       };
       if (std::ranges::none_of(names_, clashes)) text += concat("#include \"", kStandInFolder, header, "\"\n");
-      scanner.add(embedded_headers().at(header), true);
     }
     // nvcc's headers bring these along too. They come from libcu++, which costs time, so only where they are used.
     for (const std::string_view header : {"limits", "type_traits", "utility"}) {
@@ -69,9 +74,8 @@ class OwnNames {
       if (std::ranges::any_of(standard_names_, is_offered))
         text += concat("#include \"", kStandInFolder, header, "\"\n");
     }
-    const slice::Vocabulary vocabulary = scanner.vocabulary();
     for (const std::string& name : names_) {
-      if (vocabulary.defines(name)) text += concat("#undef ", name, "\n");
+      if (implicit_vocabulary().defines(name)) text += concat("#undef ", name, "\n");
     }
     return text;
   }
