@@ -3,6 +3,7 @@ project(whittle VERSION 0.1.0 DESCRIPTION "A run-time compiler for CUDA kernels"
 
 option(WHITTLE_BUILD_TOOLS "Build the command-line tool and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WHITTLE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+set(WHITTLE_BUILD_CLANG_TOOL AUTO CACHE STRING "Build whittle-clang: ON, OFF, or AUTO where Clang 22's libraries are found")
 option(WHITTLE_BUILD_FUZZER "Build the libFuzzer target (needs Clang)" OFF)
 option(WHITTLE_WARNINGS_AS_ERRORS "Fail on warnings" OFF)
 option(WHITTLE_STATIC_RUNTIME "Link libcrypto and libstdc++ into the programs, which then start sooner" OFF)
@@ -17,9 +18,11 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -fno-semantic
 if(WHITTLE_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
+# For the programs whose start-up counts.
+add_library(whittle_quick_start INTERFACE)
 if(WHITTLE_STATIC_RUNTIME)
   set(OPENSSL_USE_STATIC_LIBS ON)
-  add_link_options(-static-libstdc++ -static-libgcc)
+  target_link_options(whittle_quick_start INTERFACE -static-libstdc++ -static-libgcc)
 endif()
 
 find_package(CudaHeaders REQUIRED)
@@ -64,6 +67,7 @@ target_include_directories(whittle SYSTEM PRIVATE $<TARGET_PROPERTY:spdlog::spdl
 set_property(SOURCE src/support/log.cpp PROPERTY COMPILE_DEFINITIONS FMT_HEADER_ONLY
              $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_COMPILE_DEFINITIONS>)
 
+include(WhittleKernels)
 if(WHITTLE_BUILD_TOOLS)
   add_subdirectory(tools)
 endif()

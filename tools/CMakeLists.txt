@@ -11,13 +11,17 @@ target_link_libraries(whittle_cli_parts PUBLIC whittle whittle_internals nlohman
 
 add_executable(whittle_cli whittle/main.cpp)
 set_target_properties(whittle_cli PROPERTIES OUTPUT_NAME whittle)
-target_link_libraries(whittle_cli PRIVATE whittle_cli_parts CLI11::CLI11)
+target_link_libraries(whittle_cli PRIVATE whittle_cli_parts whittle_quick_start CLI11::CLI11)
 
 add_library(whittle_examples STATIC demo/examples.cpp)
-target_link_libraries(whittle_examples PUBLIC whittle_cli_parts)
+target_link_libraries(whittle_examples PUBLIC whittle_cli_parts whittle_quick_start)
 add_executable(whittle-demo demo/main.cpp)
 target_link_libraries(whittle-demo PRIVATE whittle_examples)
 
 file(GLOB benchmark_sources CONFIGURE_DEPENDS benchmark/*.cpp)
 add_executable(whittle-benchmark ${benchmark_sources})
-target_link_libraries(whittle-benchmark PRIVATE whittle_cli_parts)
+target_link_libraries(whittle-benchmark PRIVATE whittle_cli_parts whittle_quick_start)
+
+if(WHITTLE_BUILD_CLANG_TOOL)
+  add_subdirectory(whittle-clang)
+endif()

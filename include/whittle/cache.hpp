@@ -23,6 +23,13 @@ struct CacheOptions {
   std::chrono::milliseconds longest_wait = std::chrono::seconds(30);
   /// If false, every request is compiled, as for measuring. Header indexes are still reused, and results stored.
   bool reuse_images = true;
+  /// A Redis or Valkey server, as redis://[[USER]:PASSWORD@]HOST[:PORT][/DB]. Empty means WHITTLE_SHARED_CACHE, and
+  /// "none" means none.
+  std::string shared{};
+  /// For connecting to it and for each answer. After a failure it is left alone for a while.
+  std::chrono::milliseconds shared_timeout = std::chrono::milliseconds(500);
+  /// How long an entry stays there after its last use.
+  std::chrono::seconds shared_expiry = std::chrono::hours(14 * 24);
 };
 
 struct CacheStats {

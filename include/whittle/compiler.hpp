@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,6 +9,7 @@
 #include "whittle/image.hpp"
 #include "whittle/request.hpp"
 #include "whittle/toolkit.hpp"
+#include "whittle/workers.hpp"
 
 namespace whittle {
 
@@ -18,6 +20,12 @@ struct CompilerOptions {
   /// Lets a process that has only one thread fork a short-lived child, which makes its first compile over large
   /// headers faster. The program then sees a SIGCHLD.
   bool may_fork = false;
+  WorkerOptions workers{};
+  /// A `whittle serve` that compiles in this process's place, as unix:PATH or http://HOST:PORT. Empty means
+  /// WHITTLE_SERVER, and "none" means none.
+  std::string server{};
+  /// Its bearer token. Empty means WHITTLE_TOKEN.
+  std::string server_token{};
 };
 
 /// Relocatable images and files, to be linked into one cubin. Fields are only ever added at the end.
@@ -57,6 +65,11 @@ class Compiler {
 
   /// Throws CompileError where the source does not compile, and Error for anything else.
   Image compile(const Request& request) const;
+  /// Compiles in a worker process. The future throws as compile does. The last copy of a Compiler waits for its work.
+  std::future<Image> compile_async(Request request, const Cancellation& cancellation = {}) const;
+  /// One future for each request, in their order, so that one failure costs no other result.
+  std::vector<std::future<Image>> compile_all(std::vector<Request> requests,
+                                              const Cancellation& cancellation = {}) const;
   /// Links with nvJitLink. The result is not cached. Throws as compile does.
   Image link(const LinkRequest& request) const;
   Verification verify(const Request& request) const;

@@ -14,6 +14,8 @@ enum class ErrorKind {
   usage,        ///< A wrong argument, or input that cannot be read.
   environment,  ///< The machine lacks a toolkit, a driver or a GPU.
   driver,       ///< A Driver API call failed.
+  aborted,      ///< A worker crashed, or the compile passed its deadline or its memory cap.
+  cancelled,    ///< The caller gave the compile up.
 };
 
 /// Every failure that Whittle reports.

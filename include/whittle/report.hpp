@@ -14,6 +14,11 @@ enum class CacheOutcome { miss, memory, disk, shared };
 
 std::string_view to_string(CacheOutcome outcome);
 
+/// Which process compiled. A hit in the caller's own caches counts as the caller.
+enum class Site { caller, worker, server };
+
+std::string_view to_string(Site site);
+
 /// A stretch of a compile's time.
 struct Phase {
   /// "cache", "load", "preprocess", "slice", "front end", "optimizer", "ptxas", "nvrtc" or "index".
@@ -40,6 +45,7 @@ struct Report {
   double seconds = 0;
   std::vector<Phase> phases{};
   std::vector<FileTokens> tokens{};  ///< Empty unless this call sliced.
+  Site site = Site::caller;
 };
 
 }  // namespace whittle

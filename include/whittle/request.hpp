@@ -14,6 +14,7 @@ enum class HeaderMode {
   sliced,   ///< The reachable part of its built-in header and of every included one.
   minimal,  ///< Whittle's small intrinsics.h in place of the built-in header.
   stock,    ///< Everything, as without Whittle.
+  exact,    ///< Request::exact_header in place of the built-in header and the includes.
 };
 
 /// One compile. Fields are only ever added at the end.
@@ -39,6 +40,8 @@ struct Request {
   std::vector<std::string> options{};
   /// Rejects host code and standard headers, as NVRTC does, where sliced mode would leave out and stand in for them.
   bool strict = false;
+  /// The path of a header that `whittle-clang trim` made for this source. Naming one selects HeaderMode::exact.
+  std::string exact_header{};
 };
 
 std::string_view to_string(Emit emit);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "whittle/bound.hpp"
 #include "whittle/cache.hpp"
 #include "whittle/compiler.hpp"
 #include "whittle/context.hpp"
@@ -18,3 +19,4 @@
 #include "whittle/request.hpp"
 #include "whittle/stream.hpp"
 #include "whittle/toolkit.hpp"
+#include "whittle/workers.hpp"

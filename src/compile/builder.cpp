@@ -67,7 +67,7 @@ class Builder {
 
   Built build_whole() {
     if (job_.header_mode == HeaderMode::minimal) return build_whole(with_minimal_header(job_), HeaderMode::minimal);
-    return build_whole(job_, HeaderMode::stock);
+    return build_whole(job_, job_.header_mode == HeaderMode::exact ? HeaderMode::exact : HeaderMode::stock);
   }
 
   /// Whether try_sliced has shown that stock NVRTC rejects the source too, for reasons that nvcc would not have.

@@ -21,6 +21,11 @@ std::string_view to_string(CacheOutcome outcome) {
   return {};
 }
 
+std::string_view to_string(Site site) {
+  if (site == Site::caller) return "caller";
+  return site == Site::worker ? "worker" : "server";
+}
+
 Image::Image(std::shared_ptr<const detail::ImageData> data, Report report)
     : data_(std::move(data)), report_(std::move(report)) {}
 

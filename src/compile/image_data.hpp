@@ -32,10 +32,11 @@ struct ImageData {
   bool is_lenient = false;
   std::vector<KernelInfo> kernels;
   std::vector<LoweredName> names;
+  std::string ptx;  ///< Beside a cubin, for a job that mimics NVRTC.
 
   friend void fields(auto& archive, ImageData& d) {
     archive(d.code, d.code_digest, d.emit, d.arch, d.log, d.header_mode, d.fallback_reason, d.is_lenient, d.kernels,
-            d.names);
+            d.names, d.ptx);
   }
 };
 

@@ -49,19 +49,9 @@ std::vector<std::string> toolkit_variables(const ParsedSource& parsed, const sli
   return names;
 }
 
-std::string qualified_name(const slice::Unit& unit, const slice::Piece& piece) {
-  if (piece.form == slice::Form::name_expression) return std::string(unit.text_of(piece));
-  std::string name(piece.declared.count == 0 ? "(unnamed)" : unit.names.spelling(unit.name_of(piece)));
-  if (piece.is_member()) return concat(qualified_name(unit, unit.pieces[piece.parent]), "::", name);
-  for (slice::ScopeId scope = piece.scope; scope != slice::kGlobalScope; scope = unit.scopes[scope].parent) {
-    if (unit.scopes[scope].is_inline == 0) name = concat(unit.names.spelling(unit.scopes[scope].name), "::", name);
-  }
-  return name;
-}
-
 bool declares(const slice::Unit& unit, const slice::Piece& piece, std::string_view wanted) {
   if (wanted.starts_with("::")) wanted.remove_prefix(2);
-  if (contains(wanted, "::")) return concat("::", qualified_name(unit, piece)).ends_with(concat("::", wanted));
+  if (contains(wanted, "::")) return concat("::", unit.qualified_name(piece)).ends_with(concat("::", wanted));
   return std::ranges::any_of(unit.list(piece.declared),
                              [&](slice::NameId id) { return unit.names.spelling(id) == wanted; });
 }
@@ -102,23 +92,10 @@ Verification verify(Job job, Workshop& workshop) {
 std::string trim_source(const Job& requested, Workshop& workshop) {
   const Job job = job_as_built(requested, workshop);
   return with_slice(job, workshop, [&](const ParsedSource& parsed, const slice::Slice& slice) {
-    // Without the option that skips it, the built-in header is there, and its part of the slice must not be.
-    std::string text =
-        concat("// The slice of ", slice::quote(job.name()), " for NVRTC ", workshop.nvrtc.major(), ".",
+    return concat("// The slice of ", slice::quote(job.name()), " for NVRTC ", workshop.nvrtc.major(), ".",
                workshop.nvrtc.minor(), ". It holds text of the toolkit's headers, under their licence.\n",
                "// Options: ", join(job.code_options(), " "), "\n// Add ", kSkipBuiltinHeader,
-               " to skip the rest of NVRTC's built-in header too.\n");
-    slice::Slice builtin_part = slice;
-    slice::Slice rest = slice;
-    for (size_t id = 0; id < slice.size(); ++id) {
-      (parsed.unit().pieces[id].origin <= slice::Origin::builtin ? rest : builtin_part)[id] = {};
-    }
-    slice::Unit builtin_unit = parsed.unit();
-    std::erase_if(builtin_unit.pieces, [](const slice::Piece& piece) { return piece.origin > slice::Origin::builtin; });
-    builtin_unit.lasting_pragmas.clear();
-    text += concat("\n#ifndef __device__\n", slice::make_readable(slice::write_slice(builtin_unit, builtin_part)),
-                   "#endif\n\n");
-    return text + slice::make_readable(slice::write_slice(parsed.unit(), rest));
+               " to skip the rest of NVRTC's built-in header too.\n\n", slice::make_readable(standalone_text(parsed.unit(), slice)));
   });
 }
 
@@ -135,7 +112,7 @@ std::vector<std::vector<Cause>> explain(const Job& job, Workshop& workshop, std:
           if (!slice[first].is_kept() || !declares(unit, unit.pieces[first], name)) continue;
           std::vector<Cause>& chain = chains.emplace_back();
           for (slice::PieceId id = first; id != slice::kNoPiece; id = slice[id].cause) {
-            chain.push_back({qualified_name(unit, unit.pieces[id]), unit.files.at(locations[id].file),
+            chain.push_back({unit.qualified_name(unit.pieces[id]), unit.files.at(locations[id].file),
                              static_cast<int>(locations[id].line), std::string(describe(slice[id].rule))});
           }
         }

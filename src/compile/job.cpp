@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compile/embedded.hpp"
+#include "compile/exact_header.hpp"
 #include "compile/source_text.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -18,6 +19,7 @@ std::string_view to_string(Emit emit) {
 
 std::string_view to_string(HeaderMode mode) {
   if (mode == HeaderMode::sliced) return "sliced";
+  if (mode == HeaderMode::exact) return "exact";
   return mode == HeaderMode::minimal ? "minimal" : "stock";
 }
 
@@ -81,6 +83,11 @@ Job::Job(const Request& request, std::string_view text, const toolkit::Installat
   }
   options.include_dirs.insert(options.include_dirs.end(), installation.include_dirs.begin(),
                               installation.include_dirs.end());
+  if (!request.exact_header.empty()) {
+    use_exact_header(*this, read_source(request.exact_header), request.exact_header);
+  } else if (header_mode == HeaderMode::exact) {
+    throw Error(ErrorKind::usage, "exact headers need the path of one, which whittle-clang trim makes");
+  }
   effective = options;
   effective.add(toolkit::options_from_environment());
   place.folders = {folder_of(name())};
@@ -157,6 +164,7 @@ Digest request_key(const Request& request, std::string_view text) {
   hasher.add(to_string(request.emit)).add(to_string(request.header_mode)).add(request.strict ? 1U : 0U);
   hasher.add_all(request.include_dirs).add_all(request.defines).add_all(request.options);
   hasher.add(environment("NVRTC_PREPEND_FLAGS")).add(environment("NVRTC_APPEND_FLAGS"));
+  if (!request.exact_header.empty()) hasher.add(read_source(request.exact_header));
   return add_headers(hasher, request.headers).finish();
 }
 

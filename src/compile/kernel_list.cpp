@@ -41,11 +41,7 @@ std::vector<DeclaredKernel> declared_kernels(const slice::Unit& unit) {
   std::vector<DeclaredKernel> kernels;
   for (const slice::Piece& piece : unit.pieces) {
     if (!piece.has(slice::trait::kKernel) || piece.origin < slice::Origin::user) continue;
-    std::string name(unit.names.spelling(unit.name_of(piece)));
-    for (slice::ScopeId scope = piece.scope; scope != slice::kGlobalScope; scope = unit.scopes[scope].parent) {
-      if (unit.scopes[scope].is_inline == 0) name = concat(unit.names.spelling(unit.scopes[scope].name), "::", name);
-    }
-    kernels.push_back({std::move(name), piece.has(slice::trait::kTemplate)});
+    kernels.push_back({unit.qualified_name(piece), piece.has(slice::trait::kTemplate)});
   }
   return kernels;
 }

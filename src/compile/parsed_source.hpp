@@ -26,6 +26,7 @@ class ParsedSource {
 
   /// The rest is complete only after this.
   void wait_for_index();
+  const HeaderIndex& index() const { return *index_.value; }
   /// A slice is preprocessed again. A predefined name that is still in it had been undefined, and must stay so.
   std::string undefinitions() const;
   /// Null where the result must not be stored.

@@ -116,7 +116,7 @@ std::string first_difference(std::string_view stock, std::string_view ours) {
 }  // namespace
 
 Verification compare_ptx(std::string_view stock, std::string_view ours,
-                         const std::function<bool(const PtxDefinition&)>& may_be_absent) {
+                         const std::function<bool(const PtxDefinition&)>& may_be_absent, bool allows_more) {
   Verification result;
   auto got = CanonicalPtx(ours).definitions();
   for (const auto& [symbol, wanted] : CanonicalPtx(stock).definitions()) {
@@ -130,6 +130,7 @@ Verification compare_ptx(std::string_view stock, std::string_view ours,
     result.differences.push_back(
         concat(describe(wanted.first), " differs: ", first_difference(wanted.second, match.mapped().second)));
   }
+  if (allows_more) return result;
   for (const auto& extra : got)
     result.differences.push_back(describe(extra.second.first) + " is not in the stock code");
   return result;

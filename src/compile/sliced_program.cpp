@@ -35,6 +35,19 @@ toolkit::Program sliced_program(const Job& job, const ParsedSource& parsed, cons
   return program;
 }
 
+std::string standalone_text(const slice::Unit& unit, const slice::Slice& slice) {
+  slice::Slice builtin_part = slice;
+  slice::Slice rest = slice;
+  for (size_t id = 0; id < slice.size(); ++id) {
+    (unit.pieces[id].origin <= slice::Origin::builtin ? rest : builtin_part)[id] = {};
+  }
+  slice::Unit builtin_unit = unit;
+  std::erase_if(builtin_unit.pieces, [](const slice::Piece& piece) { return piece.origin > slice::Origin::builtin; });
+  builtin_unit.lasting_pragmas.clear();
+  return concat("#ifndef __device__\n", slice::write_slice(builtin_unit, builtin_part), "#endif\n",
+                slice::write_slice(unit, rest));
+}
+
 bool spells_file_names(std::string_view text, const slice::Unit& unit) {
   const std::unordered_set<std::string_view> files(unit.files.begin(), unit.files.end());
   slice::Lexer lexer(text);

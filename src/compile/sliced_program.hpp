@@ -13,6 +13,9 @@ slice::SourceAligner aligner_for(const Job& job);
 /// What NVRTC is given in place of the job's source.
 toolkit::Program sliced_program(const Job& job, const ParsedSource& parsed, const slice::Slice& slice);
 
+/// A slice that compiles whether or not NVRTC skips its built-in header.
+std::string standalone_text(const slice::Unit& unit, const slice::Slice& slice);
+
 /// Whether the text has the name of one of the unit's files in a string, as __FILE__ and assert leave it.
 bool spells_file_names(std::string_view text, const slice::Unit& unit);
 

@@ -41,7 +41,7 @@ std::string_view clean_source(std::string_view bytes, std::string_view name) {
   if (const std::string problem = encoding_problem(bytes); !problem.empty()) {
     throw Error(ErrorKind::usage, concat("'", name, "' ", problem));
   }
-  return bytes.starts_with(kByteOrderMark) ? bytes.substr(kByteOrderMark.size()) : bytes;
+  return without_byte_order_mark(bytes);
 }
 
 }  // namespace whittle::compile

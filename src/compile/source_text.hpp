@@ -5,7 +5,6 @@
 
 namespace whittle::compile {
 
-inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 inline constexpr size_t kMaxSourceBytes = size_t{64} << 20U;
 
 /// A source file's bytes. Throws a usage Error that names the file and the cause.

@@ -16,6 +16,10 @@ struct UserHeaders {
 
 UserHeaders find_user_headers(const Job& job, const toolkit::Installation& installation);
 
+/// The request with its source, its exact header and the user's headers in memory, so that it compiles where those
+/// files are not. It has no include folders. `installation` may be empty.
+Request pack(Request request, const toolkit::Installation& installation);
+
 /// NVRTC rejects a byte-order mark, so this puts a clean copy of each such header in memory. False if there is none.
 bool replace_marked_headers(Job& job, const UserHeaders& headers);
 

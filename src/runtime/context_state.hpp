@@ -86,6 +86,10 @@ class RelaxedCapture {
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
+/// Request::arch for this context. The default target is left empty, since it alone can give way to PTX for a GPU that
+/// is newer than NVRTC.
+std::string arch_to_request(const Context& context);
+
 /// For destructors: calls `release(driver)` in the context, unless that is gone and has taken its handles along.
 template <class Release>
 void release_in(const Context& context, const Release& release) noexcept {

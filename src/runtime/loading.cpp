@@ -58,7 +58,7 @@ void register_module(detail::ContextState& context, const ModulePointer& module)
 }
 
 Module load_bytes(const Context& context, std::string_view bytes, std::string_view origin) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  bytes = without_byte_order_mark(bytes);
   std::string code(bytes);
   const bool is_ptx = runtime::check_code(code, origin) == runtime::CodeFormat::ptx;
   if (is_ptx) std::erase(code, '\r');
@@ -127,10 +127,13 @@ const Compiler& default_compiler() {
   return *compiler;
 }
 
+std::string runtime::arch_to_request(const Context& context) {
+  return context.arch() == default_arch() ? "" : context.arch();
+}
+
 Kernel jit(const std::string& source, const std::string& kernel) {
   const Context context = Context::current();
-  // The default target is the one that can give way to PTX for a GPU that is newer than NVRTC.
-  const std::string arch = context.arch() == default_arch() ? "" : context.arch();
+  const std::string arch = runtime::arch_to_request(context);
   return context.load(default_compiler().compile({.source = source, .kernels = {kernel}, .arch = arch})).kernel(kernel);
 }
 

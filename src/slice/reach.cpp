@@ -19,9 +19,10 @@ bool is_nameless_definition(const Piece& piece) {
 
 class Reacher {
  public:
-  Reacher(const Unit& unit, const Policy& policy)
+  Reacher(const Unit& unit, const Policy& policy, const std::vector<bool>& never_chosen)
       : unit_(unit),
         policy_(policy),
+        never_chosen_(never_chosen),
         scopes_(unit),
         by_name_(unit.names.size(), [this](const auto& add) { for_each_declared(add); }),
         by_family_(unit.scopes.size(), [this](const auto& add) { for_each_callable(add); }),
@@ -120,6 +121,7 @@ class Reacher {
 
   void keep(PieceId id, Verdict verdict) {
     if (slice_[id].is_kept() || (policy_.omits_host_code && is_barred(unit_.pieces[id]))) return;
+    if (id < never_chosen_.size() && never_chosen_[id] && !is_root(verdict.rule)) return;
     slice_[id] = verdict;
     kept_.push_back(id);
   }
@@ -296,6 +298,7 @@ class Reacher {
 
   const Unit& unit_;
   const Policy& policy_;
+  const std::vector<bool>& never_chosen_;
   Scopes scopes_;
   ListIndex by_name_;
   ListIndex by_family_;
@@ -317,6 +320,8 @@ class Reacher {
 
 }  // namespace
 
-Slice reach(const Unit& unit, const Policy& policy) { return Reacher(unit, policy).run(); }
+Slice reach(const Unit& unit, const Policy& policy, const std::vector<bool>& never_chosen) {
+  return Reacher(unit, policy, never_chosen).run();
+}
 
 }  // namespace whittle::slice

@@ -16,7 +16,8 @@ struct Verdict {
 /// One verdict for each piece of a unit.
 using Slice = std::vector<Verdict>;
 
-/// The roots, and whatever any lookup from a kept piece can find.
-Slice reach(const Unit& unit, const Policy& policy);
+/// The roots, and whatever any lookup from a kept piece can find. `never_chosen` marks, by PieceId, what is known to
+/// lose every overload resolution or template match that it takes part in. Unless it is a root, such a piece goes.
+Slice reach(const Unit& unit, const Policy& policy, const std::vector<bool>& never_chosen = {});
 
 }  // namespace whittle::slice

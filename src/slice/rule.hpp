@@ -38,6 +38,8 @@ enum class Rule : uint8_t {
   placeholder,
 };
 
+constexpr bool is_root(Rule rule) { return rule != Rule::dropped && rule < Rule::ordinary_lookup; }
+
 /// The reason in a few words, which complete "kept because ...".
 std::string_view describe(Rule rule);
 

@@ -76,7 +76,7 @@ NameId SourceScanner::note(const Lexeme& word, bool in_vocabulary) {
 
 size_t SourceScanner::add(std::string_view text, bool in_vocabulary) {
   includes_.emplace_back();
-  const std::string joined = join_spliced_lines(text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text);
+  const std::string joined = join_spliced_lines(without_byte_order_mark(text));
   Lexer lexer(joined);
   for (Lexeme word = lexer.next(); !word.at_end(); word = lexer.next()) {
     if (word.starts_directive()) {

@@ -76,7 +76,7 @@ class Tokenizer {
 
   NameId id_of(const Lexeme& lexeme) {
     if (lexeme.is_identifier() &&
-        (lexeme.text.starts_with("\xEF\xBB\xBF") || static_cast<unsigned char>(lexeme.text[0]) >= 0xFE)) {
+        (lexeme.text.starts_with(kByteOrderMark) || static_cast<unsigned char>(lexeme.text[0]) >= 0xFE)) {
       throw Unsliceable("a header starts with a byte-order mark");
     }
     if (lexeme.is_identifier()) return unit_.intern(lexeme.text);

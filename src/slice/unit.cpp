@@ -1,6 +1,18 @@
 #include "slice/unit.hpp"
 
+#include "support/text.hpp"
+
 namespace whittle::slice {
+
+std::string Unit::qualified_name(const Piece& piece) const {
+  if (piece.form == Form::name_expression) return std::string(text_of(piece));
+  std::string name(piece.declared.count == 0 ? "(unnamed)" : names.spelling(name_of(piece)));
+  if (piece.is_member()) return concat(qualified_name(pieces[piece.parent]), "::", name);
+  for (ScopeId scope = piece.scope; scope != kGlobalScope; scope = scopes[scope].parent) {
+    if (scopes[scope].is_inline == 0) name = concat(names.spelling(scopes[scope].name), "::", name);
+  }
+  return name;
+}
 
 Location Locator::at(uint32_t offset) {
   if (offset < offset_) {

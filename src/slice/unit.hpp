@@ -211,6 +211,8 @@ struct Unit {
   std::string_view text_of(const Piece& piece) const {
     return std::string_view(text).substr(piece.begin, piece.end - piece.begin);
   }
+  /// With its classes and namespaces, apart from inline and unnamed ones.
+  std::string qualified_name(const Piece& piece) const;
 
   friend void fields(auto& archive, Unit& u) {
     archive(u.omits_host_code, u.text, u.names, u.meanings, u.files, u.markers, u.lasting_pragmas, u.pragma_arguments,

@@ -32,10 +32,10 @@ class Writer {
   Writer(const Unit& unit, const Slice& slice, SourceAligner* aligner)
       : unit_(unit), slice_(slice), aligner_(aligner), locator_(unit) {}
 
-  std::string run() && {
+  MappedSlice run() && {
     for (PieceId id = 0; id < unit_.pieces.size();) id = write_piece(id);
     write_pragmas_before(static_cast<uint32_t>(unit_.text.size()));
-    return std::move(text_) + '\n';
+    return {std::move(text_) + '\n', std::move(copies_)};
   }
 
  private:
@@ -169,6 +169,7 @@ class Writer {
 
   void copy(TextSpan span) {
     move_to(span.begin);
+    copies_.push_back({text_.size(), span});
     text_.append(unit_.text, span.begin, span.end - span.begin);
     written_to_ = copied_to_ = span.end;
   }
@@ -207,6 +208,7 @@ class Writer {
   Locator locator_;
   Locator copy_locator_{unit_};  ///< Trails the other, and each must ascend.
   std::string text_;
+  std::vector<MappedSlice::Copy> copies_;
   std::vector<PieceId> unwritten_scopes_;
   size_t next_pragma_ = 0;
   uint32_t copied_to_ = 0;
@@ -242,7 +244,9 @@ std::string make_readable(std::string_view written) {
 }
 
 std::string write_slice(const Unit& unit, const Slice& slice, SourceAligner* aligner) {
-  return Writer(unit, slice, aligner).run();
+  return Writer(unit, slice, aligner).run().text;
 }
+
+MappedSlice write_mapped_slice(const Unit& unit, const Slice& slice) { return Writer(unit, slice, nullptr).run(); }
 
 }  // namespace whittle::slice

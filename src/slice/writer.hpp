@@ -11,6 +11,17 @@ namespace whittle::slice {
 /// #line keeps each token on its file and line. With an aligner, also in the column that it had before macros expanded.
 std::string write_slice(const Unit& unit, const Slice& slice, SourceAligner* aligner = nullptr);
 
+/// A written slice, and where its text came from.
+struct MappedSlice {
+  struct Copy {
+    size_t offset = 0;  ///< In `text`.
+    TextSpan source;    ///< In Unit::text.
+  };
+  std::string text;
+  std::vector<Copy> copies;  ///< Ascending.
+};
+MappedSlice write_mapped_slice(const Unit& unit, const Slice& slice);
+
 /// A written slice without its #line directives and blank lines. A comment names each file.
 std::string make_readable(std::string_view written);
 

@@ -9,6 +9,8 @@
 
 namespace whittle {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 /// Strings, characters and integers, joined. Unlike a stream, it ignores the locale.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
@@ -45,6 +47,10 @@ std::optional<Number> parse_number(std::string_view text) {
 }
 
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
 
 /// The parts between separators, empty ones included. Empty text has none.
 std::vector<std::string_view> split(std::string_view text, char separator);

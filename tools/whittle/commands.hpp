@@ -4,16 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "exit_status.hpp"
 #include "whittle/request.hpp"
 
 // Each command is a plain struct of what was typed and a function that returns the exit status.
 
 namespace whittle::cli {
-
-inline constexpr int kDone = 0;
-inline constexpr int kSourceFailed = 1;
-inline constexpr int kWrongUsage = 2;
-inline constexpr int kMachineLacks = 3;
 
 struct CompileCommand {
   Request request;

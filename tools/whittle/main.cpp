@@ -90,6 +90,9 @@ class CommandLine {
     add_choice<HeaderMode>(
         app, "--headers", {HeaderMode::sliced, HeaderMode::minimal, HeaderMode::stock},
         [&request](HeaderMode mode) { request.header_mode = mode; }, "What NVRTC parses (default: sliced)");
+    app.add_option("--exact-header", request.exact_header,
+                   "A header from whittle-clang trim, in place of the built-in header and the includes")
+        ->type_name("FILE");
   }
 
   void add_compile() {
@@ -227,29 +230,10 @@ class CommandLine {
   std::function<int()> chosen_;
 };
 
-int status_for(ErrorKind kind) {
-  if (kind == ErrorKind::usage) return kWrongUsage;
-  return kind == ErrorKind::environment ? kMachineLacks : kSourceFailed;
-}
-
 int execute(const std::vector<std::string>& words) {
-  try {
-    const auto separator = std::ranges::find(words, "--");
-    return CommandLine({separator == words.end() ? separator : separator + 1, words.end()})
-        .execute({words.begin(), separator});
-  } catch (const CompileError& error) {
-    print_log(error.log(), error.hints());
-    return kSourceFailed;
-  } catch (const Error& error) {
-    print_error(concat("whittle: ", error.what(), "\n"));
-    return status_for(error.kind());
-  } catch (const std::bad_alloc&) {
-    print_error("whittle: out of memory\n");
-    return kMachineLacks;
-  } catch (const std::exception& error) {
-    print_error(concat("whittle: ", error.what(), "\n"));
-    return kWrongUsage;
-  }
+  const auto separator = std::ranges::find(words, "--");
+  return CommandLine({separator == words.end() ? separator : separator + 1, words.end()})
+      .execute({words.begin(), separator});
 }
 
 }  // namespace
@@ -259,7 +243,7 @@ int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
   // The benchmark's baseline is NVRTC as any other program has it.
   if (!words.empty() && words[0] != "bench-plain" && words[0] != "bench") whittle::cli::tune_allocator();
-  const int status = whittle::cli::execute(words);
+  const int status = whittle::cli::report_failures("whittle", [&words] { return whittle::cli::execute(words); });
   static_cast<void>(std::fflush(nullptr));
   std::_Exit(status);  // NVRTC's static destructors take milliseconds, and free only memory.
 }

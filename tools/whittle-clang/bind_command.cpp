@@ -1,0 +1,190 @@
+#include <clang/Basic/IdentifierTable.h>
+#include <clang/Basic/SourceManager.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "commands.hpp"
+#include "compile/source_text.hpp"
+#include "compile/user_headers.hpp"
+#include "launchers.hpp"
+#include "parse.hpp"
+#include "slice/lexer.hpp"
+#include "support/text.hpp"
+#include "whittle/compiler.hpp"
+#include "whittle/error.hpp"
+#include "whittle/terminal.hpp"
+
+namespace whittle::ahead {
+namespace {
+
+namespace fs = std::filesystem;
+using slice::quote;
+
+bool is_identifier(std::string_view text, const clang::ASTContext& context) {
+  const std::vector<slice::Lexeme> words = slice::lex(text);
+  return words.size() == 1 && words[0].is_identifier() && words[0].text == text &&
+         !context.Idents.get(text).isKeyword(context.getLangOpts());
+}
+
+std::string namespace_for(const BindCommand& command, const clang::ASTContext& context) {
+  if (command.name_space.empty()) {
+    std::string name = fs::path(command.file).stem();
+    std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+    // Not a name that is taken at global scope by the standard library or by Whittle, as `main` and `exp` are.
+    const auto is_foreign = [&context](const clang::NamedDecl* other) { return context.getSourceManager().isInSystemHeader(other->getLocation()); };
+    const bool is_taken = name == "main" || name == "whittle" || std::ranges::any_of(context.getTranslationUnitDecl()->lookup(&context.Idents.get(name)), is_foreign);
+    return is_identifier(name, context) && !is_taken ? name : "kernels_" + name;
+  }
+  for (std::string_view rest = command.name_space;; rest = after(rest, "::")) {
+    if (!is_identifier(before(rest, "::"), context)) throw Error(ErrorKind::usage, concat("'", command.name_space, "' is no name for a namespace"));
+    if (!contains(rest, "::")) return command.name_space;
+  }
+}
+
+/// Empties the bodies that stand in this file. Lines stay where they were, and so do directives.
+void remove_host_bodies(std::string& text, const std::string& path, const std::vector<BodyRange>& bodies) {
+  const std::optional<FileStamp> stamp = stamp_of(path);
+  if (!stamp) return;
+  std::vector<size_t> line_starts{0};
+  for (size_t at = 0; (at = text.find('\n', at)) != std::string::npos;) line_starts.push_back(++at);
+  std::map<size_t, size_t, std::greater<>> ranges;
+  for (const BodyRange& body : bodies) {
+    if (body.file != path && stamp_of(body.file) != stamp) continue;
+    const auto offset_of = [&](unsigned line, unsigned column) { return line_starts.at(line - 1) + column - 1; };
+    ranges[offset_of(body.first_line, body.first_column)] = offset_of(body.end_line, body.end_column);
+  }
+  for (const auto& [begin, end] : ranges) {
+    if (end >= text.size() || text[begin - 1] != '{' || text[end] != '}') continue;  // Shifted by a byte-order mark.
+    const std::string_view body = std::string_view(text).substr(begin, end - begin);
+    std::string rest;
+    size_t done = 0;
+    const auto skip_to = [&](size_t offset) {
+      rest.append(static_cast<size_t>(std::ranges::count(body.substr(done, offset - done), '\n')), '\n');
+    };
+    slice::Lexer lexer(body);
+    for (slice::Lexeme word = lexer.next(); !word.at_end(); word = lexer.next()) {
+      if (!word.starts_directive()) continue;
+      skip_to(lexer.offset_of(word));
+      lexer.rest_of_line();
+      done = lexer.position();
+      rest += body.substr(lexer.offset_of(word), done - lexer.offset_of(word));
+    }
+    skip_to(body.size());
+    text.replace(begin, end - begin, rest);
+  }
+}
+
+std::string as_literal(std::string_view text) {
+  std::string literal = "\"\"";
+  while (!text.empty()) {
+    const size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
+    std::string line = quote(text.substr(0, length));
+    if (line.ends_with("\\012\"")) line.replace(line.size() - 4, 3, "n");
+    for (size_t at = 0; (at = line.find("??", at)) != std::string::npos;) line.insert(++at, "\\");  // No trigraphs.
+    literal += "\n        " + line;
+    text.remove_prefix(length);
+  }
+  return literal;
+}
+
+std::string write_source_function(const Request& request, const Launchers& launchers) {
+  std::string text = concat("/// Its request() lists the kernels that compile() makes ahead of a launch.\n",
+                            "inline const ::whittle::BoundSource& whittle_source() {\n",
+                            "  static const ::whittle::BoundSource source([] {\n    ::whittle::Request request;\n",
+                            "    request.file = ", quote(request.file), ";\n");
+  if (!request.arch.empty()) text += concat("    request.arch = ", quote(request.arch), ";\n");
+  for (const std::string& name : launchers.name_code) text += concat("    request.kernels.emplace_back(", name, ");\n");
+  for (const std::string& option : request.options) text += concat("    request.options.emplace_back(", quote(option), ");\n");
+  text += concat("    request.source = ", as_literal(request.source), ";\n");
+  for (const auto& [name, header] : request.headers) text += concat("    request.headers[", quote(name), "] = ", as_literal(header), ";\n");
+  return text + "    return request;\n  }());\n  return source;\n}\n";
+}
+
+std::string write_header(const Request& request, const std::string& name_space, const HostTypes& types, const Launchers& launchers) {
+  std::string text = concat("// Written by whittle-clang bind from ", quote(request.file), ". Edit that file, not this one.\n// Compiled together:\n");
+  for (const std::string& name : launchers.names) text += concat("//   ", name, "\n");
+  return concat(text, "#pragma once\n\n#include <cstddef>\n#include <cstdint>\n#include <type_traits>\n#include <whittle/whittle.hpp>\n",
+                types.includes(), "\nnamespace ", name_space, " {\ninline namespace bound {\n\n", types.declarations(),
+                launchers.host_assertions.empty() ? "" : concat("\nnamespace whittle_layout {\n", launchers.host_assertions, "}\n\n"),
+                "template <class... Arguments>\n::std::string whittle_spell() {\n  return ::whittle::spell_arguments(",
+                quote(name_space + "::bound::"), ", {&typeid(Arguments)...});\n}\n\n", write_source_function(request, launchers),
+                launchers.functions, "\n}  // namespace bound\n}  // namespace ", name_space, "\n");
+}
+
+std::string write_depfile(const std::string& output, const std::set<std::string>& files) {
+  const auto escaped = [](std::string_view path) {
+    std::string text;
+    for (const char c : path) text += concat(c == ' ' || c == '#' ? "\\" : (c == '$' ? "$" : ""), c);
+    return text;
+  };
+  std::string text = escaped(output) + ":";
+  for (const std::string& file : files) text += " \\\n  " + escaped(file);
+  return text + "\n";
+}
+
+/// The request with its files in memory, named from the source's folder so that the program holds no path of this
+/// machine. Adds their paths to `files`.
+Request device_request(Request request, const ProgramScan& scan, const toolkit::Installation& installation, std::set<std::string>& files) {
+  const fs::path previous = fs::current_path();
+  fs::current_path(folder_of(request.file));
+  request.file = name_of(request.file);
+  for (std::string& folder : request.include_dirs) folder = fs::proximate(folder);
+  std::erase(request.include_dirs, ".");
+  request.include_dirs.emplace_back(".");
+  const std::string arch = request.arch;
+  request = compile::pack(std::move(request), installation);
+  request.arch = arch;
+  const bool has_host_code = std::ranges::none_of(request.options, [](const std::string& option) { return contains(option, "default-device") || contains(option, "device-as-default"); });
+  if (has_host_code) remove_host_bodies(request.source, request.file, scan.host_bodies);
+  for (auto& [name, text] : request.headers) {
+    if (has_host_code) remove_host_bodies(text, name, scan.host_bodies);
+    if (stamp_of(name)) files.insert(fs::absolute(name));
+  }
+  fs::current_path(previous);
+  return request;
+}
+
+}  // namespace
+
+void run(const BindCommand& command) {
+  const Invocation invocation = invocation_for(command.file, command.flags);
+  const std::string& path = invocation.request.file;
+  cli::require_other_file(invocation.request, command.output);
+  const toolkit::Installation installation = toolkit::find_installation({});
+  const std::string source(compile::clean_source(compile::read_source(path), path));
+  const Ast ast(source, path, Language::host_side, installation, invocation.clang_flags);
+  ast.require_no_errors();
+  const std::string name_space = namespace_for(command, ast.context());
+  const ProgramScan scan = scan_program(ast.context());
+  if (scan.kernels.empty()) throw Error(ErrorKind::usage, concat("'", command.file, "' defines no kernel"));
+
+  std::map<std::string, bool> plain_headers;
+  HostTypes types(ast.context(), [&](const std::string& header) {
+    const auto [known, is_new] = plain_headers.try_emplace(header);
+    // The host's compiler would take a kernel or a device variable for its own.
+    if (const std::string text = is_new ? read_file(header) : ""; is_new && !contains(text, "__global__") && !contains(text, "__constant__")) {
+      known->second = !Ast(concat("#include <cuda_runtime.h>\n#include \"", header, "\"\n"), "plain.cpp", Language::plain, installation, invocation.clang_flags).has_errors();
+    }
+    return known->second;
+  });
+  const Launchers launchers = write_launchers(scan, types, ast.context());
+  for (const std::string& warning : launchers.warnings) cli::print_error(concat("whittle-clang: warning: ", warning, "\n"));
+
+  std::set<std::string> files(scan.files.begin(), scan.files.end());
+  Request request = device_request(invocation.request, scan, installation, files);
+  if (!launchers.device_assertions.empty()) {
+    request.source += concat("\n\nnamespace whittle_layout {\n", launchers.device_assertions, "}\n");
+  }
+  // What NVRTC rejects should stop the build, not the program.
+  Request trial = request;
+  trial.kernels = launchers.names;
+  Compiler({.cache = {.use_disk = false, .shared = "none"}, .server = "none"}).compile(trial);
+
+  if (!command.depfile.empty()) write_output(command.depfile, write_depfile(command.output, files));
+  cli::write_result(command.output, write_header(request, name_space, types, launchers));
+}
+
+}  // namespace whittle::ahead

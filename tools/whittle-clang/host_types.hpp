@@ -1,0 +1,65 @@
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace whittle::ahead {
+
+/// What plain C++ needs in order to spell the types in kernels' signatures. A type comes from its own header where the
+/// host's compiler can read that. Otherwise it is mirrored: declared again with its data members alone.
+class HostTypes {
+ public:
+  /// `is_plain_header` tells whether a header of the user's compiles as C++.
+  HostTypes(clang::ASTContext& context, std::function<bool(const std::string& path)> is_plain_header);
+
+  /// A declaration of `name` with the type, or without a name, the type. Whatever it mentions is provided.
+  std::string spell(clang::QualType type, const std::string& name = {});
+  std::string spell(const clang::Expr& expression);
+  /// "template <...>". A parameter without a name is given one.
+  std::string spell(const clang::TemplateParameterList& parameters);
+  static std::string name_of_parameter(const clang::NamedDecl& parameter, size_t index);
+  const clang::PrintingPolicy& policy() const { return policy_; }
+
+  /// #include lines.
+  std::string includes() const;
+  /// The mirrors, for the namespace of the launchers.
+  std::string declarations() const { return opened_namespaces_ + declarations_; }
+  /// Each complete class that was spelled, or that one which was spelled holds or points to.
+  const std::vector<const clang::CXXRecordDecl*>& records() const { return records_; }
+
+ private:
+  class MentionFinder;
+
+  void provide(const clang::NamedDecl& declaration);
+  void provide_mentions(clang::QualType type);
+  void note_record(const clang::CXXRecordDecl& record);
+  void include_for(const clang::NamedDecl& declaration, const std::string& header);
+  std::string header_of(const clang::Decl& declaration);
+  std::string mirror(const clang::Decl& declaration);
+  std::string mirror_template(const clang::ClassTemplateDecl& pattern);
+  std::string mirror_record(const clang::CXXRecordDecl& record, const std::string& name);
+  std::string mirror_field(const clang::FieldDecl& field);
+  std::string mirror_enum(const clang::EnumDecl& enumeration);
+  std::string mirror_value(const clang::Expr& value, clang::QualType type);
+  std::string alignment_of(const clang::Decl& declaration);
+
+  clang::ASTContext& context_;
+  clang::PrintingPolicy policy_;
+  std::function<bool(const std::string&)> is_plain_header_;
+  std::set<const clang::Decl*> provided_;
+  std::set<const clang::Decl*> opened_;
+  std::vector<std::string> includes_;
+  std::vector<const clang::CXXRecordDecl*> records_;
+  std::string opened_namespaces_;
+  std::string declarations_;
+};
+
+/// `text` inside the named namespaces around `declaration`.
+std::string in_namespaces_of(const clang::Decl& declaration, std::string text);
+
+}  // namespace whittle::ahead

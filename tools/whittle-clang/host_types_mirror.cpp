@@ -1,0 +1,152 @@
+// The part of HostTypes that declares a type of the device source again.
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/Expr.h>
+
+#include "host_types.hpp"
+#include "support/text.hpp"
+
+namespace whittle::ahead {
+namespace {
+
+using llvm::dyn_cast;
+
+/// In `typedef struct {...} name;` the alias gives the name.
+std::string name_of_tag(const clang::TagDecl& tag) {
+  return (tag.getTypedefNameForAnonDecl() != nullptr ? tag.getTypedefNameForAnonDecl()->getName() : tag.getName()).str();
+}
+
+std::string indented(std::string_view text) {
+  std::string result;
+  for (const std::string_view line : split(trim(text), '\n')) result += concat("  ", line, "\n");
+  return result;
+}
+
+}  // namespace
+
+/// Empty for what holds no data and names no type, such as a member function.
+std::string HostTypes::mirror(const clang::Decl& declaration) {
+  if (const auto* field = dyn_cast<clang::FieldDecl>(&declaration)) return mirror_field(*field);
+  if (declaration.isImplicit()) return {};
+  if (const auto* pattern = dyn_cast<clang::ClassTemplateDecl>(&declaration)) return mirror_template(*pattern);
+  if (const auto* enumeration = dyn_cast<clang::EnumDecl>(&declaration)) return mirror_enum(*enumeration);
+  if (const auto* record = dyn_cast<clang::CXXRecordDecl>(&declaration)) {
+    // One without a name is written where its member is.
+    if (name_of_tag(*record).empty() || llvm::isa<clang::ClassTemplateSpecializationDecl>(record)) return {};
+    return mirror_record(*record, name_of_tag(*record)) + ";\n";
+  }
+  if (const auto* alias = dyn_cast<clang::TypedefNameDecl>(&declaration)) {
+    const clang::TagDecl* tag = alias->getUnderlyingType()->getAsTagDecl();
+    const std::string type = spell(alias->getUnderlyingType());
+    const bool is_tag = tag != nullptr && name_of_tag(*tag) == alias->getName() && tag->getDeclContext() == alias->getDeclContext();
+    return is_tag ? "" : concat("using ", alias->getName().str(), " = ", type, ";\n");
+  }
+  if (const auto* shadow = dyn_cast<clang::UsingShadowDecl>(&declaration)) {
+    const auto* type = dyn_cast<clang::TypeDecl>(shadow->getTargetDecl());
+    return type == nullptr ? "" : concat("using ", shadow->getName().str(), " = ", spell(context_.getTypeDeclType(type)), ";\n");
+  }
+  if (const auto* constant = dyn_cast<clang::VarDecl>(&declaration)) {
+    const clang::QualType type = constant->getType();
+    if (!type.isConstQualified() || !constant->hasInit() || !(type->isIntegralOrEnumerationType() || type->isDependentType())) return {};
+    const std::string head = spell(type.getUnqualifiedType(), constant->getName().str());
+    return concat(constant->isStaticDataMember() ? "static" : "inline", " constexpr ", head, " = ", mirror_value(*constant->getInit(), type), ";\n");
+  }
+  if (llvm::isa<clang::TypeAliasTemplateDecl, clang::VarTemplateDecl>(&declaration)) {
+    const auto& pattern = llvm::cast<clang::TemplateDecl>(declaration);
+    const std::string inner = mirror(*pattern.getTemplatedDecl());
+    return inner.empty() ? "" : spell(*pattern.getTemplateParameters()) + inner;
+  }
+  return {};
+}
+
+std::string HostTypes::mirror_template(const clang::ClassTemplateDecl& pattern) {
+  const clang::CXXRecordDecl* primary = pattern.getTemplatedDecl();
+  if (primary->getDefinition() != nullptr) primary = primary->getDefinition();
+  const std::string name = pattern.getName().str();
+  std::string text = spell(*primary->getDescribedClassTemplate()->getTemplateParameters());
+  text += mirror_record(*primary, name) + ";\n";
+  const auto add = [&](const clang::ClassTemplateSpecializationDecl& special, const std::string& head) {
+    std::vector<std::string> arguments;
+    for (const clang::TemplateArgumentLoc& written : special.getTemplateArgsAsWritten()->arguments()) {
+      const clang::TemplateArgument& argument = written.getArgument();
+      if (argument.getKind() == clang::TemplateArgument::Type) arguments.push_back(spell(argument.getAsType()));
+      if (argument.getKind() == clang::TemplateArgument::Expression) arguments.push_back(spell(*argument.getAsExpr()));
+    }
+    text += concat(head, mirror_record(special, concat(name, "<", join(arguments, ", "), ">")), ";\n");
+  };
+  llvm::SmallVector<clang::ClassTemplatePartialSpecializationDecl*> partials;
+  pattern.getPartialSpecializations(partials);
+  for (const auto* partial : partials) add(*partial, spell(*partial->getTemplateParameters()));
+  for (const clang::ClassTemplateSpecializationDecl* special : pattern.specializations()) {
+    if (special->isExplicitSpecialization()) add(*special, "template <>\n");
+  }
+  return text;
+}
+
+std::string HostTypes::mirror_record(const clang::CXXRecordDecl& record, const std::string& name) {
+  const std::string_view key = record.isUnion() ? "union " : "struct ";
+  if (!record.isThisDeclarationADefinition()) return concat(key, name);
+  std::vector<std::string> bases;
+  for (const clang::CXXBaseSpecifier& base : record.bases()) bases.push_back(spell(base.getType()));
+  // A stand-in gives it a table as the original has. Only the device can fill such an object.
+  std::string members = record.isPolymorphic() ? concat("virtual ~", before(name, "<"), "() = default;\n") : "";
+  for (const clang::Decl* member : record.decls()) members += mirror(*member);
+  const bool is_packed = record.hasAttr<clang::PackedAttr>();
+  std::string text = concat(key, is_packed ? "[[gnu::packed]] " : "", alignment_of(record), name, bases.empty() ? "" : " : ",
+                            join(bases, ", "), " {\n", indented(members), "}");
+  const auto* pack = record.getAttr<clang::MaxFieldAlignmentAttr>();
+  if (pack == nullptr || record.isTemplated() || name.empty()) return text;
+  return concat("#pragma pack(push, ", pack->getAlignment() / 8, ")\n", text, ";\n#pragma pack(pop)\nstatic_assert(true)");
+}
+
+std::string HostTypes::mirror_field(const clang::FieldDecl& field) {
+  const clang::CXXRecordDecl* record = field.getType()->getAsCXXRecordDecl();
+  if (record != nullptr && name_of_tag(*record).empty()) {
+    return concat("__extension__ ", mirror_record(*record, ""), " ", field.getName().str(), ";\n");
+  }
+  std::string text = concat(alignment_of(field), field.hasAttr<clang::NoUniqueAddressAttr>() ? "[[no_unique_address]] " : "",
+                            spell(field.getType(), field.getName().str()));
+  if (field.hasAttr<clang::PackedAttr>()) text += " __attribute__((packed))";
+  if (field.isBitField()) return concat(text, " : ", mirror_value(*field.getBitWidth(), context_.IntTy), ";\n");
+  const clang::Expr* initializer = field.getInClassInitializer();
+  if (initializer != nullptr && !initializer->isValueDependent() && initializer->isEvaluatable(context_)) {
+    text += " = " + mirror_value(*initializer, field.getType());
+  }
+  return text + ";\n";
+}
+
+std::string HostTypes::mirror_enum(const clang::EnumDecl& enumeration) {
+  std::string text = concat(enumeration.isScoped() ? "enum class " : "enum ", name_of_tag(enumeration));
+  if (!enumeration.getIntegerType().isNull()) text += " : " + spell(enumeration.getIntegerType());
+  std::string enumerators;
+  for (const clang::EnumConstantDecl* enumerator : enumeration.enumerators()) {
+    enumerators += enumerator->getName();
+    if (const clang::Expr* value = enumerator->getInitExpr()) enumerators += " = " + mirror_value(*value, context_.IntTy);
+    enumerators += ",\n";
+  }
+  return concat(text, " {\n", indented(enumerators), "};\n");
+}
+
+/// An integer is written as its value, so that whatever computed it need not be mirrored.
+std::string HostTypes::mirror_value(const clang::Expr& value, clang::QualType type) {
+  clang::Expr::EvalResult result;
+  if (value.isValueDependent() || type->isDependentType() || !value.EvaluateAsInt(result, context_)) return spell(value);
+  const llvm::APSInt& number = result.Val.getInt();
+  if (type->isBooleanType()) return number.isZero() ? "false" : "true";
+  const std::string digits = llvm::toString(number, 10) + (number.isUnsigned() ? "u" : "");
+  return type->isEnumeralType() ? concat("static_cast<", spell(type.getUnqualifiedType()), ">(", digits, ")") : digits;
+}
+
+std::string HostTypes::alignment_of(const clang::Decl& declaration) {
+  std::string text;
+  for (const auto* aligned : declaration.specific_attrs<clang::AlignedAttr>()) {
+    if (!aligned->isAlignmentDependent()) {
+      text += concat("alignas(", aligned->getAlignment(context_) / 8, ") ");
+    } else {
+      text += concat("alignas(", aligned->isAlignmentExpr() ? spell(*aligned->getAlignmentExpr()) : spell(aligned->getAlignmentType()->getType()), ") ");
+    }
+  }
+  return text;
+}
+
+}  // namespace whittle::ahead
