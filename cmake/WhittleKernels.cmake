@@ -36,7 +36,7 @@ function(whittle_add_kernels target)
       COMMAND_EXPAND_LISTS VERBATIM)
     target_sources(${target} PRIVATE "${header}")
   endforeach()
-  target_include_directories(${target} PRIVATE "${output_folder}")
+  target_include_directories(${target} SYSTEM PRIVATE "${output_folder}")
   # Not target_link_libraries, whose two signatures cannot be mixed on the caller's target.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES whittle::whittle)
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:whittle::whittle>")

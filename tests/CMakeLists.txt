@@ -12,16 +12,39 @@ endif()
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *.cpp */*.cpp)
-add_executable(whittle-tests ${test_sources})
-target_include_directories(whittle-tests PRIVATE .)
-target_compile_options(whittle-tests PRIVATE -O0)
-target_link_libraries(whittle-tests PRIVATE whittle_examples GTest::gtest)
-add_dependencies(whittle-tests whittle_cli)
+add_library(whittle_test_helpers STATIC helpers.cpp)
+target_include_directories(whittle_test_helpers PUBLIC .)
+target_compile_options(whittle_test_helpers PUBLIC -O0)
+target_link_libraries(whittle_test_helpers PUBLIC whittle_cli_parts GTest::gtest)
+add_dependencies(whittle_test_helpers whittle_cli)
 # Relative, so that the tests run in a copy of the checkout on another machine.
 file(RELATIVE_PATH source_from_programs ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${PROJECT_SOURCE_DIR})
-set_property(SOURCE helpers.cpp PROPERTY COMPILE_DEFINITIONS WHITTLE_SOURCE_FROM_PROGRAMS="${source_from_programs}")
-gtest_discover_tests(whittle-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+target_compile_definitions(whittle_test_helpers PRIVATE WHITTLE_SOURCE_FROM_PROGRAMS="${source_from_programs}")
+
+function(whittle_add_tests name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE whittle_test_helpers)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+endfunction()
+
+file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/tests/clang/")
+whittle_add_tests(whittle-tests ${test_sources})
+target_link_libraries(whittle-tests PRIVATE whittle_examples)
+
+if(TARGET whittle-clang)
+  whittle_add_tests(whittle-clang-tests clang/tool_test.cpp clang/intrinsics_test.cpp)
+  target_link_libraries(whittle-clang-tests PRIVATE whittle_clang_parts)
+  add_dependencies(whittle-clang-tests whittle-clang)
+
+  # What bind writes needs no LLVM.
+  target_sources(whittle-tests PRIVATE clang/bound_test.cpp)
+  target_compile_definitions(whittle-tests PRIVATE SHAPES_ANSWER=42)
+  whittle_add_kernels(whittle-tests clang/bound/shapes.cu)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/examples/bound_kernels bound_kernels)
+  add_test(NAME Gpu.TheBoundExampleRuns COMMAND bound-kernels)
+  set_tests_properties(Gpu.TheBoundExampleRuns PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
+endif()
 
 # A program that mixes Whittle with the CUDA runtime. It also shows that the public headers suit nvcc and C++17.
 find_library(WHITTLE_CUDART cudart_static HINTS ${CudaHeaders_PREFIX} PATH_SUFFIXES lib64 lib)

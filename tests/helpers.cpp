@@ -16,6 +16,8 @@ std::string source_path(std::string_view relative) {
   return (programs_folder() / WHITTLE_SOURCE_FROM_PROGRAMS / relative).lexically_normal();
 }
 
+std::string program_path(std::string_view name) { return programs_folder() / name; }
+
 std::vector<std::string> kernels_in(std::string_view folder) {
   std::vector<std::string> paths;
   for (const auto& item : std::filesystem::directory_iterator(source_path(folder))) {
@@ -38,7 +40,7 @@ std::string as_test_name(std::string_view text) {
 }
 
 Finished whittle_cli(std::vector<std::string> arguments, std::vector<std::string> variables, const std::string& input) {
-  arguments.insert(arguments.begin(), programs_folder() / "whittle");
+  arguments.insert(arguments.begin(), program_path("whittle"));
   return cli::run_process(std::move(arguments), std::move(variables), input);
 }
 

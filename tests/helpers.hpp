@@ -19,6 +19,8 @@ using cli::ScratchFolder;
 
 /// A path in the checkout.
 std::string source_path(std::string_view relative);
+/// A program of this build.
+std::string program_path(std::string_view name);
 /// The .cu files of a folder in the checkout, by their paths in it.
 std::vector<std::string> kernels_in(std::string_view folder);
 /// Makes its folders too, and writes in place as an editor would. Returns the path.

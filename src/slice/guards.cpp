@@ -152,6 +152,14 @@ class GuardFinder {
 
 }  // namespace
 
+std::vector<std::string> vector_type_names() {
+  std::vector<std::string> names;
+  for (const std::string_view element : {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "longlong", "ulonglong", "float", "double"}) {
+    for (const char width : {'1', '2', '3', '4'}) names.push_back(std::string(element) + width);
+  }
+  return names;
+}
+
 void GuardReader::note_aliases(const Declaration& declaration) {
   if (declaration.has(trait::kQualified) || declaration.form == Form::using_declaration ||
       declaration.form == Form::deduction_guide)

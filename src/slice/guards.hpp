@@ -35,4 +35,7 @@ class GuardReader {
   std::unordered_map<NameId, std::vector<NameId>> sources_;
 };
 
+/// `float4` and its like. An object of one comes only from code that spells it, or its `make_` function.
+std::vector<std::string> vector_type_names();
+
 }  // namespace whittle::slice

@@ -12,7 +12,7 @@ namespace {
 constexpr uint32_t kFullLookup = Mention::kLookup | Mention::kEveryOverload;
 
 Mention mention(NameId name, NameId qualifier, uint32_t use) {
-  return {.name = name, .qualifier = qualifier & 0xfffffffU, .use = use & 0xfU};
+  return {.name = name, .qualifier = qualifier & 0x7ffffffU, .use = use & 0x1fU};
 }
 
 }  // namespace
@@ -49,7 +49,7 @@ std::vector<Mention> MentionList::finish(bool scope_is_unknown) && {
   for (const NameId space : nominated) {
     for (size_t i = 0; i < count; ++i) {
       const Mention plain = mentions[i];
-      if (plain.qualifier == kNoName && plain.use != 0) mentions.push_back(mention(plain.name, space, plain.use));
+      if (plain.qualifier == kNoName && plain.is_looked_up()) mentions.push_back(mention(plain.name, space, plain.use));
     }
     // "operator" stands for all operators. Those of an unknown scope come with the declarations kept from it.
     if (!scope_is_unknown) mentions.push_back(mention("operator"_w, space, Mention::kLookup));
@@ -249,6 +249,20 @@ bool MentionReader::is_instantiated_at_once(TokenIndex next, bool in_body, const
          tokens_[next] == "{"_w;
 }
 
+bool MentionReader::may_be_member(TokenIndex i, TokenIndex previous) const {
+  if (tokens_[previous] != "::"_w) {
+    const NameId before = tokens_[previous];
+    return before == "."_w || before == "->"_w || before == "~"_w || unknown_classes_ != 0 || class_names_.hides(tokens_[i]);
+  }
+  // `::a::b::name` with two namespaces. Anything shorter could start at a class that has a namespace's name.
+  size_t namespaces = 0;
+  for (; tokens_[previous] == "::"_w && is_namespace(tokens_[previous - 1]); previous -= 2) ++namespaces;
+  if (namespaces < 2 || tokens_[previous] != "::"_w) return true;
+  const NameId owner = tokens_[previous - 1];
+  const bool is_keyword = owner >= "requires"_w && owner <= "co_return"_w;
+  return (is_identifier(owner) && !is_keyword) || owner == ">"_w || (owner == ")"_w && tokens_[tokens_.partner(previous - 1) - 1] == "decltype"_w);
+}
+
 void MentionReader::read_name(TokenIndex i, NameId name, TokenIndex next, bool in_body, MentionList& list) {
   const TokenIndex previous = tokens_[i - 1] == "template"_w && i > Tokens::first() + 1 ? i - 2 : i - 1;
   const NameId follower = tokens_[next];
@@ -280,6 +294,7 @@ void MentionReader::read_name(TokenIndex i, NameId name, TokenIndex next, bool i
     list.introduced.push_back(name);
   }
   if (use != 0 && is_instantiated_at_once(next, in_body, list)) use |= Mention::kAtOnce;
+  if (tokens_[i] != "operator"_w && !may_be_member(i, previous)) use |= Mention::kNoMember;
   list.mentions.push_back(mention(name, qualifier, use));
 }
 

@@ -52,6 +52,10 @@ class MentionReader {
   HiddenNames& parameters() { return parameters_; }
   /// Members of the enclosing classes, which are sure to hide names only in function bodies.
   HiddenNames& members() { return members_; }
+  /// All that the enclosing classes declare. A bare name is a member only if it is among these, or `unknown_classes`
+  /// counts a class around it whose members are not in sight, such as a base.
+  HiddenNames& class_names() { return class_names_; }
+  size_t& unknown_classes() { return unknown_classes_; }
 
  private:
   /// Returns the last token that it used.
@@ -66,6 +70,7 @@ class MentionReader {
   }
   /// Of the name before `next`. A template's body is parsed, and its dependent types made, only when it is used.
   bool is_instantiated_at_once(TokenIndex next, bool in_body, const MentionList& list) const;
+  bool may_be_member(TokenIndex i, TokenIndex previous) const;
   bool declares_local(TokenIndex i) const;
   bool is_hidden(TokenIndex i, bool in_body) const;
 
@@ -74,6 +79,8 @@ class MentionReader {
   HiddenNames parameters_;
   HiddenNames members_;
   HiddenNames locals_;
+  HiddenNames class_names_;
+  size_t unknown_classes_ = 0;
   std::vector<TokenIndex> parameter_names_;
   TokenIndex declared_operator_ = kNoToken;
   TokenIndex template_header_end_ = kNoToken;  ///< Before it, `class T` is a parameter.

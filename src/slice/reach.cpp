@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "slice/guards.hpp"
 #include "slice/list_index.hpp"
 #include "slice/scopes.hpp"
 
@@ -34,6 +35,9 @@ class Reacher {
         associated_(unit.scopes.size()) {}
 
   Slice run() && {
+    for (const std::string& type : vector_type_names()) {
+      if (const NameId maker = unit_.names.find("make_" + type)) names_[maker].makes = unit_.names.find(type);
+    }
     const std::vector<Rule> roots = find_roots(unit_, policy_);
     for (PieceId id = 0; id < roots.size(); ++id) {
       if (roots[id] != Rule::dropped) keep(id, {roots[id]});
@@ -52,6 +56,8 @@ class Reacher {
  private:
   struct NameState {
     PieceId spelled_in = kNoPiece;
+    PieceId named_as_member_in = kNoPiece;
+    NameId makes = kNoName;  ///< For `make_float4`, `float4`.
     PieceId called_in = kNoPiece;
     bool called_with_template_arguments = false;
     bool needs_every_overload = false;
@@ -170,11 +176,11 @@ class Reacher {
     enter_scope(piece.scope, id);
     if (piece.has(trait::kUnnamedType)) keep_earlier_unnamed_types(id);
     for (const PieceId member : members_[id]) {
-      const PieceId speller = names_[unit_.name_of(unit_.pieces[member])].spelled_in;
+      const PieceId speller = names_[unit_.name_of(unit_.pieces[member])].named_as_member_in;
       if (speller != kNoPiece) keep(member, {Rule::named_member, speller});
       if (all_members_needed_by_ != kNoPiece) keep(member, {Rule::all_members, all_members_needed_by_});
     }
-    if (piece.is_member()) spell(unit_.name_of(piece), id);
+    if (piece.is_member()) follow({.name = unit_.name_of(piece)}, id);
     for (const Mention mention : unit_.mentions_of(piece)) follow(mention, id);
   }
 
@@ -226,7 +232,8 @@ class Reacher {
 
   void follow(Mention mention, PieceId cause) {
     spell(mention.name, cause);
-    if (mention.use == 0) return;
+    if ((mention.use & Mention::kNoMember) == 0) name_members(mention.name, cause);
+    if (!mention.is_looked_up()) return;
     const bool is_qualified = mention.qualifier != kNoName;
     const Scopes::Set& searched =
         is_qualified ? scopes_.members_of(mention.qualifier) : scopes_.visible_from(unit_.pieces[cause].scope);
@@ -246,13 +253,23 @@ class Reacher {
     }
   }
 
-  /// Members, and definitions outside their scope, follow the bare name: which class is meant takes types to tell.
-  void spell(NameId name, PieceId cause) {
-    if (names_[name].spelled_in != kNoPiece) return;
-    names_[name].spelled_in = cause;
+  /// Members follow the bare name: which class is meant takes types to tell.
+  void name_members(NameId name, PieceId cause) {
+    if (names_[name].named_as_member_in != kNoPiece) return;
+    names_[name].named_as_member_in = cause;
     for (const PieceId id : by_name_[name]) {
       const Piece& piece = unit_.pieces[id];
       if (piece.is_member() && slice_[piece.parent].is_kept()) keep(id, {Rule::named_member, cause});
+    }
+  }
+
+  /// So do definitions outside their scope, and guards.
+  void spell(NameId name, PieceId cause) {
+    if (names_[name].spelled_in != kNoPiece) return;
+    names_[name].spelled_in = cause;
+    if (names_[name].makes != kNoName) spell(names_[name].makes, cause);
+    for (const PieceId id : by_name_[name]) {
+      const Piece& piece = unit_.pieces[id];
       if (!piece.is_member() && piece.has(trait::kQualified)) find(id, {Rule::outside_definition, cause});
     }
     if (auto waiting = waiting_.extract(name)) {

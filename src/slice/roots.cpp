@@ -169,7 +169,7 @@ class RootFinder {
               for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
                 for (const Mention mention : unit_.mentions_of(unit_.pieces[id])) {
                   const uint32_t how = (mention.use & Mention::kAtOnce) != 0 ? kInstantiates : kLooksUp;
-                  add(mention.name, 4 * id + (mention.use == 0 ? kSpells : how));
+                  add(mention.name, 4 * id + (mention.is_looked_up() ? how : kSpells));
                 }
               }
             }};

@@ -185,9 +185,9 @@ class Splitter {
     if (!declaration.has(trait::kSpecialMember)) {
       const bool picks_overload =
           declaration.form == Form::function && declaration.has(trait::kSpecialization | trait::kInstantiation);
-      const uint32_t use = picks_overload ? Mention::kLookup | Mention::kEveryOverload : Mention::kLookup;
+      const uint32_t use = Mention::kLookup | (picks_overload ? Mention::kEveryOverload : 0) | (scope_is_unknown_ ? 0 : Mention::kNoMember);
       for (const NameId name : open.declared) {
-        if (name != "operator"_w) open.list.mentions.push_back({.name = name, .qualifier = kNoName, .use = use & 0xfU});
+        if (name != "operator"_w) open.list.mentions.push_back({.name = name, .qualifier = kNoName, .use = use & 0x1fU});
       }
     }
   }
@@ -199,7 +199,23 @@ class Splitter {
     piece.mentions = append(unit_.mentions, std::move(open.list).finish(scope_is_unknown_));
   }
 
+  /// Whether a bare name in it may be a member of a class other than those around it.
+  bool sees_other_classes(const Declaration& declaration) const {
+    if (declaration.has(trait::kQualified | trait::kFriend) || declaration.form == Form::opaque) return true;
+    if (!declaration.class_body.empty()) return tokens_.spells({declaration.tokens.begin, declaration.class_body.begin}, ":"_w);
+    // A class that is defined in it, as in a function's body.
+    bool after_key = false;
+    for (TokenIndex i = declaration.tokens.begin; i < declaration.tokens.end; ++i) {
+      const bool is_parameter = tokens_[i - 1] == "<"_w || tokens_[i - 1] == ","_w;
+      after_key |= is_class_key(tokens_[i]) && !is_parameter;
+      if (after_key && tokens_[i] == "{"_w) return true;
+    }
+    return false;
+  }
+
   void read_contents(const Declaration& declaration, OpenPiece& open) {
+    const size_t unknown_classes = sees_other_classes(declaration) ? 1 : 0;
+    reader_.unknown_classes() += unknown_classes;
     const size_t mark = reader_.parameters().mark();
     const bool was_templated = std::exchange(in_template_, in_template_ || declaration.has(trait::kTemplate));
     const auto set_context = [&] {
@@ -242,6 +258,7 @@ class Splitter {
       reader_.read_outline({inner.end, all.end}, kNoToken, open.list);
     }
     reader_.parameters().restore(mark);
+    reader_.unknown_classes() -= unknown_classes;
     in_template_ = was_templated;
   }
 
@@ -264,7 +281,10 @@ class Splitter {
     const std::vector<Declaration> members = parse_members(type.class_body, class_name);
     guards_.note_class(type, members);
     const size_t mark = reader_.members().mark();
+    const size_t names_mark = reader_.class_names().mark();
     for (const Declaration& member : members) {
+      if (member.type) reader_.class_names().hide(member.type->id);
+      for (const DeclaredName& name : member.declarators) reader_.class_names().hide(name.id);
       if (member.has(trait::kFriend | trait::kSpecialMember) || member.form == Form::deduction_guide) continue;
       for (const DeclaredName& name : member.declarators) reader_.members().hide(name.id);
     }
@@ -274,7 +294,11 @@ class Splitter {
         continue;
       }
       // Spelling a member that stays keeps its overloads, its overriders and its definition outside the class.
-      if (const DeclaredName* name = sole_name(member)) owner.list.mentions.push_back({.name = name->id});
+      // All members of a built-in class stay, and only its virtual ones can have relatives elsewhere.
+      const bool has_relatives = unit_.pieces[owner.id].origin > Origin::builtin || member.has(trait::kVirtual) ||
+ (member.form == Form::function && !member.has(trait::kDefinition));
+      if (const DeclaredName* name = sole_name(member); name != nullptr && has_relatives)
+        owner.list.mentions.push_back({.name = name->id});
       owner.list.traits |= member.traits & (trait::kNoInline | trait::kRetained);
       if (member.form == Form::variable && member.has(trait::kStatic)) owner.list.traits |= trait::kStaticData;
       if (member.form == Form::opaque ||
@@ -288,6 +312,7 @@ class Splitter {
       read_contents(member, owner);
     }
     reader_.members().restore(mark);
+    reader_.class_names().restore(names_mark);
   }
 
   void read_member_piece(const Declaration& member, OpenPiece& owner) {
@@ -348,6 +373,11 @@ class Splitter {
 
 void split(Unit& unit, std::string_view preprocessed, const OriginOf& origin_of) {
   const size_t begin = unit.text.size();
+  // The compiler knows these classes without a declaration. As classes, they can guard a specialization.
+  for (const std::string& name : begin == 0 ? vector_type_names() : std::vector<std::string>()) {
+    const NameId id = unit.intern(name);
+    unit.meanings[id] |= meaning::kType;
+  }
   unit.text.append(preprocessed).push_back('\n');
   Splitter(unit, begin, origin_of).run();
 }

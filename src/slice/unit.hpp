@@ -107,13 +107,15 @@ struct Mention {
   static constexpr uint32_t kByArguments = 1U << 1U;
   static constexpr uint32_t kEveryOverload = 1U << 2U;  ///< Not a plain call, so deduction rules no overload out.
   static constexpr uint32_t kAtOnce = 1U << 3U;         ///< Parsing the piece may instantiate what is named.
+  static constexpr uint32_t kNoMember = 1U << 4U;       ///< No class is searched for it.
   static constexpr NameId kGlobal = "::"_w;
   static constexpr NameId kAnywhere = "*"_w;
 
   NameId name = kNoName;
-  uint32_t qualifier : 28 = kNoName;  ///< The name before `::`, the last two namespaces, kGlobal or kAnywhere.
-  uint32_t use : 4 = 0;
+  uint32_t qualifier : 27 = kNoName;  ///< The name before `::`, the last two namespaces, kGlobal or kAnywhere.
+  uint32_t use : 5 = 0;
 
+  bool is_looked_up() const { return (use & kLookup) != 0; }
   bool operator==(const Mention&) const = default;
   bool operator<(const Mention& other) const { return std::bit_cast<uint64_t>(*this) < std::bit_cast<uint64_t>(other); }
 };

@@ -1,0 +1,1 @@
+../../tests/kernels/everyday/whole_program.cu

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace geo {
+struct Span {
+  int first;
+  int count;
+};
+}  // namespace geo
