@@ -12,7 +12,7 @@ endif()
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_library(whittle_test_helpers STATIC helpers.cpp)
+add_library(whittle_test_helpers STATIC helpers.cpp servers.cpp)
 target_include_directories(whittle_test_helpers PUBLIC .)
 target_compile_options(whittle_test_helpers PUBLIC -O0)
 target_link_libraries(whittle_test_helpers PUBLIC whittle_cli_parts GTest::gtest)
@@ -29,7 +29,7 @@ endfunction()
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/tests/clang/")
-whittle_add_tests(whittle-tests ${test_sources})
+whittle_add_tests(whittle-tests ${test_sources} ${PROJECT_SOURCE_DIR}/tools/whittle-worker/landlock.cpp)
 target_link_libraries(whittle-tests PRIVATE whittle_examples)
 
 if(TARGET whittle-clang)

@@ -112,5 +112,6 @@ int main(int argc, char** argv) {
   ::testing::InitGoogleTest(&argc, argv);
   const whittle::cli::ScratchFolder cache;  // The user's own cache stays as it is.
   const whittle::testing::ScopedVariable variable("WHITTLE_CACHE_DIR", cache.path());
+  for (const char* name : {"WHITTLE_SERVER", "WHITTLE_SHARED_CACHE", "WHITTLE_TOKEN"}) ::unsetenv(name);
   return RUN_ALL_TESTS();
 }

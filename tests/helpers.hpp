@@ -17,6 +17,12 @@ namespace whittle::testing {
 using cli::Finished;
 using cli::ScratchFolder;
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool kIsSanitized = true;
+#else
+inline constexpr bool kIsSanitized = false;
+#endif
+
 /// A path in the checkout.
 std::string source_path(std::string_view relative);
 /// A program of this build.

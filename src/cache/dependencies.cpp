@@ -29,7 +29,8 @@ bool has_content(const std::string& path, const Digest& content) {
 
 Digest Place::digest() const {
   std::error_code error;
-  return Hasher().add(source_name).add_all(folders).add(std::filesystem::current_path(error).native()).finish();
+  const std::string working_folder = fence ? "" : std::filesystem::current_path(error);
+  return Hasher().add(source_name).add_all(folders).add(working_folder).finish();
 }
 
 std::string Dependency::path_at(const Place& place) const {
@@ -43,7 +44,7 @@ std::optional<std::vector<std::pair<size_t, FileStamp>>> Dependencies::check(con
     using State = Dependency::State;
     const Dependency& file = files[i];
     const std::string path = file.path_at(at);
-    const std::optional<FileStamp> stamp = stamp_of(path);
+    const std::optional<FileStamp> stamp = !at.fence || at.fence->admits(path) ? stamp_of(path) : std::nullopt;
     if (stamp.has_value() != (file.state != State::absent)) return std::nullopt;
     if (!stamp) continue;
     if (stamp->is_folder() != (file.state == State::folder)) return std::nullopt;
@@ -59,6 +60,12 @@ Dependencies Dependencies::with_stamps(const std::vector<std::pair<size_t, FileS
   Dependencies updated = *this;
   for (const auto& [index, stamp] : stamps) updated.files[index].stamp = stamp;
   return updated;
+}
+
+Dependencies Dependencies::without_stamps() const {
+  Dependencies plain = *this;
+  for (Dependency& file : plain.files) file.stamp = {.size = file.stamp.size};
+  return plain;
 }
 
 Digest Dependencies::digest() const {

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "support/digest.hpp"
+#include "support/fence.hpp"
 #include "support/file.hpp"
 
 namespace whittle::cache {
@@ -13,8 +15,9 @@ namespace whittle::cache {
 struct Place {
   std::string source_name;
   std::vector<std::string> folders;  ///< The source's own, then each include folder.
+  std::shared_ptr<const Fence> fence{};  ///< Set for an untrusted request.
 
-  /// Of all the paths and the working folder.
+  /// Of all the paths and the working folder, which an untrusted request cannot see.
   Digest digest() const;
 };
 
@@ -42,6 +45,8 @@ struct Dependencies {
   /// Empty if they no longer hold. Otherwise the new stamps of files that were touched but not changed.
   std::optional<std::vector<std::pair<size_t, FileStamp>>> check(const Place& at) const;
   Dependencies with_stamps(const std::vector<std::pair<size_t, FileStamp>>& stamps) const;
+  /// For another machine, where an equal stamp would prove nothing.
+  Dependencies without_stamps() const;
   /// Ignores the stamps.
   Digest digest() const;
 

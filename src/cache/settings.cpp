@@ -31,6 +31,8 @@ std::vector<std::string> read_only_folders_for(const CacheOptions& options) {
   return folders;
 }
 
+std::string shared_address_for(const CacheOptions& options) { return setting(options.shared, "WHITTLE_SHARED_CACHE"); }
+
 uint64_t parse_size(std::string_view text, std::string_view origin) {
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789."));
   std::string_view unit = trim(text.substr(digits.size()));

@@ -13,6 +13,7 @@ struct Built {
   std::optional<cache::Dependencies> dependencies;  ///< Empty where the result must not be stored.
   bool reused_index = false;
   std::vector<FileTokens> tokens;
+  Site site = Site::caller;
 };
 
 /// Compiles a job in its header mode. Where slicing fails, stock headers decide. Throws CompileError or Error.

@@ -58,24 +58,24 @@ bool declares(const slice::Unit& unit, const slice::Piece& piece, std::string_vi
 
 }  // namespace
 
-Verification verify(Job job, Workshop& workshop) {
-  // LTO-IR cannot be read, and it holds what relocatable PTX does.
-  if (std::erase_if(job.options.others, [](const std::string& o) { return o == "-dlto" || o == "--dlink-time-opt"; }) !=
-          0 &&
-      !job.options.relocatable) {
-    job.options.others.emplace_back("-rdc=true");
+Verification verify(Job job, Job stock, Workshop& workshop) {
+  for (Job* one : {&job, &stock}) {
+    // LTO-IR cannot be read, and it holds what relocatable PTX does.
+    const auto is_lto = [](const std::string& option) { return option == "-dlto" || option == "--dlink-time-opt"; };
+    if (std::erase_if(one->options.others, is_lto) != 0 && !one->options.relocatable) one->options.others.emplace_back("-rdc=true");
+    one->emit = Emit::ptx;
   }
-  job.emit = Emit::ptx;
   const detail::ImageData ours = build(job, workshop).image;
   if (ours.is_lenient)
     throw Error(ErrorKind::usage,
                 concat("stock NVRTC rejects '", job.name(), "', so there is nothing to compare with"));
-  job = job_as_built(std::move(job), false, workshop);
+  job = job_as_built(std::move(stock), false, workshop);
   const std::vector<std::string> optional_names = ours.header_mode == HeaderMode::sliced
                                                       ? with_slice(job, workshop, toolkit_variables)
                                                       : std::vector<std::string>();
   job.header_mode = HeaderMode::stock;
   Verification result = compare_ptx(build(job, workshop).image.code, ours.code, [&](const PtxDefinition& absent) {
+    if (ours.header_mode == HeaderMode::exact && absent.kind == PtxDefinition::Kind::variable) return true;
     // With the other kernels go their functions, their static variables and the device library's tables.
     if (!job.kernels.empty() && (absent.kind != PtxDefinition::Kind::variable || absent.symbol.starts_with("_ZZ") ||
                                  absent.symbol.starts_with("__")))
@@ -84,7 +84,7 @@ Verification verify(Job job, Workshop& workshop) {
     const bool is_generated = absent.symbol.starts_with("_ZT") || absent.text.starts_with(".extern");
     return absent.kind == PtxDefinition::Kind::variable &&
            (is_generated || std::ranges::any_of(optional_names, in_symbol));
-  });
+  }, ours.header_mode == HeaderMode::exact);
   result.header_mode = ours.header_mode;
   return result;
 }

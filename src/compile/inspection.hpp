@@ -8,7 +8,8 @@
 
 namespace whittle::compile {
 
-Verification verify(Job job, Workshop& workshop);
+/// `stock` is the same job, but for an exact header.
+Verification verify(Job job, Job stock, Workshop& workshop);
 std::string trim_source(const Job& requested, Workshop& workshop);
 std::vector<std::vector<Cause>> explain(const Job& job, Workshop& workshop, std::string_view name);
 

@@ -20,6 +20,12 @@ class Timeline {
     phases_.push_back({std::string(name), start, seconds, std::this_thread::get_id() != owner_});
   }
 
+  /// Of work that another process began at `start`.
+  void add_all(std::vector<Phase> phases, double start) {
+    const std::lock_guard lock(mutex_);
+    for (Phase& phase : phases) phases_.emplace_back(std::move(phase)).start += start;
+  }
+
   /// Returns what `work` does, and records its time even if it throws.
   template <class Work>
   decltype(auto) measure(std::string_view name, const Work& work) {

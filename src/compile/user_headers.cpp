@@ -114,6 +114,7 @@ UserHeaders find_user_headers(const Job& job, const toolkit::Installation& insta
 
 Request pack(Request request, const toolkit::Installation& installation) {
   Job job(request, request.source.empty() ? read_source(request.file) : request.source, installation);
+  const toolkit::Options options = job.options;
   UserHeaders found;
   // As pre-includes, the search follows the indirect names too, and what it then finds may define more of them.
   for (size_t known = ~size_t{0}; known != job.options.pre_includes.size();) {
@@ -139,9 +140,9 @@ Request pack(Request request, const toolkit::Installation& installation) {
   }
 
   request.arch = job.target.name();
-  request.options = job.effective.others;
-  request.options.insert(request.options.end(), job.effective.macros.begin(), job.effective.macros.end());
-  for (const std::string& header : job.effective.pre_includes) request.options.push_back("--pre-include=" + header);
+  request.options = options.others;
+  request.options.insert(request.options.end(), options.macros.begin(), options.macros.end());
+  for (const std::string& header : options.pre_includes) request.options.push_back("--pre-include=" + header);
   if (job.header_mode == HeaderMode::exact) request.header_mode = HeaderMode::stock;
   request.include_dirs.clear();
   request.defines.clear();

@@ -100,7 +100,7 @@ QueueCapacity QueueCapacity::of(const Context& context) {
     hasher.add(environment(name));
   }
   const Digest key = hasher.finish();
-  cache::Cache cache({});
+  cache::Cache cache({.shared = "none"});
   const auto stored = [&] {
     return decode<QueueCapacity>(cache.find_note(key).value_or("")).value_or(QueueCapacity());
   };

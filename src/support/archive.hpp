@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -47,6 +48,10 @@ class ArchiveWriter {
     } else {
       for (const T& value : values) write(value);
     }
+  }
+  void write(const std::map<std::string, std::string>& values) {
+    write(uint64_t{values.size()});
+    for (const auto& [key, value] : values) (*this)(key, value);
   }
   template <class T>
   void write(const std::optional<T>& value) {
@@ -100,6 +105,13 @@ class ArchiveReader {
     } else {
       values.resize(read_count(1));
       for (T& value : values) read(value);
+    }
+  }
+  void read(std::map<std::string, std::string>& values) {
+    for (size_t count = read_count(1); count != 0; --count) {
+      std::string key;
+      read(key);
+      read(values[key]);
     }
   }
   template <class T>

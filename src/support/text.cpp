@@ -33,4 +33,14 @@ std::string_view environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
+std::string to_lower(std::string text) {
+  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return text;
+}
+
+std::string setting(std::string_view given, const char* variable) {
+  const std::string_view value = given.empty() ? trim(environment(variable)) : given;
+  return std::string(value == "none" ? "" : value);
+}
+
 }  // namespace whittle

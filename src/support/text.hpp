@@ -54,6 +54,8 @@ inline std::string_view without_byte_order_mark(std::string_view text) {
 
 /// The parts between separators, empty ones included. Empty text has none.
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// Of ASCII letters.
+std::string to_lower(std::string text);
 std::string_view trim(std::string_view text);
 /// The text after the first `marker`, or empty.
 std::string_view after(std::string_view text, std::string_view marker);
@@ -61,5 +63,7 @@ std::string_view after(std::string_view text, std::string_view marker);
 std::string_view before(std::string_view text, std::string_view marker);
 /// An environment variable, or empty.
 std::string_view environment(const char* name);
+/// `given`, or if that is empty, the environment variable. "none" in either gives empty.
+std::string setting(std::string_view given, const char* variable);
 
 }  // namespace whittle

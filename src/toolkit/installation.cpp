@@ -136,9 +136,10 @@ Installation find_installation(const std::string& library) {
     installation.found_through = "WHITTLE_NVRTC";
   }
   if (installation.library.empty()) std::tie(installation.library, installation.found_through) = search_library();
-  const std::string as_found = std::exchange(installation.library, real_path(installation.library));
+  installation.as_found = std::exchange(installation.library, real_path(installation.library));
+  if (!installation.as_found.starts_with('/')) installation.as_found = installation.library;
   installation.builtins = find_sibling(installation, "libnvrtc-builtins.so.");
-  installation.include_dirs = find_include_dirs(installation.library, as_found);
+  installation.include_dirs = find_include_dirs(installation.library, installation.as_found);
   try {
     Hasher hasher;
     add_identity(installation.library, hasher);

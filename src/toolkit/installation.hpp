@@ -22,6 +22,7 @@ struct Installation {
   std::vector<std::string> include_dirs;
   std::string found_through;
   Digest identity;  ///< Differs between any two builds of NVRTC, and is the same for a copy.
+  std::string as_found{};  ///< `library` before its links were followed. Naming it again gives the same include_dirs.
 
   /// Whether this is one of include_dirs, by whatever path.
   bool is_include_dir(const std::string& folder) const;

@@ -17,6 +17,8 @@ using Figures = std::vector<Figure>;
 
 Figures measure_cache();
 Figures measure_slicer();
+Figures measure_service();
+Figures measure_sweep();
 /// These need a GPU.
 Figures measure_launches();
 Figures measure_queue();

@@ -1,4 +1,4 @@
-// Holds the cache, the slicer and the runtime to their speed targets. Compile times are `whittle bench`'s.
+// Holds the cache, the slicer, the service and the runtime to their speed targets. Compile times are `whittle bench`'s.
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
   using namespace whittle;  // NOLINT(google-build-using-namespace)
   const std::vector<std::pair<std::string, benchmark::Figures (*)()>> parts{{"cache", benchmark::measure_cache},
                                                                             {"slicer", benchmark::measure_slicer},
-                                                                            {"launch", benchmark::measure_launches},
+                                                                            {"service", benchmark::measure_service}, {"sweep", benchmark::measure_sweep}, {"launch", benchmark::measure_launches},
                                                                             {"queue", benchmark::measure_queue}};
   const std::vector<std::string> wanted(argv + 1, argv + argc);
   bool all_met = true;
@@ -31,6 +31,6 @@ int main(int argc, char** argv) {
       all_met &= error.kind() == ErrorKind::environment;
     }
   }
-  if (!any_ran) cli::print_error("usage: whittle-benchmark [cache] [slicer] [launch] [queue]\n");
+  if (!any_ran) cli::print_error("usage: whittle-benchmark [cache] [slicer] [service] [sweep] [launch] [queue]\n");
   return any_ran && all_met ? 0 : 1;
 }

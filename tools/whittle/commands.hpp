@@ -6,13 +6,27 @@
 
 #include "exit_status.hpp"
 #include "whittle/request.hpp"
+#include "whittle/workers.hpp"
 
 // Each command is a plain struct of what was typed and a function that returns the exit status.
 
 namespace whittle::cli {
 
+struct WorkerFlags {
+  unsigned jobs = 0;
+  double timeout = 0;
+  std::string memory{};
+
+  bool is_given() const { return jobs != 0 || timeout != 0 || !memory.empty(); }
+  WorkerOptions options() const;
+};
+
 struct CompileCommand {
   Request request;
+  std::vector<std::string> files;
+  std::vector<std::string> sweeps;
+  WorkerFlags workers;
+  std::string server;
   std::string output;
   bool emit_is_given = false;
   bool json = false;
@@ -85,6 +99,17 @@ struct CacheCommand {
   bool json = false;
 };
 int run(const CacheCommand& command);
+
+struct ServeCommand {
+  std::string socket;
+  std::string host = "127.0.0.1";
+  int port = -1;
+  std::string token_file;
+  WorkerFlags workers{.timeout = 60};
+  size_t queue = 256;
+  size_t connections = 2048;
+};
+int run(const ServeCommand& command);
 
 struct DoctorCommand {
   bool json = false;

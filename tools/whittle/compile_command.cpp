@@ -1,22 +1,32 @@
 #include <filesystem>
 
+#include "batch.hpp"
+#include "cache/settings.hpp"
 #include "commands.hpp"
-#include "image_json.hpp"
+#include "service/image_json.hpp"
+#include "support/file.hpp"
+#include "support/stopwatch.hpp"
 #include "support/text.hpp"
+#include "terminal.hpp"
 #include "whittle/compiler.hpp"
 
 namespace whittle::cli {
 namespace {
+
+using service::to_json;
 
 Emit implied_emit(const CompileCommand& command) {
   if (command.output.ends_with(".ltoir") || contains(join(command.request.options, " "), "-dlto")) return Emit::ltoir;
   return command.output.ends_with(".ptx") || command.request.arch.starts_with("compute_") ? Emit::ptx : Emit::cubin;
 }
 
-std::string output_path(const CompileCommand& command, Emit emit) {
+bool is_batch(const CompileCommand& command) { return command.files.size() > 1 || !command.sweeps.empty(); }
+
+std::string output_path(const CompileCommand& command, const Variant& variant, Emit emit) {
+  const std::string name = concat(variant.stem, ".", to_string(emit));
+  if (is_batch(command)) return path_in(command.output, name);
   if (!command.output.empty()) return command.output;
-  if (emit == Emit::ptx && !command.json) return "-";
-  return std::filesystem::path(command.request.file).filename().replace_extension(to_string(emit));
+  return emit == Emit::ptx && !command.json ? "-" : name;
 }
 
 bool report_verification(const Verification& verification, Json& report) {
@@ -31,34 +41,85 @@ bool report_verification(const Verification& verification, Json& report) {
   return verification.differences.empty();
 }
 
-int compile(const CompileCommand& command) {
-  const Compiler compiler({.cache = {.use_disk = !command.no_cache}, .may_fork = true});
-  const Image image = compiler.compile(command.request);
+/// Writes the image unless it fails verification. Returns the exit status.
+int deliver(const CompileCommand& command, const Compiler& compiler, const Variant& variant, const Image& image, Json& report) {
   print_log(image.log());
-  Json report = to_json(image);
-  const bool is_sound = !command.verify || report_verification(compiler.verify(command.request), report);
-  if (is_sound) {
-    const std::string output = output_path(command, image.emit());
-    require_other_file(command.request, output);
-    write_result(output, image.code());
-    report["output"] = output;
+  report.update(to_json(image));
+  if (command.verify && !report_verification(compiler.verify(variant.request), report)) return kSourceFailed;
+  const std::string output = output_path(command, variant, image.emit());
+  require_other_file(variant.request, output);
+  write_result(output, image.code());
+  report["output"] = output;
+  return kDone;
+}
+
+int compile_one(const CompileCommand& command, const Compiler& compiler, const Variant& variant) {
+  try {
+    const Image image = command.workers.is_given() ? compiler.compile_async(variant.request).get() : compiler.compile(variant.request);
+    Json report = Json::object();
+    const int status = deliver(command, compiler, variant, image, report);
+    if (command.json) print_json(report);
+    return status;
+  } catch (const Error& error) {
+    const bool is_outcome = error.kind() == ErrorKind::compile || error.kind() == ErrorKind::aborted;
+    if (command.json && is_outcome) print_json(to_json(Failure::from(std::current_exception())));
+    throw;
   }
-  if (command.json) print_json(report);
-  return is_sound ? kDone : kSourceFailed;
+}
+
+int compile_many(const CompileCommand& command, const Compiler& compiler, const std::vector<Variant>& variants) {
+  const Stopwatch stopwatch;
+  if (command.output == "-") throw Error(ErrorKind::usage, "with several files or a sweep, -o names a folder");
+  if (!command.output.empty()) std::filesystem::create_directories(command.output);
+  std::vector<std::future<Image>> images;
+  images.reserve(variants.size());
+  for (const Variant& variant : variants) images.push_back(compiler.compile_async(variant.request));
+
+  Json results = Json::array();
+  int worst = kDone;
+  size_t failed = 0;
+  ProgressBar progress(variants.size());
+  for (size_t i = 0; i < variants.size(); ++i) {
+    progress.begin_step(variants[i].label);
+    images[i].wait();
+    ProgressBar::clear();
+    Json& report = results.emplace_back(Json{{"file", variants[i].request.file}, {"sweep", variants[i].swept}});
+    const int status = report_failures("whittle", [&] {
+      try {
+        return deliver(command, compiler, variants[i], images[i].get(), report);
+      } catch (const std::exception&) {
+        report.update(to_json(Failure::from(std::current_exception())));
+        throw;
+      }
+    });
+    if (status == kDone) continue;
+    print_error(concat("whittle: failed: ", variants[i].label, "\n"));
+    worst = std::max(worst, status);
+    ++failed;
+  }
+  if (command.json) print_json({{"failed", failed}, {"seconds", stopwatch.seconds()}, {"results", results}});
+  if (failed != 0) print_error(concat("whittle: ", failed, " of ", variants.size(), " failed\n"));
+  return worst;
 }
 
 }  // namespace
 
+WorkerOptions WorkerFlags::options() const {
+  WorkerOptions options{.count = jobs};
+  if (timeout > 0) options.deadline = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(timeout));
+  if (!memory.empty()) options.memory_bytes = cache::parse_size(memory, "--max-memory");
+  return options;
+}
+
 int run(CompileCommand command) {
   if (command.json && command.output == "-") throw Error(ErrorKind::usage, "--json and -o - both want standard output");
   if (!command.emit_is_given) command.request.emit = implied_emit(command);
-  command.request = with_standard_input(std::move(command.request));
-  try {
-    return compile(command);
-  } catch (const CompileError& error) {
-    if (command.json) print_json(to_json(error));
-    throw;
-  }
+  const std::vector<Variant> variants = expand_batch(command.request, command.files, command.sweeps);
+  const Compiler compiler({.cache = {.use_disk = !command.no_cache, .shared = command.no_cache ? "none" : ""},
+                           .may_fork = true,
+                           .workers = command.workers.options(),
+                           .server = command.server});
+  return is_batch(command) ? compile_many(command, compiler, variants) : compile_one(command, compiler, variants[0]);
 }
 
 }  // namespace whittle::cli

@@ -2,7 +2,8 @@
 #include <map>
 
 #include "commands.hpp"
-#include "image_json.hpp"
+#include "service/image_json.hpp"
+#include "terminal.hpp"
 #include "support/text.hpp"
 #include "whittle/compiler.hpp"
 
@@ -71,7 +72,7 @@ Json to_trace(const Report& report) {
 }
 
 Json to_profile(const Image& image) {
-  Json profile = to_json(image);
+  Json profile = service::to_json(image);
   profile["phases"] = profile["tokens"] = Json::array();
   for (const Phase& phase : image.report().phases) {
     profile["phases"].push_back({{"name", phase.name},

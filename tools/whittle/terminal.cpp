@@ -113,7 +113,7 @@ void ProgressBar::begin_step(std::string_view label) {
                      " ", label.substr(0, 40)));
 }
 
-ProgressBar::~ProgressBar() {
+void ProgressBar::clear() {
   if (error_is_terminal()) print_error("\r\033[K");
 }
 

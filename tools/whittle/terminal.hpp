@@ -39,9 +39,11 @@ class ProgressBar {
   explicit ProgressBar(size_t steps) : steps_(steps) {}
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
+  ~ProgressBar() { clear(); }
 
   void begin_step(std::string_view label);
+  /// Makes room for a message, until the next step.
+  static void clear();
 
  private:
   size_t steps_;
