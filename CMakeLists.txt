@@ -3,6 +3,7 @@ project(whittle VERSION 0.1.0 DESCRIPTION "A run-time compiler for CUDA kernels"
 
 option(WHITTLE_BUILD_TOOLS "Build the command-line tool and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WHITTLE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WHITTLE_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 set(WHITTLE_BUILD_CLANG_TOOL AUTO CACHE STRING "Build whittle-clang: ON, OFF, or AUTO where Clang 22's libraries are found")
 option(WHITTLE_BUILD_FUZZER "Build the libFuzzer target (needs Clang)" OFF)
 option(WHITTLE_WARNINGS_AS_ERRORS "Fail on warnings" OFF)
@@ -58,12 +59,35 @@ target_include_directories(whittle_internals INTERFACE src)
 target_compile_definitions(whittle_internals INTERFACE OPENSSL_API_COMPAT=10101)
 target_link_libraries(whittle_internals INTERFACE OpenSSL::Crypto Hiredis::Hiredis nlohmann_json::nlohmann_json Boost::headers)
 
-add_library(whittle ${library_sources} embedded.cpp)
-add_library(whittle::whittle ALIAS whittle)
-target_include_directories(whittle PUBLIC include)
-target_include_directories(whittle SYSTEM PUBLIC ${CudaHeaders_INCLUDE_DIR})
-target_compile_features(whittle PUBLIC cxx_std_17)
-target_link_libraries(whittle PRIVATE whittle_internals Threads::Threads ${CMAKE_DL_LIBS})
+add_library(whittle_objects OBJECT ${library_sources} embedded.cpp)
+target_link_libraries(whittle_objects PRIVATE whittle_internals)
+target_compile_options(whittle_objects PRIVATE $<$<CONFIG:>:-O2>) # Speed is the point, also without a build type.
+add_library(whittle_static STATIC $<TARGET_OBJECTS:whittle_objects>)
+add_library(whittle_shared SHARED $<TARGET_OBJECTS:whittle_objects>)
+foreach(kind objects static shared)
+  target_include_directories(whittle_${kind} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_include_directories(whittle_${kind} SYSTEM PUBLIC $<BUILD_INTERFACE:${CudaHeaders_INCLUDE_DIR}>)
+  target_compile_features(whittle_${kind} PUBLIC cxx_std_17)
+  target_link_libraries(whittle_${kind} PRIVATE OpenSSL::Crypto Hiredis::Hiredis Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(whittle_${kind} PROPERTIES OUTPUT_NAME whittle EXPORT_NAME ${kind})
+endforeach()
+set_target_properties(whittle_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                                                LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/whittle.map)
+target_link_options(whittle_shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/whittle.map LINKER:--gc-sections)
+
+# What a project links that builds Whittle as a part of itself. The run path is how its programs find whittle-worker.
+function(whittle_offer target alias library)
+  add_library(${target} INTERFACE)
+  add_library(whittle::${alias} ALIAS ${target})
+  target_link_libraries(${target} INTERFACE ${library})
+  target_link_options(${target} INTERFACE "-Wl,-rpath,${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+  add_dependencies(${target} whittle-worker)
+endfunction()
+whittle_offer(whittle_offered_static static whittle_static)
+whittle_offer(whittle_offered_shared shared whittle_shared)
+whittle_offer(whittle whittle $<IF:$<BOOL:${BUILD_SHARED_LIBS}>,whittle_shared,whittle_static>)
+
 set_property(SOURCE src/service/compiler.cpp PROPERTY COMPILE_DEFINITIONS WHITTLE_VERSION="${PROJECT_VERSION}")
 set_property(SOURCE src/toolkit/installation.cpp PROPERTY COMPILE_DEFINITIONS WHITTLE_BUILD_TOOLKIT="${CudaHeaders_PREFIX}")
 set(companions_folder "${CMAKE_INSTALL_LIBDIR}/whittle")
@@ -73,7 +97,7 @@ set_property(SOURCE src/support/companions.cpp PROPERTY COMPILE_DEFINITIONS
              WHITTLE_COMPANIONS_FROM_BIN="${companions_from_bin}" WHITTLE_COMPANIONS_INSTALLED="${companions_installed}")
 
 # One file logs, so spdlog and its fmt are compiled into that file and no program has to find them at run time.
-target_include_directories(whittle SYSTEM PRIVATE $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_INCLUDE_DIRECTORIES>)
+target_include_directories(whittle_objects SYSTEM PRIVATE $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_INCLUDE_DIRECTORIES>)
 set_property(SOURCE src/support/log.cpp PROPERTY COMPILE_DEFINITIONS FMT_HEADER_ONLY
              $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_COMPILE_DEFINITIONS>)
 
@@ -85,4 +109,7 @@ endif()
 if(WHITTLE_BUILD_TESTS OR WHITTLE_BUILD_FUZZER)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(WHITTLE_INSTALL)
+  include(Install)
 endif()

@@ -8,7 +8,7 @@ endif()
 find_path(
   CudaHeaders_INCLUDE_DIR nvrtc.h
   HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH ENV CONDA_PREFIX ${nvcc_prefix} "${PROJECT_SOURCE_DIR}/.toolkit"
-  PATHS /usr/local/cuda /opt/cuda
+  PATHS /usr/local/cuda /opt/cuda ${CudaHeaders_LAST_RESORT}
   PATH_SUFFIXES include targets/x86_64-linux/include targets/sbsa-linux/include)
 find_file(CudaHeaders_DRIVER_HEADER cuda.h PATHS "${CudaHeaders_INCLUDE_DIR}" NO_DEFAULT_PATH)
 cmake_path(GET CudaHeaders_INCLUDE_DIR PARENT_PATH CudaHeaders_PREFIX)
@@ -17,4 +17,4 @@ include(FindPackageHandleStandardArgs)
 find_package_handle_standard_args(
   CudaHeaders
   REQUIRED_VARS CudaHeaders_INCLUDE_DIR CudaHeaders_DRIVER_HEADER
-  REASON_FAILURE_MESSAGE "Run tools/dev build, or set CUDA_HOME to a CUDA toolkit of version 12.0 or later.")
+  REASON_FAILURE_MESSAGE "Set CUDA_HOME to a CUDA toolkit of version 12.0 or later. In a checkout, tools/dev build installs one.")

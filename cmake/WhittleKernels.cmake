@@ -5,7 +5,8 @@
 function(whittle_add_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAMESPACE;ARCH" "NVRTC_OPTIONS")
   if(NOT TARGET whittle::clang)
-    message(FATAL_ERROR "whittle_add_kernels needs whittle-clang, and this Whittle was built without Clang 22's libraries")
+    message(FATAL_ERROR "whittle_add_kernels needs whittle-clang. Install that package, or build Whittle with "
+                        "WHITTLE_BUILD_TOOLS=ON where Clang 22's libraries are.")
   endif()
   list(LENGTH arg_UNPARSED_ARGUMENTS count)
   if(count EQUAL 0 OR (arg_NAMESPACE AND count GREATER 1))

@@ -61,3 +61,18 @@ if(WHITTLE_NVCC AND WHITTLE_CUDART)
   add_test(NAME Gpu.WorksBesideTheCudaRuntime COMMAND whittle-with-cudart)
   set_tests_properties(Gpu.WorksBesideTheCudaRuntime PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
 endif()
+
+add_dependencies(whittle-tests whittle_shared nvrtc-client-linking nvrtc-client-opening)
+find_library(WHITTLE_NVRTC_LIBRARY nvrtc HINTS ${CudaHeaders_PREFIX} PATH_SUFFIXES lib64 lib REQUIRED)
+foreach(way linking opening)
+  add_executable(nvrtc-client-${way} drop_in/client.cpp)
+  target_include_directories(nvrtc-client-${way} SYSTEM PRIVATE ${CudaHeaders_INCLUDE_DIR})
+endforeach()
+target_compile_definitions(nvrtc-client-linking PRIVATE LINKS_NVRTC)
+target_link_libraries(nvrtc-client-linking PRIVATE ${WHITTLE_NVRTC_LIBRARY})
+
+if(WHITTLE_INSTALL)
+  add_test(NAME Install.AConsumerUsesTheMovedPrefix COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/consume installed ${PROJECT_BINARY_DIR})
+  set_tests_properties(Install.AConsumerUsesTheMovedPrefix PROPERTIES TIMEOUT 600
+                       ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS};CUDA_HOME=${CudaHeaders_PREFIX}")
+endif()

@@ -58,6 +58,7 @@ class Builder {
       return build_sliced();
     } catch (const PreprocessorError& error) {
       failure_log_ = error.log;
+      fallback_reason_ = error.what();
       is_rejected_ = true;
     } catch (const slice::Unsliceable& problem) {
       fallback_reason_ = problem.what();
@@ -69,6 +70,8 @@ class Builder {
     if (job_.header_mode == HeaderMode::minimal) return build_whole(with_minimal_header(job_), HeaderMode::minimal);
     return build_whole(job_, job_.header_mode == HeaderMode::exact ? HeaderMode::exact : HeaderMode::stock);
   }
+
+  const std::string& fallback_reason() const { return fallback_reason_; }
 
   /// Whether try_sliced has shown that stock NVRTC rejects the source too, for reasons that nvcc would not have.
   bool is_meant_for_nvcc() const { return is_rejected_ && may_be_meant_for_nvcc(failure_log_); }
@@ -169,10 +172,11 @@ class Builder {
   detail::ImageData describe(Generated& generated, HeaderMode mode) const {
     toolkit::ProgramOutput& output = generated.output;
     detail::ImageData image;
-    image.kernels = list_kernels(job_, generated, parsed_ ? &parsed_->unit() : nullptr);
+    if (!job_.mimics_nvrtc) image.kernels = list_kernels(job_, generated, parsed_ ? &parsed_->unit() : nullptr);
     const std::vector<std::string> expressions = job_.name_expressions();
     for (size_t i = 0; i < expressions.size(); ++i) image.names.push_back({expressions[i], output.lowered_names[i]});
     image.emit = job_.emit;
+    if (job_.mimics_nvrtc && job_.emit != Emit::ptx) image.ptx = std::move(output.ptx);
     image.code =
         std::move(job_.emit == Emit::cubin ? output.cubin : (job_.emit == Emit::ptx ? output.ptx : output.ltoir));
     if (image.code.empty())
@@ -183,7 +187,7 @@ class Builder {
     image.header_mode = mode;
     image.fallback_reason = fallback_reason_;
     image.is_lenient = job_.is_lenient;
-    if (parsed_ && image.kernels.empty() && job_.emit != Emit::ltoir)
+    if (parsed_ && !job_.mimics_nvrtc && image.kernels.empty() && job_.emit != Emit::ltoir)
       image.log += template_warnings(job_, parsed_->unit());
     return image;
   }
@@ -232,6 +236,8 @@ Built build(const Job& job, Workshop& workshop) {
   const bool slices = job.header_mode == HeaderMode::sliced;
   Builder builder(job, workshop);
   if (std::optional<Built> built = slices ? builder.try_sliced() : std::nullopt) return std::move(*built);
+  if (job.mimics_nvrtc && slices) throw Error(ErrorKind::compile, builder.fallback_reason());
+  if (job.mimics_nvrtc) return builder.build_whole();
 
   if (contains(job.source, "include") || !job.options.pre_includes.empty()) workshop.clock.let_earlier_writes_settle();
   const UserHeaders user_headers = find_user_headers(job, workshop.installation);

@@ -53,8 +53,8 @@ void add_phases(std::string_view table, double start, double end, Timeline& time
 }  // namespace
 
 Generated generate_code(toolkit::Program program, const Job& job, Workshop& workshop) {
-  // A cubin records ptxas's options, and one from stock headers is to be NVRTC's own, byte for byte.
-  const bool asks_for_resources = !job.effective.verbose_ptxas && job.header_mode != HeaderMode::stock &&
+  // A cubin records ptxas's options, and one from stock headers or the drop-in is to be NVRTC's own, byte for byte.
+  const bool asks_for_resources = !job.effective.verbose_ptxas && job.header_mode != HeaderMode::stock && !job.mimics_nvrtc &&
                                   !job.target.is_virtual && job.emit != Emit::ltoir;
   if (asks_for_resources) program.options.emplace_back("--ptxas-options=-v");
   std::optional<File> times;

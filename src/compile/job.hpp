@@ -33,7 +33,7 @@ struct Job {
   Digest nvrtc_identity;
   bool is_strict;
   bool is_lenient = false;
-  /// The result stands in for NVRTC's own: nothing is added to it, and whatever needs stock headers is an error.
+  /// The result stands in for NVRTC's own: nothing is added to it, and a slice that fails is an error.
   bool mimics_nvrtc = false;
   std::set<std::string> own_headers;     ///< Those of `headers` that Whittle added.
   std::set<std::string> copied_headers;  ///< Those that are copies of the files of their names.

@@ -1,8 +1,8 @@
 #include "service/request_json.hpp"
 
-#include "service/allowed_options.hpp"
 #include "service/image_json.hpp"
 #include "support/text.hpp"
+#include "toolkit/options.hpp"
 
 namespace whittle::service {
 namespace {
@@ -44,6 +44,15 @@ std::vector<std::string> list_of(json& value, std::string_view field) {
   std::vector<std::string> list;
   for (json& item : value) list.push_back(checked_name(text_of(item, field), field));
   return list;
+}
+
+void require_allowed_options(const Request& request) {
+  toolkit::Options options;
+  options.add(request.options);
+  if (!options.include_dirs.empty()) refuse("the server does not allow the option '-I'; send the texts in \"headers\"");
+  for (const std::string& option : options.others) {
+    if (!toolkit::concerns_only_code(option)) refuse(concat("the server does not allow the option '", option.substr(0, 100), "'"));
+  }
 }
 
 void read_field(const std::string& field, json& value, Request& request) {

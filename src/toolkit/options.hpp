@@ -26,6 +26,9 @@ struct Options {
   void add(const std::vector<std::string>& options);
 };
 
+/// Whether one of Options::others is known to touch no file, and to add no output.
+bool concerns_only_code(std::string_view option);
+
 /// The words of NVRTC_PREPEND_FLAGS and NVRTC_APPEND_FLAGS, which NVRTC adds to every compile.
 std::vector<std::string> options_from_environment();
 

@@ -67,7 +67,8 @@ ProgramScan scan_program(clang::ASTContext& context) {
   Scanner scanner(sources);
   scanner.TraverseAST(context);
   for (auto file = sources.fileinfo_begin(); file != sources.fileinfo_end(); ++file) {
-    scanner.result.files.push_back(std::filesystem::absolute(file->first.getName().str()));
+    // Build tools would drop a ".." without following the link before it.
+    scanner.result.files.push_back(std::filesystem::weakly_canonical(file->first.getName().str()));
   }
   return std::move(scanner.result);
 }

@@ -111,6 +111,12 @@ struct ServeCommand {
 };
 int run(const ServeCommand& command);
 
+struct ExecCommand {
+  std::vector<std::string> words;
+  bool stats = false;
+};
+int run(ExecCommand command);
+
 struct DoctorCommand {
   bool json = false;
 };

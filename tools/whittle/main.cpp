@@ -16,7 +16,7 @@ namespace {
 /// Declares the commands and their flags, and remembers which one to run.
 class CommandLine {
  public:
-  explicit CommandLine(std::vector<std::string> nvrtc_options) : nvrtc_options_(std::move(nvrtc_options)) {
+  explicit CommandLine(std::vector<std::string> after_dashes) : after_dashes_(std::move(after_dashes)) {
     app_.set_version_flag("--version", "whittle " + version());
     app_.require_subcommand(1);
     app_.footer(
@@ -30,6 +30,7 @@ class CommandLine {
     add_queue();
     add_cache();
     add_serve();
+    add_exec();
     add<DoctorCommand>("doctor", "Show the toolkit, driver and cache that were found, and what is missing",
                        "whittle doctor", [](CLI::App& app, DoctorCommand& command) { add_json(app, command.json); });
   }
@@ -75,7 +76,7 @@ class CommandLine {
   }
 
   void add_request(CLI::App& app, Request& request) const {
-    request.options = nvrtc_options_;
+    request.options = after_dashes_;
     app.add_option("--arch", request.arch, "Target, such as sm_90 (default: the GPU's, or sm_75)");
     add_list(app, "-I", request.include_dirs, "DIR", "Search this folder for headers");
     add_list(app, "-D", request.defines, "N[=V]", "Define a macro");
@@ -258,8 +259,17 @@ class CommandLine {
                       });
   }
 
+  void add_exec() {
+    add<ExecCommand>("exec", "Run a program with Whittle in NVRTC's place. The program goes after --",
+                     "whittle exec -- python train.py\nwhittle exec --stats -- ./solver --steps 100",
+                     [this](CLI::App& app, ExecCommand& command) {
+                       command.words = after_dashes_;
+                       app.add_flag("--stats", command.stats, "Print compiles, hits, fallbacks and time at the end");
+                     });
+  }
+
   CLI::App app_{"Whittle compiles CUDA kernels at run time, giving NVRTC only what they reach.", "whittle"};
-  std::vector<std::string> nvrtc_options_;
+  std::vector<std::string> after_dashes_;
   std::function<int()> chosen_;
 };
 

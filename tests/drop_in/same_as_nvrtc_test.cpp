@@ -1,0 +1,195 @@
+#include <dlfcn.h>
+#include <nvrtc.h>
+
+#include "compile/ptx_compare.hpp"
+#include "drop-in/statistics.hpp"
+#include "helpers.hpp"
+
+// Each case runs against the real library and against the drop-in, and all that a caller can see must be equal.
+
+namespace whittle::testing {
+namespace {
+
+using drop_in::Outcome;
+
+#define CALL(name, ...) note(#name, reinterpret_cast<decltype(::name)*>(::dlsym(library_, #name))(__VA_ARGS__))
+
+/// Calls NVRTC's API in a library, and writes down what comes back.
+class Caller {
+ public:
+  explicit Caller(const std::string& library) : library_(::dlopen(library.c_str(), RTLD_LAZY)) {}
+
+  std::string transcript;
+  std::string ptx;
+  std::string binary;
+  nvrtcProgram program = nullptr;
+
+  void create(const char* source, const char* name, const std::vector<const char*>& headers) {
+    std::vector<const char*> names;
+    std::vector<const char*> texts;
+    for (size_t i = 0; i < headers.size(); ++i) (i % 2 == 0 ? names : texts).push_back(headers[i]);
+    CALL(nvrtcCreateProgram, &program, source, name, static_cast<int>(names.size()), texts.data(), names.data());
+  }
+  void add_name(const char* expression) { CALL(nvrtcAddNameExpression, program, expression); }
+  void compile(const std::vector<const char*>& options) { CALL(nvrtcCompileProgram, program, static_cast<int>(options.size()), options.data()); }
+  void lower(const char* expression) {
+    const char* name = "";
+    CALL(nvrtcGetLoweredName, program, expression, &name);
+    transcript += concat(name == nullptr ? "null" : name, "\n");
+  }
+
+  void fetch() {
+    size_t size = 0;
+    const auto buffer = [&size](std::string& bytes) { return bytes.assign(size, '?').data(); };
+    std::string log;
+    CALL(nvrtcGetProgramLogSize, program, &size);
+    CALL(nvrtcGetProgramLog, program, buffer(log));
+    transcript += concat(log, "\n");
+    CALL(nvrtcGetPTXSize, program, &size);
+    CALL(nvrtcGetPTX, program, buffer(ptx));
+    transcript += concat(size > 1 ? "some" : concat(size), ptx.ends_with('\0') ? " text\n" : " bytes\n");
+    std::string part;
+    CALL(nvrtcGetCUBINSize, program, &size);
+    CALL(nvrtcGetCUBIN, program, buffer(part));
+    transcript += concat(part.substr(0, 4), "\n");
+    binary = part;
+    CALL(nvrtcGetLTOIRSize, program, &size);
+    CALL(nvrtcGetLTOIR, program, buffer(part));
+    transcript += concat(part.substr(0, 4), "\n");
+  }
+
+  void misuse() {
+    size_t size = 7;
+    const char* name = nullptr;
+    CALL(nvrtcGetPTXSize, program, nullptr);
+    CALL(nvrtcGetProgramLog, program, nullptr);
+    CALL(nvrtcGetLoweredName, program, nullptr, &name);
+    CALL(nvrtcGetOptiXIRSize, program, &size);
+    CALL(nvrtcCompileProgram, program, -1, nullptr);
+    CALL(nvrtcCompileProgram, program, 1, nullptr);
+    CALL(nvrtcGetPTXSize, nullptr, &size);
+    CALL(nvrtcCompileProgram, nullptr, 0, nullptr);
+    CALL(nvrtcAddNameExpression, nullptr, "k");
+    CALL(nvrtcDestroyProgram, nullptr);
+    CALL(nvrtcCreateProgram, nullptr, "", nullptr, 0, nullptr, nullptr);
+    CALL(nvrtcVersion, nullptr, nullptr);
+    transcript += concat(size, "\n");
+  }
+
+  void destroy() {
+    CALL(nvrtcDestroyProgram, &program);
+    transcript += program == nullptr ? "null" : "dangling";
+  }
+
+ private:
+  void note(std::string_view call, nvrtcResult status) {
+    transcript += concat(call, ": ", reinterpret_cast<decltype(nvrtcGetErrorString)*>(::dlsym(library_, "nvrtcGetErrorString"))(status), "\n");
+  }
+
+  void* library_;
+};
+
+constexpr const char* kPlain = "template <class T> __global__ void k(T* p) { *p = T(2); }\n__device__ int table[4];";
+constexpr const char* kIncluding =
+    "#include \"h.h\"\ntemplate <class T> __global__ void k(T* p) { int unused; *p = T(TWO) + f(); }\n__device__ int table[4];";
+const std::vector<const char*> kHeader{"h.h", "#define TWO 2\ninline __device__ int f() { return __LINE__; }\ninline __device__ void g() {}"};
+
+struct Case {
+  const char* name;
+  Outcome outcome;  ///< Of the first compile, which shows that Whittle had its part in it.
+  std::vector<const char*> options{"-arch=sm_90"};
+  const char* source = kIncluding;
+  std::vector<const char*> headers = kHeader;
+  const char* file = "k.cu";
+  std::vector<const char*> names{"k<float>", "&table"};
+  std::function<void(Caller&)> early{};
+  std::function<void(Caller&)> late{};
+};
+
+// clang-format off
+const std::vector<Case> kCases{
+  {"Cubin", Outcome::compiled},
+  {"Ptx", Outcome::compiled, {"--gpu-architecture=compute_80", "--std=c++20", "--use_fast_math"}},
+  {"NoOptionsAndNoName", Outcome::compiled, {}, kIncluding, kHeader, nullptr},
+  {"NoIncludes", Outcome::compiled, {"-arch=sm_90"}, kPlain, {}},
+  {"LinkTimeOptimization", Outcome::compiled, {"-arch=sm_90", "-dlto", "-rdc=true"}},
+  {"Debug", Outcome::compiled, {"-arch=sm_90", "-G"}},
+  {"ValuesAsWordsOfTheirOwn", Outcome::compiled, {"-arch", "sm_90", "-D", "A=1", "-U", "B", "-I", "/nowhere"}},
+  {"OnlyTemplates", Outcome::compiled, {"-arch=sm_90"}, kIncluding, kHeader, "k.cu", {}},
+  {"ANameTwice", Outcome::compiled, {"-arch=sm_90"}, kIncluding, kHeader, "k.cu", {"k<int>", "k<int>", "k< int >"}},
+  {"AnError", Outcome::rejected, {"-arch=sm_90"}, "#include \"h.h\"\n__global__ void k() { missing(); }"},
+  {"HostCode", Outcome::rejected, {"-arch=sm_90"}, "#include \"h.h\"\nint main() {}"},
+  {"AStandardHeader", Outcome::rejected, {"-arch=sm_90"}, "#include <cstdint>\n__global__ void k() {}"},
+  {"AToolkitHeaderWithoutItsFolder", Outcome::rejected, {"-arch=sm_90"}, "#include <cuda_fp16.h>\n__global__ void k() {}"},
+  {"AByteOrderMark", Outcome::rejected, {"-arch=sm_90"}, "\xEF\xBB\xBF__global__ void k() {}", {}, "k.cu", {}},
+  {"AWrongName", Outcome::rejected, {"-arch=sm_90"}, kIncluding, kHeader, "k.cu", {"absent"}},
+  {"AnUnknownOption", Outcome::rejected, {"--no-such-thing"}},
+  {"AnUnknownTarget", Outcome::rejected, {"-arch=sm_11"}},
+  {"TwoTargets", Outcome::passed_on, {"-arch=sm_90", "-arch=sm_80"}},
+  {"AnOptionWithoutItsValue", Outcome::passed_on, {"-arch=sm_90", "-I"}},
+  {"AWrongMacro", Outcome::rejected, {"-arch=sm_90", "-D1x"}},
+  {"AWarningMadeAnError", Outcome::rejected, {"--diag-error=177"}},
+  {"AnEmptySource", Outcome::passed_on, {}, "", {}, "k.cu", {}},
+  {"AMacroInAPragma", Outcome::fallback, {}, "#include \"h.h\"\n__global__ void k(int* p) { _Pragma(\"unroll TWO\") for (int i = 1; i < *p; ++i) p[i] = i; }", kHeader, "k.cu", {}},
+  {.name = "AskingBeforeCompiling", .outcome = Outcome::compiled, .early = [](Caller& c) { c.fetch(); c.lower("k<float>"); }},
+  {.name = "NamingAfterCompiling", .outcome = Outcome::compiled, .late = [](Caller& c) { c.add_name("k<int>"); }},
+  {.name = "LoweringAnUnknownName", .outcome = Outcome::compiled, .late = [](Caller& c) { c.lower("k<int>"); }},
+  {.name = "CompilingTwice", .outcome = Outcome::compiled, .late = [](Caller& c) { c.compile({"-arch=compute_80"}); }},
+  {.name = "NullsAfterCompiling", .outcome = Outcome::compiled, .late = [](Caller& c) { c.misuse(); }},
+  {.name = "NullsBeforeCompiling", .outcome = Outcome::rejected, .early = [](Caller& c) { c.misuse(); }},
+};
+// clang-format on
+
+Caller play(const Case& script, const std::string& library) {
+  Caller caller(library);
+  caller.create(script.source, script.file, script.headers);
+  for (const char* name : script.names) caller.add_name(name);
+  if (script.early) script.early(caller);
+  caller.compile(script.options);
+  if (script.late) script.late(caller);
+  caller.fetch();
+  for (const char* name : script.names) caller.lower(name);
+  caller.destroy();
+  return caller;
+}
+
+class DropIn : public ::testing::TestWithParam<Case> {};
+
+TEST_P(DropIn, AnswersAsNvrtcDoes) {
+  const ScratchFolder folder;
+  const ScopedVariable statistics(drop_in::kStatisticsVariable, write_file(folder / "records", ""));
+  Case script = GetParam();
+  // So that no case hits what another compiled.
+  const std::string unique = concat("-DCASE_", script.name);
+  if (!script.options.empty()) script.options.insert(script.options.begin(), unique.c_str());
+  const Caller real = play(script, private_compiler().toolkit().library);
+  for (const Outcome expected : {script.outcome, script.outcome == Outcome::compiled ? Outcome::hit : script.outcome}) {
+    const size_t recorded = read_file(folder / "records").size();
+    const Caller ours = play(script, program_path("libwhittle-nvrtc.so"));
+    EXPECT_EQ(ours.transcript, real.transcript);
+    EXPECT_EQ(join(compile::compare_ptx(real.ptx, ours.ptx, [](const auto&) { return false; }).differences, "\n"), "");
+    EXPECT_TRUE(ours.binary == real.binary);
+    const auto first = decode<drop_in::Record>(read_file(folder / "records").substr(recorded, sizeof(drop_in::Record)));
+    EXPECT_TRUE(first && first->outcome == expected) << (first ? static_cast<int>(first->outcome) : -1);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Cases, DropIn, ::testing::ValuesIn(kCases), [](const auto& test) { return test.param.name; });
+
+/// Without the versions that follow an @.
+std::vector<std::string> exports_of(const std::string& library) {
+  const std::string listing = cli::run_process({"nm", "-D", "--defined-only", "--format=just-symbols", library}).output;
+  std::vector<std::string> names;
+  for (const std::string_view line : split(trim(listing), '\n')) names.emplace_back(before(line, "@"));
+  return names;
+}
+
+TEST(DropInLibrary, ExportsNvrtcsWholeApiAndLittleElse) {
+  const std::vector<std::string> ours = exports_of(program_path("libwhittle-nvrtc.so"));
+  ASSERT_GT(ours.size(), 20);
+  for (const std::string& name : exports_of(private_compiler().toolkit().library)) EXPECT_TRUE(!name.starts_with("nvrtc") || std::ranges::count(ours, name) == 1) << name;
+  for (const std::string& name : ours) EXPECT_TRUE(name.starts_with("nvrtc") || name == "dlsym") << name;
+}
+
+}  // namespace
+}  // namespace whittle::testing

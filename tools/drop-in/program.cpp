@@ -1,0 +1,124 @@
+#include "program.hpp"
+
+#include <algorithm>
+
+#include "compile/pipeline.hpp"
+#include "statistics.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+#include "whittle/error.hpp"
+
+namespace whittle::drop_in {
+namespace {
+
+/// Why Whittle does not try. It handles only spellings that it is sure to read as NVRTC does.
+std::string reason_to_pass(const std::vector<std::string>& given, const toolkit::Options& sorted) {
+  const auto is_target = [](const std::string& option) { return option.starts_with("-arch") || option.starts_with("--gpu-architecture"); };
+  if (std::ranges::count_if(given, is_target) > 1) return "it has two targets";
+  for (const std::string& option : given) {
+    const std::string_view name = before(option, "=");
+    const bool has_joined_value = name.starts_with("-I") || name.starts_with("-D");
+    if (option.empty() || trim(option) != option || (contains(name, " ") && !has_joined_value) || option.starts_with("-I=") || option.starts_with("-D="))
+      return concat("of the option '", option, "'");
+  }
+  for (const std::string& option : sorted.others) {
+    // With these, a warning in a part of a header that the slice leaves out would be an error.
+    const bool makes_errors = contains(option, "diag-error") || contains(option, "Werror") || contains(option, "as-error");
+    if (makes_errors || !toolkit::concerns_only_code(option)) return concat("of the option '", option, "'");
+  }
+  return {};
+}
+
+/// NVRTC's own default, which is not the GPU's.
+std::string default_target(const toolkit::Nvrtc& nvrtc) {
+  return concat("compute_", nvrtc.major() == 12 ? 52 : nvrtc.architectures().at(0));
+}
+
+}  // namespace
+
+Program::Program(RealLibrary& library, Handle handle, const char* source, const char* name,
+                 std::span<const char* const> texts, std::span<const char* const> names)
+    : library_(library), handle_(handle) {
+  request_.source = source;
+  request_.file = name == nullptr || name[0] == '\0' ? "default_program" : name;
+  request_.strict = true;
+  // Whittle would read a file in place of an empty source, and forgive a byte-order mark.
+  is_handed_over_ = request_.source.empty() || request_.source.starts_with(kByteOrderMark);
+  for (size_t i = 0; i < texts.size(); ++i) {
+    is_handed_over_ |= texts[i] == nullptr || names[i] == nullptr || std::string_view(texts[i]).starts_with(kByteOrderMark) ||
+                       !request_.headers.emplace(names[i], texts[i]).second;
+  }
+}
+
+Status Program::compile_really() const {
+  std::vector<const char*> options;
+  options.reserve(request_.options.size());
+  for (const std::string& option : request_.options) options.push_back(option.c_str());
+  return library_.call("nvrtcCompileProgram", handle_, static_cast<int>(options.size()), options.data());
+}
+
+RealLibrary& Program::hand_over() {
+  if (!std::exchange(is_handed_over_, true) && image_) {
+    const Stopwatch stopwatch;
+    log_info(concat("NVRTC compiles ", request_.file, " too, to answer a call that Whittle cannot"));
+    compile_really();
+    record(Outcome::fallback, stopwatch.seconds());
+  }
+  return library_;
+}
+
+Status Program::add_name(const char* expression) {
+  const Status status = (image_ ? hand_over() : library_).call("nvrtcAddNameExpression", handle_, expression);
+  if (status == kSuccess) request_.names.emplace_back(expression);
+  return status;
+}
+
+Status Program::compile(int count, const char* const* options) {
+  const bool is_well_formed = count == 0 || (count > 0 && options != nullptr && std::count(options, options + count, nullptr) == 0);
+  if (image_ || !is_well_formed) hand_over();
+  const Stopwatch stopwatch;
+  Outcome outcome = Outcome::passed_on;
+  try {
+    if (is_handed_over_) throw Error(ErrorKind::usage, "it is of a kind that Whittle does not handle");
+    request_.options.assign(options, options + count);
+    toolkit::Options sorted;
+    sorted.add(request_.options);
+    if (const std::string reason = reason_to_pass(request_.options, sorted); !reason.empty()) throw Error(ErrorKind::usage, reason);
+    compile::Pipeline& pipeline = library_.pipeline();
+    const toolkit::Nvrtc& nvrtc = toolkit::Nvrtc::load(pipeline.installation());
+    if (nvrtc.major() < 12) throw Error(ErrorKind::usage, "its NVRTC is older than 12.0");
+    request_.arch = sorted.arch.empty() ? default_target(nvrtc) : sorted.arch;
+    request_.emit = sorted.link_time_optimized ? Emit::ltoir : (request_.arch.starts_with("compute_") ? Emit::ptx : Emit::cubin);
+    // Slicing would not repay its first run without includes, and would thin out the debug information.
+    const bool has_includes = contains(request_.source, "include") || !sorted.pre_includes.empty();
+    request_.header_mode = has_includes && !sorted.debug ? HeaderMode::sliced : HeaderMode::stock;
+    outcome = Outcome::fallback;
+    image_ = pipeline.compile(request_);
+    record(image_->report().cache == CacheOutcome::miss ? Outcome::compiled : Outcome::hit, stopwatch.seconds());
+    return kSuccess;
+  } catch (const std::exception& problem) {
+    log_info(concat("NVRTC compiles ", request_.file, " by itself: ", before(problem.what(), "\n")));
+  }
+  is_handed_over_ = true;
+  const Status status = library_.call("nvrtcCompileProgram", handle_, count, options);
+  record(status == kSuccess ? outcome : Outcome::rejected, stopwatch.seconds());
+  return status;
+}
+
+std::optional<std::string_view> Program::output(Part part) const {
+  if (is_handed_over_ || !image_) return std::nullopt;
+  const detail::ImageData& data = *image_->data();
+  const auto with_zero = [](const std::string& text) { return std::string_view(text.c_str(), text.size() + 1); };
+  if (part == Part::log) return with_zero(data.log);
+  if (part == Part::ptx) return with_zero(data.emit == Emit::ptx ? data.code : data.ptx);
+  return data.emit == (part == Part::cubin ? Emit::cubin : Emit::ltoir) ? data.code : std::string_view();
+}
+
+const char* Program::lowered_name(std::string_view expression) const {
+  if (is_handed_over_ || !image_) return nullptr;
+  const std::vector<detail::LoweredName>& names = image_->data()->names;
+  const auto found = std::ranges::find(names, expression, &detail::LoweredName::expression);
+  return found == names.end() ? nullptr : found->symbol.c_str();
+}
+
+}  // namespace whittle::drop_in
