@@ -59,7 +59,8 @@ pid_t busy_worker_of(pid_t parent) {
     found = child;
     return contains(line, "whittle-worker") && fields.size() > kUserTime && parse_number<int>(fields[kUserTime]) > 40;
   };
-  if (!eventually([&] { return std::ranges::any_of(children_of(parent), is_busy); })) throw std::runtime_error("no worker is busy");
+  if (!eventually([&] { return std::ranges::any_of(children_of(parent), is_busy); }))
+    throw std::runtime_error("no worker is busy");
   return found;
 }
 
@@ -72,7 +73,8 @@ RedisServer::RedisServer(std::vector<std::string> flags) : flags_(std::move(flag
 }
 
 bool RedisServer::start() {
-  std::vector<std::string> command{"redis-server", "--bind", "127.0.0.1", "--port", concat(port_), "--save", "", "--dir", folder_.path()};
+  std::vector<std::string> command{"redis-server", "--bind", "127.0.0.1", "--port",      concat(port_),
+                                   "--save",       "",       "--dir",     folder_.path()};
   command.insert(command.end(), flags_.begin(), flags_.end());
   process_.emplace(command);
   eventually([this] { return !process_->is_running() || contains(process_->output(), "Ready to accept"); });
@@ -92,13 +94,20 @@ std::string RedisServer::keys(std::string_view pattern) const {
 }
 
 Server::Server(std::vector<std::string> flags, std::vector<std::string> variables) {
-  if (std::ranges::count(flags, "--port") + std::ranges::count(flags, "--socket") == 0) flags.insert(flags.end(), {"--socket", folder_ / "s"});
+  if (std::ranges::count(flags, "--port") + std::ranges::count(flags, "--socket") == 0)
+    flags.insert(flags.end(), {"--socket", folder_ / "s"});
   flags.insert(flags.begin(), {program_path("whittle"), "serve"});
   variables.push_back("WHITTLE_CACHE_DIR=" + (folder_ / "cache"));
   process_.emplace(flags, variables);
   eventually([this] { return !process_->is_running() || process_->output().ends_with('\n'); });
   address_ = trim(after(process_->output(), "listening on "));
   if (address_.empty()) throw std::runtime_error("whittle serve does not start: " + process_->errors());
+}
+
+Server::~Server() {
+  // A sanitizer in the server or in a worker reports here, whatever the test saw.
+  EXPECT_FALSE(contains(process_->errors(), "Sanitizer") || contains(process_->errors(), "runtime error"))
+      << process_->errors();
 }
 
 service::HttpResponse Server::send(service::HttpRequest request) const {
@@ -114,7 +123,8 @@ service::HttpResponse Server::post(nlohmann::json body) const {
 }
 
 int64_t Server::metric(std::string_view name) const {
-  return parse_number<int64_t>(before(after(send({"GET", "/metrics"}).body, concat("\nwhittle_", name, " ")), "\n")).value_or(-1);
+  return parse_number<int64_t>(before(after(send({"GET", "/metrics"}).body, concat("\nwhittle_", name, " ")), "\n"))
+      .value_or(-1);
 }
 
 Compiler Server::client() const {

@@ -51,6 +51,9 @@ class RedisServer {
 class Server {
  public:
   explicit Server(std::vector<std::string> flags = {}, std::vector<std::string> variables = {});
+  Server(const Server&) = delete;
+  Server& operator=(const Server&) = delete;
+  ~Server();
 
   const std::string& address() const { return address_; }
   const ScratchFolder& folder() const { return folder_; }

@@ -53,6 +53,7 @@ class Cache {
   std::optional<Hit> find_shared(const Digest& key, const Place& place);
   /// Only images go to the shared store.
   void insert(const Digest& key, EntryKind kind, std::string_view payload, const Dependencies& dependencies);
+  bool await_index(const Digest& key) { return !stores_.empty() && stores_[0]->await_index(key); }
   std::optional<std::string> find_note(const Digest& key);
   void insert_note(const Digest& key, std::string_view text);
   /// For a worker, which keeps its header indexes here. Without a disk, they stay in memory.

@@ -4,6 +4,7 @@
 
 #include <ctime>
 #include <filesystem>
+#include <span>
 #include <thread>
 
 namespace whittle::cache {
@@ -33,12 +34,16 @@ Digest Place::digest() const {
   return Hasher().add(source_name).add_all(folders).add(working_folder).finish();
 }
 
+Digest Place::include_digest() const {
+  return Hasher().add("includes").add_all(std::span(folders).subspan(std::min<size_t>(folders.size(), 1))).finish();
+}
+
 std::string Dependency::path_at(const Place& place) const {
   return folder < place.folders.size() ? path_in(place.folders[folder], path) : path;
 }
 
 std::optional<std::vector<std::pair<size_t, FileStamp>>> Dependencies::check(const Place& at) const {
-  if (place && *place != at.digest()) return std::nullopt;
+  if (place && *place != at.include_digest() && *place != at.digest()) return std::nullopt;
   std::vector<std::pair<size_t, FileStamp>> new_stamps;
   for (size_t i = 0; i < files.size(); ++i) {
     using State = Dependency::State;

@@ -14,11 +14,13 @@ namespace whittle::cache {
 /// Where a request's files are. Dependencies are relative to its folders, so that they survive a move.
 struct Place {
   std::string source_name;
-  std::vector<std::string> folders;  ///< The source's own, then each include folder.
+  std::vector<std::string> folders;      ///< The source's own, then each include folder.
   std::shared_ptr<const Fence> fence{};  ///< Set for an untrusted request.
 
   /// Of all the paths and the working folder, which an untrusted request cannot see.
   Digest digest() const;
+  /// Of the include folders alone.
+  Digest include_digest() const;
 };
 
 /// What a compile found at one path.
@@ -40,7 +42,7 @@ struct Dependency {
 /// The state of the files under which a result is right.
 struct Dependencies {
   std::vector<Dependency> files;
-  std::optional<Digest> place;  ///< Set where paths are part of the result.
+  std::optional<Digest> place;  ///< One of Place's digests, where paths are part of the result.
 
   /// Empty if they no longer hold. Otherwise the new stamps of files that were touched but not changed.
   std::optional<std::vector<std::pair<size_t, FileStamp>>> check(const Place& at) const;

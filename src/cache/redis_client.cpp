@@ -25,7 +25,8 @@ std::string without_escapes(std::string_view text) {
     auto byte = static_cast<unsigned char>(text[i]);
     if (byte == '%') {
       const std::string_view digits = text.substr(i + 1, 2);
-      if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.begin() + 2) refuse("has a % without two hex digits");
+      if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.begin() + 2)
+        refuse("has a % without two hex digits");
       i += 2;
     }
     plain += static_cast<char>(byte);
@@ -74,7 +75,8 @@ RedisAddress RedisAddress::parse(std::string_view url) {
     if (contains(login, ":")) address.user = without_escapes(before(login, ":"));
     rest.remove_prefix(at + 1);
   }
-  if (const std::string_view database = after(rest, "/"); !database.empty()) address.database = parse_number<int>(database).value_or(-1);
+  if (const std::string_view database = after(rest, "/"); !database.empty())
+    address.database = parse_number<int>(database).value_or(-1);
   rest = before(rest, "/");
   address.host = rest.starts_with('[') ? before(rest.substr(1), "]") : before(rest, ":");
   if (rest.starts_with('[')) rest = after(rest, "]");
@@ -99,7 +101,8 @@ RedisClient::Connection RedisClient::connect() const {
   const timeval limit{.tv_sec = timeout_.count() / 1000, .tv_usec = timeout_.count() % 1000 * 1000};
   Connection connection(redisConnectWithTimeout(address_.host.c_str(), address_.port, limit), redisFree);
   if (!connection) throw std::bad_alloc();
-  if (connection->err != 0 || redisSetTimeout(connection.get(), limit) != REDIS_OK) throw RedisFailure(connection->errstr, false);
+  if (connection->err != 0 || redisSetTimeout(connection.get(), limit) != REDIS_OK)
+    throw RedisFailure(connection->errstr, false);
   ::fcntl(connection->fd, F_SETFD, FD_CLOEXEC);
   if (!address_.user.empty()) exchange(*connection, {"AUTH", address_.user, address_.password});
   if (address_.user.empty() && !address_.password.empty()) exchange(*connection, {"AUTH", address_.password});

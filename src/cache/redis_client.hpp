@@ -35,7 +35,8 @@ struct RedisFailure : std::runtime_error {
 /// Connections to one server. Any thread may use it, and so may a forked child.
 class RedisClient {
  public:
-  RedisClient(RedisAddress address, std::chrono::milliseconds timeout) : address_(std::move(address)), timeout_(timeout) {}
+  RedisClient(RedisAddress address, std::chrono::milliseconds timeout)
+      : address_(std::move(address)), timeout_(timeout) {}
 
   /// The answer as text. Empty for a null, or for a key of another type. Throws RedisFailure.
   std::optional<std::string> call(std::initializer_list<std::string_view> command);

@@ -14,13 +14,17 @@ constexpr int64_t kPauseAfterRefusal = 1000;
 constexpr size_t kLargestEntry = size_t{64} << 20U;
 
 // A holder that stalled past its term must not touch the next one's lease.
-constexpr std::string_view kRenew = "return redis.call('GET', KEYS[1]) == ARGV[1] and redis.call('PEXPIRE', KEYS[1], ARGV[2])";
+constexpr std::string_view kRenew =
+    "return redis.call('GET', KEYS[1]) == ARGV[1] and redis.call('PEXPIRE', KEYS[1], ARGV[2])";
 constexpr std::string_view kRelease = "return redis.call('GET', KEYS[1]) == ARGV[1] and redis.call('DEL', KEYS[1])";
 
-std::string name_for(std::string_view kind, const Digest& key) { return concat("whittle:v", kFormatVersion, ":", kind, ":", key.hex()); }
+std::string name_for(std::string_view kind, const Digest& key) {
+  return concat("whittle:v", kFormatVersion, ":", kind, ":", key.hex());
+}
 
 int64_t now() {
-  return std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::system_clock::now().time_since_epoch()).count();
+  return std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::system_clock::now().time_since_epoch())
+      .count();
 }
 
 }  // namespace
@@ -47,7 +51,8 @@ RedisStore::Answer RedisStore::call(std::initializer_list<std::string_view> comm
     const int64_t until = now() + (failure.was_slow ? kPauseAfterTimeout : kPauseAfterRefusal);
     paused_until_ = until;
     if (!warned_.exchange(true)) {
-      log_warning(concat("the shared cache at ", client_.address().name(), " failed (", failure.what(), "); going on without it"));
+      log_warning(concat("the shared cache at ", client_.address().name(), " failed (", failure.what(),
+                         "); going on without it"));
     }
     try {
       if (failure.was_slow && local_ != nullptr) local_->put({EntryKind::note, outage_key(), concat(until)});
@@ -68,7 +73,8 @@ std::optional<Entry> RedisStore::get(const Digest& key) {
 }
 
 void RedisStore::put(const Entry& entry) {
-  if (entry.bytes().size() <= kLargestEntry) call({"SET", name_for("entry", entry.key()), entry.bytes(), "EX", expiry_});
+  if (entry.bytes().size() <= kLargestEntry)
+    call({"SET", name_for("entry", entry.key()), entry.bytes(), "EX", expiry_});
 }
 
 std::unique_ptr<Lease> RedisStore::try_lease(const Digest& key) {

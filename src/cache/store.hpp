@@ -19,6 +19,8 @@ class Store {
   virtual std::optional<Entry> get(const Digest& key) = 0;
   /// Adds or replaces the entry, unless the store is read-only. Throws std::system_error where it cannot.
   virtual void put(const Entry& entry) = 0;
+  /// Where others may be building the index `key`, waits for them. True if it did, so that looking again may pay.
+  virtual bool await_index(const Digest& /*key*/) { return false; }
   /// What a hit here is reported as.
   virtual CacheOutcome outcome() const = 0;
 };

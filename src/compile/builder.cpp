@@ -18,10 +18,6 @@ namespace {
 
 constexpr std::string_view kMinimalHeaderName = "whittle/intrinsics.h";
 
-bool names_a_file(std::string_view log) {
-  return std::ranges::any_of(parse_diagnostics(log), [](const Diagnostic& d) { return !d.file.empty(); });
-}
-
 std::string first_error(std::string_view log) {
   for (const Diagnostic& diagnostic : parse_diagnostics(log)) {
     if (diagnostic.severity == Severity::error)
@@ -121,7 +117,7 @@ class Builder {
                 .reused_index = parsed.reused_index(),
                 .tokens = count_tokens(parsed.unit(), slice)};
     if (const auto dependencies = parsed.dependencies()) built.dependencies = *dependencies;
-    pin_if(spells_file_names(program.source, parsed.unit()), built);
+    pin(spelled_file_names(program.source, parsed.unit()), built);
     return built;
   }
 
@@ -141,7 +137,9 @@ class Builder {
     if (reads_the_clock(scanner)) built.dependencies.reset();
     const std::initializer_list<std::string_view> kFileMacros{"__FILE__", "__BASE_FILE__", "assert", "__builtin_FILE",
                                                               "__builtin_source_location"};
-    pin_if(std::ranges::any_of(kFileMacros, [&scanner](std::string_view name) { return scanner.spells(name); }), built);
+    const bool may_spell_paths =
+        std::ranges::any_of(kFileMacros, [&scanner](std::string_view name) { return scanner.spells(name); });
+    pin(may_spell_paths ? std::set{job.name()} : std::set<std::string>(), built);
     return built;
   }
 
@@ -162,11 +160,24 @@ class Builder {
     }
   }
 
-  /// Ties a result that holds a path to the place where it was made.
-  void pin_if(bool source_spells_paths, Built& built) const {
-    if (built.dependencies && (source_spells_paths || job_.code_holds_paths() || names_a_file(built.image.log))) {
-      built.dependencies->place = job_.place.digest();
+  /// Ties a result that holds paths to the place where it was made, or if they are all in include folders, to those.
+  /// So it still serves a source that comes from a new temporary folder each time, as CuPy's do.
+  void pin(std::set<std::string> files, Built& built) const {
+    for (const Diagnostic& diagnostic : parse_diagnostics(built.image.log)) {
+      if (!diagnostic.file.empty()) files.insert(diagnostic.file);
     }
+    const std::vector<std::string>& folders = job_.place.folders;
+    const auto is_included = [&](const std::string& file) {
+      const auto holds = [&file](const std::string& folder) {
+        return folder.starts_with('/') && file.starts_with(path_in(folder, ""));
+      };
+      return file != job_.name() && !holds(folders[0]) && std::any_of(folders.begin() + 1, folders.end(), holds);
+    };
+    if (!built.dependencies || built.dependencies->place || (files.empty() && !job_.code_holds_paths())) return;
+    // The notes of a warning may name any file.
+    const bool is_loose =
+        !job_.code_holds_paths() && built.image.log.empty() && std::ranges::all_of(files, is_included);
+    built.dependencies->place = is_loose ? job_.place.include_digest() : job_.place.digest();
   }
 
   detail::ImageData describe(Generated& generated, HeaderMode mode) const {

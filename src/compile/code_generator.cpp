@@ -54,11 +54,11 @@ void add_phases(std::string_view table, double start, double end, Timeline& time
 
 Generated generate_code(toolkit::Program program, const Job& job, Workshop& workshop) {
   // A cubin records ptxas's options, and one from stock headers or the drop-in is to be NVRTC's own, byte for byte.
-  const bool asks_for_resources = !job.effective.verbose_ptxas && job.header_mode != HeaderMode::stock && !job.mimics_nvrtc &&
-                                  !job.target.is_virtual && job.emit != Emit::ltoir;
+  const bool asks_for_resources = !job.effective.verbose_ptxas && job.header_mode != HeaderMode::stock &&
+                                  !job.mimics_nvrtc && !job.target.is_virtual && job.emit != Emit::ltoir;
   if (asks_for_resources) program.options.emplace_back("--ptxas-options=-v");
   std::optional<File> times;
-  if (workshop.nvrtc.is_at_least(12, 4) && job.effective.uses_files.empty()) {
+  if (workshop.nvrtc.is_at_least(12, 4) && !job.mimics_nvrtc && job.effective.uses_files.empty()) {
     times = File::anonymous();
     if (stamp_of(times->path())) program.options.push_back("--time=" + times->path());
   }

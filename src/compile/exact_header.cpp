@@ -39,7 +39,8 @@ std::string write_label(const ExactLabel& label) {
 void use_exact_header(Job& job, std::string_view header, const std::string& path) {
   header = clean_source(header, path);
   if (trim(before(header, "\n")) != kTitle) {
-    throw Error(ErrorKind::usage, concat("'", path, "' is no exact header of format 1; make one with whittle-clang trim"));
+    throw Error(ErrorKind::usage,
+                concat("'", path, "' is no exact header of format 1; make one with whittle-clang trim"));
   }
   const std::vector<std::string> options = read_list(header, kOptions);
   if (!std::ranges::is_permutation(options, job.code_options())) {

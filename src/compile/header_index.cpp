@@ -42,7 +42,7 @@ std::vector<slice::PreludeItem> IndexSlot::left_out(const slice::Vocabulary& voc
   return items;
 }
 
-cache::Cached<HeaderIndex> IndexSlot::find() const {
+cache::Cached<HeaderIndex> IndexSlot::find(bool may_wait) const {
   // Which defines matter depends on the index, and which index fits depends on the defines. The vocabulary of the
   // last index over these includes breaks the circle, and that of the index found confirms the guess.
   slice::Vocabulary guess;
@@ -54,7 +54,7 @@ cache::Cached<HeaderIndex> IndexSlot::find() const {
   if (!found) {
     std::optional<cache::Cache::Hit> hit = cache_.find(key, job_.place);
     std::optional<HeaderIndex> index = hit ? decode<HeaderIndex>(hit->entry.payload()) : std::nullopt;
-    if (!hit || !index) return {};
+    if (!hit || !index) return may_wait && cache_.await_index(key) ? find(false) : cache::Cached<HeaderIndex>();
     found = {std::make_shared<HeaderIndex>(std::move(*index)),
              std::make_shared<cache::Dependencies>(std::move(hit->dependencies))};
     cache_.memory().insert(key, found, job_.place, hit->entry.payload().size());

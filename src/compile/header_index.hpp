@@ -28,13 +28,14 @@ class IndexSlot {
  public:
   IndexSlot(cache::Cache& cache, const Job& job, const slice::Prelude& prelude);
 
-  cache::Cached<HeaderIndex> find() const;
+  cache::Cached<HeaderIndex> find() const { return find(true); }
   void insert(const cache::Cached<HeaderIndex>& index) const;
 
   /// The -D options and #define lines that an index with this vocabulary does not hold.
   std::vector<slice::PreludeItem> left_out(const slice::Vocabulary& vocabulary) const;
 
  private:
+  cache::Cached<HeaderIndex> find(bool may_wait) const;
   Digest key_for(const slice::Vocabulary& vocabulary) const;
 
   cache::Cache& cache_;

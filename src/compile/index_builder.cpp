@@ -65,7 +65,8 @@ slice::OriginOf origins_for(const Job& job, const toolkit::Installation& install
                             const std::set<uint32_t>& resident) {
   std::vector<std::string> toolkit_prefixes;
   for (const std::string& folder : job.effective.include_dirs) {
-    if (installation.is_include_dir(folder)) toolkit_prefixes.push_back(path_in(folder, ""));
+    for (const std::string& part : installation.toolkit_parts_of(folder))
+      toolkit_prefixes.push_back(path_in(folder, part));
   }
   return [&job, &resident, toolkit_prefixes](const std::string& file, uint32_t line) {
     if (file == kBuiltinHeader) return resident.contains(line) ? slice::Origin::resident : slice::Origin::builtin;

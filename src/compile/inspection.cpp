@@ -62,7 +62,8 @@ Verification verify(Job job, Job stock, Workshop& workshop) {
   for (Job* one : {&job, &stock}) {
     // LTO-IR cannot be read, and it holds what relocatable PTX does.
     const auto is_lto = [](const std::string& option) { return option == "-dlto" || option == "--dlink-time-opt"; };
-    if (std::erase_if(one->options.others, is_lto) != 0 && !one->options.relocatable) one->options.others.emplace_back("-rdc=true");
+    if (std::erase_if(one->options.others, is_lto) != 0 && !one->options.relocatable)
+      one->options.others.emplace_back("-rdc=true");
     one->emit = Emit::ptx;
   }
   const detail::ImageData ours = build(job, workshop).image;
@@ -74,17 +75,20 @@ Verification verify(Job job, Job stock, Workshop& workshop) {
                                                       ? with_slice(job, workshop, toolkit_variables)
                                                       : std::vector<std::string>();
   job.header_mode = HeaderMode::stock;
-  Verification result = compare_ptx(build(job, workshop).image.code, ours.code, [&](const PtxDefinition& absent) {
-    if (ours.header_mode == HeaderMode::exact && absent.kind == PtxDefinition::Kind::variable) return true;
-    // With the other kernels go their functions, their static variables and the device library's tables.
-    if (!job.kernels.empty() && (absent.kind != PtxDefinition::Kind::variable || absent.symbol.starts_with("_ZZ") ||
-                                 absent.symbol.starts_with("__")))
-      return true;
-    const auto in_symbol = [&absent](const std::string& name) { return contains(absent.symbol, name); };
-    const bool is_generated = absent.symbol.starts_with("_ZT") || absent.text.starts_with(".extern");
-    return absent.kind == PtxDefinition::Kind::variable &&
-           (is_generated || std::ranges::any_of(optional_names, in_symbol));
-  }, ours.header_mode == HeaderMode::exact);
+  Verification result = compare_ptx(
+      build(job, workshop).image.code, ours.code,
+      [&](const PtxDefinition& absent) {
+        if (ours.header_mode == HeaderMode::exact && absent.kind == PtxDefinition::Kind::variable) return true;
+        // With the other kernels go their functions, their static variables and the device library's tables.
+        if (!job.kernels.empty() && (absent.kind != PtxDefinition::Kind::variable || absent.symbol.starts_with("_ZZ") ||
+                                     absent.symbol.starts_with("__")))
+          return true;
+        const auto in_symbol = [&absent](const std::string& name) { return contains(absent.symbol, name); };
+        const bool is_generated = absent.symbol.starts_with("_ZT") || absent.text.starts_with(".extern");
+        return absent.kind == PtxDefinition::Kind::variable &&
+               (is_generated || std::ranges::any_of(optional_names, in_symbol));
+      },
+      ours.header_mode == HeaderMode::exact);
   result.header_mode = ours.header_mode;
   return result;
 }
@@ -93,9 +97,10 @@ std::string trim_source(const Job& requested, Workshop& workshop) {
   const Job job = job_as_built(requested, workshop);
   return with_slice(job, workshop, [&](const ParsedSource& parsed, const slice::Slice& slice) {
     return concat("// The slice of ", slice::quote(job.name()), " for NVRTC ", workshop.nvrtc.major(), ".",
-               workshop.nvrtc.minor(), ". It holds text of the toolkit's headers, under their licence.\n",
-               "// Options: ", join(job.code_options(), " "), "\n// Add ", kSkipBuiltinHeader,
-               " to skip the rest of NVRTC's built-in header too.\n\n", slice::make_readable(standalone_text(parsed.unit(), slice)));
+                  workshop.nvrtc.minor(), ". It holds text of the toolkit's headers, under their licence.\n",
+                  "// Options: ", join(job.code_options(), " "), "\n// Add ", kSkipBuiltinHeader,
+                  " to skip the rest of NVRTC's built-in header too.\n\n",
+                  slice::make_readable(standalone_text(parsed.unit(), slice)));
   });
 }
 

@@ -138,7 +138,10 @@ Digest Job::key() const {
   Hasher hasher = common_key();
   // The file's name is part of the symbols in unnamed namespaces.
   hasher.add("image").add(source).add(name_of(name())).add_all(options.macros).add_all(kernels).add_all(names);
-  return hasher.add(to_string(emit)).add(to_string(header_mode)).add((is_strict ? 1U : 0U) | (mimics_nvrtc ? 2U : 0U)).finish();
+  return hasher.add(to_string(emit))
+      .add(to_string(header_mode))
+      .add((is_strict ? 1U : 0U) | (mimics_nvrtc ? 2U : 0U))
+      .finish();
 }
 
 void Job::fit_target(const toolkit::Nvrtc& nvrtc) {

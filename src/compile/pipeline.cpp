@@ -34,7 +34,10 @@ Pipeline::Pipeline(const CompilerOptions& options, Client client)
       cache_(options.cache) {}
 
 Pipeline::Pipeline(const std::string& nvrtc, std::unique_ptr<cache::Store> store, Client client)
-    : nvrtc_path_(nvrtc), client_(client), cache_(kWorkerMemoryCache, std::move(store)) {}
+    : nvrtc_path_(nvrtc),
+      client_(client),
+      may_fork_(client == Client::trusted),
+      cache_(kWorkerMemoryCache, std::move(store)) {}
 
 const toolkit::Installation& Pipeline::installation() {
   const std::lock_guard lock(mutex_);
@@ -104,7 +107,8 @@ Pipeline::CachedImage Pipeline::find_or_claim(const Job& job, const Digest& memo
   const auto accept = [&](std::optional<cache::Cache::Hit> hit) {
     std::optional<detail::ImageData> data = hit ? decode<detail::ImageData>(hit->entry.payload()) : std::nullopt;
     if (!hit || !data) return false;
-    image = {std::make_shared<detail::ImageData>(std::move(*data)), std::make_shared<cache::Dependencies>(std::move(hit->dependencies))};
+    image = {std::make_shared<detail::ImageData>(std::move(*data)),
+             std::make_shared<cache::Dependencies>(std::move(hit->dependencies))};
     cache_.memory().insert(memory_key, image, job.place, hit->entry.payload().size());
     report.cache = hit->outcome;
     return true;

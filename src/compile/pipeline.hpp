@@ -42,7 +42,8 @@ class Pipeline {
  private:
   using CachedImage = cache::Cached<detail::ImageData>;
 
-  CachedImage find_or_claim(const Job& job, const Digest& memory_key, std::optional<cache::Cache::Claim>& claim, Report& report);
+  CachedImage find_or_claim(const Job& job, const Digest& memory_key, std::optional<cache::Cache::Claim>& claim,
+                            Report& report);
   CachedImage store(Built built, const Job& job, const Digest& memory_key, Report& report);
 
   const std::string nvrtc_path_;

@@ -48,18 +48,20 @@ std::string standalone_text(const slice::Unit& unit, const slice::Slice& slice) 
                 slice::write_slice(unit, rest));
 }
 
-bool spells_file_names(std::string_view text, const slice::Unit& unit) {
+std::set<std::string> spelled_file_names(std::string_view text, const slice::Unit& unit) {
   const std::unordered_set<std::string_view> files(unit.files.begin(), unit.files.end());
+  std::set<std::string> spelled;
   slice::Lexer lexer(text);
   for (slice::Lexeme word = lexer.next(); !word.at_end(); word = lexer.next()) {
     if (word.starts_directive()) lexer.rest_of_line();
-    if (word.text == "__builtin_FILE" || word.text == "__builtin_source_location") return true;
+    if (word.text == "__builtin_FILE" || word.text == "__builtin_source_location")
+      return {unit.files.begin(), unit.files.end()};
     if (word.kind != slice::LexemeKind::string) continue;
     std::string content = slice::unquote(word.text);
     if (content.starts_with('"')) content = slice::unquote(content);  // __FILE__, made a string once more.
-    if (files.contains(content)) return true;
+    if (files.contains(content)) spelled.insert(content);
   }
-  return false;
+  return spelled;
 }
 
 std::vector<FileTokens> count_tokens(const slice::Unit& unit, const slice::Slice& slice) {

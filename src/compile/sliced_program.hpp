@@ -16,8 +16,8 @@ toolkit::Program sliced_program(const Job& job, const ParsedSource& parsed, cons
 /// A slice that compiles whether or not NVRTC skips its built-in header.
 std::string standalone_text(const slice::Unit& unit, const slice::Slice& slice);
 
-/// Whether the text has the name of one of the unit's files in a string, as __FILE__ and assert leave it.
-bool spells_file_names(std::string_view text, const slice::Unit& unit);
+/// The unit's files whose names the text has in a string, as __FILE__ and assert leave them.
+std::set<std::string> spelled_file_names(std::string_view text, const slice::Unit& unit);
 
 std::vector<FileTokens> count_tokens(const slice::Unit& unit, const slice::Slice& slice);
 

@@ -129,14 +129,17 @@ Request pack(Request request, const toolkit::Installation& installation) {
     request.headers[path] = with_neighbours_by_path(std::string(without_byte_order_mark(text)), path);
   for (const auto& [spelling, paths] : found.spellings) {
     std::vector<std::string> folders = user_folders(job, installation);
-    if (std::ranges::count(job.options.pre_includes, spelling) != 0) folders.insert(folders.begin(), job.place.folders[0]);
-    const auto folder = std::ranges::find_if(folders, [&name = spelling](const auto& f) { return is_file(path_in(f, name)); });
+    if (std::ranges::count(job.options.pre_includes, spelling) != 0)
+      folders.insert(folders.begin(), job.place.folders[0]);
+    const auto folder =
+        std::ranges::find_if(folders, [&name = spelling](const auto& f) { return is_file(path_in(f, name)); });
     if (folder == folders.end()) continue;
     const std::optional<FileStamp> wanted = stamp_of(path_in(*folder, spelling));
     const auto path = std::ranges::find_if(paths, [&wanted](const std::string& p) { return stamp_of(p) == wanted; });
     if (path == paths.end() || *path == spelling) continue;
     if (!request.headers.emplace(spelling, concat("#include \"", *path, "\"\n")).second)
-      throw Error(ErrorKind::usage, concat("two headers go by the name '", spelling, "'; name the source by its full path"));
+      throw Error(ErrorKind::usage,
+                  concat("two headers go by the name '", spelling, "'; name the source by its full path"));
   }
 
   request.arch = job.target.name();

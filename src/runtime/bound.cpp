@@ -12,7 +12,8 @@ namespace whittle {
 struct BoundSource::State {
   Request request;
   std::mutex mutex{};
-  std::map<unsigned long long, Module> modules{};  ///< Held for good, since their global variables hold the user's data.
+  std::map<unsigned long long, Module>
+      modules{};  ///< Held for good, since their global variables hold the user's data.
 };
 
 BoundSource::BoundSource(Request request) : state_(new State{std::move(request)}) {}

@@ -48,7 +48,8 @@ Client::Client(std::string_view address, const CompilerOptions& options)
       token_(setting(options.server_token, "WHITTLE_TOKEN")),
       installation_(installation_if_any(options.nvrtc)),
       deadline_(options.workers.deadline) {
-  if (token_.find_first_of("\r\n") != std::string::npos) throw Error(ErrorKind::usage, "the server's token must be one line");
+  if (token_.find_first_of("\r\n") != std::string::npos)
+    throw Error(ErrorKind::usage, "the server's token must be one line");
 }
 
 HttpResponse Client::post(const std::string& body, const std::function<void()>& watch) {
@@ -76,9 +77,11 @@ Image Client::ask(const Request& request, const Cancellation& cancellation) {
   const Request packed = compile::pack(request, installation_);
   if (Clock::now() < paused_until_.load()) throw Unserved("it did not answer a moment ago");
   const auto watch = [&] {
-    if (cancellation.is_cancelled()) throw Error(ErrorKind::cancelled, concat("the compile of '", packed.file, "' was cancelled"));
+    if (cancellation.is_cancelled())
+      throw Error(ErrorKind::cancelled, concat("the compile of '", packed.file, "' was cancelled"));
     if (stopwatch.seconds() >= std::chrono::duration<double>(deadline_).count())
-      throw Error(ErrorKind::aborted, concat("the server did not compile '", packed.file, "' by the deadline of ", deadline_.count(), " ms"));
+      throw Error(ErrorKind::aborted, concat("the server did not compile '", packed.file, "' by the deadline of ",
+                                             deadline_.count(), " ms"));
   };
   std::string body;
   try {
@@ -89,8 +92,10 @@ Image Client::ask(const Request& request, const Cancellation& cancellation) {
   HttpResponse response = post(body, watch);
   for (int tries = 1; response.status == 429 && tries < kMostTriesWhileBusy; ++tries) {
     // Spread out, or the ranks of a job would all come back together.
-    const double seconds = std::clamp(parse_number<int>(response.fields["retry-after"]).value_or(1), 1, 5) * (1 + std::random_device()() % 100 / 200.0);
-    for (const Stopwatch pause; pause.seconds() < seconds; watch()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    const double seconds = std::clamp(parse_number<int>(response.fields["retry-after"]).value_or(1), 1, 5) *
+                           (1 + std::random_device()() % 100 / 200.0);
+    for (const Stopwatch pause; pause.seconds() < seconds; watch())
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
     response = post(body, watch);
   }
 

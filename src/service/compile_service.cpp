@@ -37,7 +37,8 @@ HttpResponse CompileService::counted(unsigned status, const char* type, std::str
 }
 
 HttpResponse CompileService::refuse(unsigned status, const std::string& why) {
-  return counted(status, kJson, as_text(to_json(Failure{status == 429 ? ErrorKind::environment : ErrorKind::usage, why})));
+  return counted(status, kJson,
+                 as_text(to_json(Failure{status == 429 ? ErrorKind::environment : ErrorKind::usage, why})));
 }
 
 HttpResponse CompileService::answer(const Failure& failure) {
@@ -52,10 +53,12 @@ std::optional<HttpResponse> CompileService::screen(const HttpRequest& head) {
   const std::string_view path = before(head.target, "?");
   const std::string authorization = head.field("authorization");
   // Digests are compared, so that the time taken says nothing of the token.
-  const bool is_authorized = !token_ || (to_lower(authorization).starts_with("bearer ") && digest_of(trim(after(authorization, " "))) == token_);
+  const bool is_authorized = !token_ || (to_lower(authorization).starts_with("bearer ") &&
+                                         digest_of(trim(after(authorization, " "))) == token_);
   if (path != "/healthz" && !is_authorized) return refuse(401, "the bearer token is missing or wrong");
   if (head.fields.contains("origin")) return refuse(403, "the server answers no web page");
-  if (path != "/v1/compile" && path != "/healthz" && path != "/metrics") return refuse(404, "the routes are POST /v1/compile, GET /healthz and GET /metrics");
+  if (path != "/v1/compile" && path != "/healthz" && path != "/metrics")
+    return refuse(404, "the routes are POST /v1/compile, GET /healthz and GET /metrics");
   const char* const method = path == "/v1/compile" ? "POST" : "GET";
   if (head.method != method && (head.method != "HEAD" || path == "/v1/compile")) {
     HttpResponse response = refuse(405, concat(path, " takes ", method));
@@ -65,7 +68,8 @@ std::optional<HttpResponse> CompileService::screen(const HttpRequest& head) {
   if (path == "/healthz") return counted(200, "text/plain", "ok\n");
   if (path != "/metrics") return std::nullopt;
   const std::lock_guard lock(mutex_);
-  return counted(200, "text/plain; version=0.0.4", metrics_.text({in_flight_.size(), capacity_, pool_.size(), pool_.workers_started()}));
+  return counted(200, "text/plain; version=0.0.4",
+                 metrics_.text({in_flight_.size(), capacity_, pool_.size(), pool_.workers_started()}));
 }
 
 void CompileService::handle(HttpRequest request, Respond respond) {

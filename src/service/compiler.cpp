@@ -16,7 +16,8 @@ using compile::Workshop;
 class Compiler::State {
  public:
   explicit State(const CompilerOptions& options) : pipeline(options), pool(pipeline, options.workers) {
-    if (const std::string server = setting(options.server, "WHITTLE_SERVER"); !server.empty()) client.emplace(server, options);
+    if (const std::string server = setting(options.server, "WHITTLE_SERVER"); !server.empty())
+      client.emplace(server, options);
   }
 
   /// Calls `work(job, workshop)` with NVRTC loaded.
@@ -54,14 +55,17 @@ std::future<Image> Compiler::compile_async(Request request, const Cancellation& 
   return result;
 }
 
-std::vector<std::future<Image>> Compiler::compile_all(std::vector<Request> requests, const Cancellation& cancellation) const {
+std::vector<std::future<Image>> Compiler::compile_all(std::vector<Request> requests,
+                                                      const Cancellation& cancellation) const {
   std::vector<std::future<Image>> results;
   results.reserve(requests.size());
   for (Request& request : requests) results.push_back(compile_async(std::move(request), cancellation));
   return results;
 }
 
-Image Compiler::link(const LinkRequest& request) const { return compile::link(request, state_->pipeline.installation()); }
+Image Compiler::link(const LinkRequest& request) const {
+  return compile::link(request, state_->pipeline.installation());
+}
 
 Verification Compiler::verify(const Request& request) const {
   return state_->with_job(request, [&](const Job& job, Workshop& workshop) {

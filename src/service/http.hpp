@@ -63,7 +63,7 @@ struct HttpLimits {
   size_t head_bytes = size_t{16} << 10U;
   size_t head_fields = 64;
   size_t connections = 0;
-  size_t all_body_bytes = size_t{512} << 20U;         ///< Of the requests that are being read or served.
+  size_t all_body_bytes = size_t{512} << 20U;  ///< Of the requests that are being read or served.
   std::chrono::milliseconds transfer{10'000};  ///< To wait for a head, to read a body, and to write a response.
   std::chrono::milliseconds grace{20'000};     ///< For the work in hand, after being told to stop.
 };

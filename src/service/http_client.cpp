@@ -20,7 +20,8 @@ using boost::system::error_code;
 std::vector<Protocol::endpoint> endpoints_of(const Address& address, asio::io_context& context) {
   if (!address.socket.empty()) return {asio::local::stream_protocol::endpoint(address.socket)};
   std::vector<Protocol::endpoint> endpoints;
-  for (const auto& found : asio::ip::tcp::resolver(context).resolve(address.host, concat(address.port))) endpoints.emplace_back(found.endpoint());
+  for (const auto& found : asio::ip::tcp::resolver(context).resolve(address.host, concat(address.port)))
+    endpoints.emplace_back(found.endpoint());
   return endpoints;
 }
 
@@ -29,7 +30,8 @@ std::vector<Protocol::endpoint> endpoints_of(const Address& address, asio::io_co
 HttpResponse exchange(const Address& address, HttpRequest request, const std::function<void()>& watch) {
   using Clock = std::chrono::steady_clock;
   constexpr uint64_t kMostAnswerBytes = uint64_t{1} << 30U;
-  http::request<http::string_body> message(http::string_to_verb(request.method), request.target, 11, std::move(request.body));
+  http::request<http::string_body> message(http::string_to_verb(request.method), request.target, 11,
+                                           std::move(request.body));
   message.set(http::field::host, address.socket.empty() ? std::string(after(address.name(), "://")) : "localhost");
   for (const auto& [name, value] : request.fields) message.set(name, value);
   message.keep_alive(false);
@@ -69,7 +71,8 @@ HttpResponse exchange(const Address& address, HttpRequest request, const std::fu
   if (const error_code failed = wait(Clock::time_point::max())) throw std::runtime_error(failed.message());
 
   HttpResponse response{.status = parser.get().result_int(), .body = std::move(parser.get().body())};
-  for (const auto& field : parser.get()) response.fields[to_lower(std::string(field.name_string()))] = std::string(field.value());
+  for (const auto& field : parser.get())
+    response.fields[to_lower(std::string(field.name_string()))] = std::string(field.value());
   return response;
 }
 

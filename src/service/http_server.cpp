@@ -45,7 +45,8 @@ struct Lane {
 
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Protocol::socket socket, Lane& lane, Shared& shared) : socket_(std::move(socket)), lane_(lane), shared_(shared) {
+  Connection(Protocol::socket socket, Lane& lane, Shared& shared)
+      : socket_(std::move(socket)), lane_(lane), shared_(shared) {
     lane_.connections.insert(this);
     ++shared_.connections;
   }
@@ -78,7 +79,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
     timer_.async_wait([weak = weak_from_this()](const error_code& cancelled) {
       const auto self = weak.lock();
       error_code ignored;
-      if (self && !cancelled && self->timer_.expiry() <= std::chrono::steady_clock::now()) self->socket_.cancel(ignored);
+      if (self && !cancelled && self->timer_.expiry() <= std::chrono::steady_clock::now())
+        self->socket_.cancel(ignored);
     });
   }
 
@@ -100,9 +102,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void on_head(const error_code& error) {
     if (error) return on_read_error(error);
     const auto& head = parser_->get();
-    if (static_cast<size_t>(std::distance(head.begin(), head.end())) > shared_.limits.head_fields) return on_read_error(http::error::header_limit);
+    if (static_cast<size_t>(std::distance(head.begin(), head.end())) > shared_.limits.head_fields)
+      return on_read_error(http::error::header_limit);
     request_ = {.method = std::string(head.method_string()), .target = std::string(head.target())};
-    for (const auto& field : head) request_.fields[to_lower(std::string(field.name_string()))] = std::string(field.value());
+    for (const auto& field : head)
+      request_.fields[to_lower(std::string(field.name_string()))] = std::string(field.value());
     if (std::optional<HttpResponse> response = shared_.handler.screen(request_)) return respond(std::move(*response));
     const uint64_t size = parser_->content_length().value_or(parser_->chunked() ? shared_.limits.body_bytes : 0);
     if (size > shared_.limits.body_bytes) return on_read_error(http::error::body_limit);
@@ -123,20 +127,24 @@ class Connection : public std::enable_shared_from_this<Connection> {
     request_.body = std::move(parser_->get().body());
     // Moved along, so that the connection always ends on its own thread.
     auto self = std::make_shared<std::shared_ptr<Connection>>(shared_from_this());
-    shared_.handler.handle(std::move(request_), [self, work = asio::make_work_guard(lane_.context)](HttpResponse response) {
-      asio::post(work.get_executor(), [connection = std::move(*self), response = std::move(response)]() mutable {
-        connection->respond(std::move(response));
-      });
-    });
+    shared_.handler.handle(
+        std::move(request_), [self, work = asio::make_work_guard(lane_.context)](HttpResponse response) {
+          asio::post(work.get_executor(), [connection = std::move(*self), response = std::move(response)]() mutable {
+            connection->respond(std::move(response));
+          });
+        });
   }
 
   void on_read_error(const error_code& error) {
     const HttpLimits& limits = shared_.limits;
     if (!parser_->got_some()) return;
-    if (error == http::error::body_limit) return refuse(413, concat("the body is over ", limits.body_bytes >> 20U, " MiB"));
+    if (error == http::error::body_limit)
+      return refuse(413, concat("the body is over ", limits.body_bytes >> 20U, " MiB"));
     if (error == http::error::header_limit || error == http::error::buffer_overflow)
-      return refuse(431, concat("the head is over ", limits.head_bytes >> 10U, " KiB or ", limits.head_fields, " fields"));
-    if (error == asio::error::operation_aborted) return refuse(408, concat("the request did not arrive in ", limits.transfer.count(), " ms"));
+      return refuse(431,
+                    concat("the head is over ", limits.head_bytes >> 10U, " KiB or ", limits.head_fields, " fields"));
+    if (error == asio::error::operation_aborted)
+      return refuse(408, concat("the request did not arrive in ", limits.transfer.count(), " ms"));
     refuse(400, "the request is not HTTP: " + error.message());
   }
 
@@ -145,7 +153,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void respond(HttpResponse response) {
     reserve(0);
     const bool is_whole = parser_ && parser_->is_done();
-    response_ = {http::int_to_status(response.status), is_whole ? parser_->get().version() : 11, std::move(response.body)};
+    response_ = {http::int_to_status(response.status), is_whole ? parser_->get().version() : 11,
+                 std::move(response.body)};
     for (const auto& [name, value] : response.fields) response_.set(name, value);
     response_.keep_alive(is_whole && parser_->keep_alive() && !lane_.is_stopping);
     response_.prepare_payload();
@@ -222,9 +231,12 @@ class HttpServer::State {
 
  private:
   void bind_port(bool may_leave_loopback) {
-    asio::ip::tcp::endpoint endpoint = asio::ip::tcp::resolver(context_).resolve(address_.host, concat(address_.port)).begin()->endpoint();
+    asio::ip::tcp::endpoint endpoint =
+        asio::ip::tcp::resolver(context_).resolve(address_.host, concat(address_.port)).begin()->endpoint();
     if (!endpoint.address().is_loopback() && !may_leave_loopback) {
-      throw Error(ErrorKind::usage, concat("'", address_.host, "' is beyond loopback, so it needs a token; set WHITTLE_TOKEN or --token-file"));
+      throw Error(
+          ErrorKind::usage,
+          concat("'", address_.host, "' is beyond loopback, so it needs a token; set WHITTLE_TOKEN or --token-file"));
     }
     acceptor_.open(endpoint.protocol());
     acceptor_.set_option(asio::socket_base::reuse_address(true));

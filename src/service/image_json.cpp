@@ -11,8 +11,10 @@ namespace {
 
 namespace base64 = boost::beast::detail::base64;
 
-constexpr std::array<std::string_view, 5> kParameterKinds{"unknown", "integer", "floating_point", "pointer", "aggregate"};
-constexpr std::array<std::string_view, 6> kErrorKinds{"compile", "usage", "environment", "driver", "aborted", "cancelled"};
+constexpr std::array<std::string_view, 5> kParameterKinds{"unknown", "integer", "floating_point", "pointer",
+                                                          "aggregate"};
+constexpr std::array<std::string_view, 6> kErrorKinds{"compile", "usage",   "environment",
+                                                      "driver",  "aborted", "cancelled"};
 
 /// A name that only a later release knows becomes `otherwise`.
 template <class Enum>
@@ -24,7 +26,8 @@ Enum by_name(const auto& names, const Json& name, Enum otherwise) {
 KernelInfo kernel_from(const Json& object) {
   KernelInfo kernel{.name = object.at("name"), .symbol = object.at("symbol")};
   for (const Json& p : object.at("parameters"))
-    kernel.parameters.push_back({p.at("name"), p.at("type"), by_name(kParameterKinds, p.at("kind"), ParameterKind::unknown), p.at("size")});
+    kernel.parameters.push_back(
+        {p.at("name"), p.at("type"), by_name(kParameterKinds, p.at("kind"), ParameterKind::unknown), p.at("size")});
   if (object.contains("registers")) {
     kernel.resources = {object.at("registers"), object.at("shared_bytes"), object.at("stack_bytes"),
                         object.at("spill_store_bytes"), object.at("spill_load_bytes")};
@@ -46,7 +49,10 @@ Json to_json(const std::vector<Diagnostic>& diagnostics) {
 Json to_json(const KernelInfo& kernel) {
   Json object{{"name", kernel.name}, {"symbol", kernel.symbol}, {"parameters", Json::array()}};
   for (const Parameter& p : kernel.parameters)
-    object["parameters"].push_back({{"name", p.name}, {"type", p.type}, {"kind", kParameterKinds.at(static_cast<size_t>(p.kind))}, {"size", p.size}});
+    object["parameters"].push_back({{"name", p.name},
+                                    {"type", p.type},
+                                    {"kind", kParameterKinds.at(static_cast<size_t>(p.kind))},
+                                    {"size", p.size}});
   if (const auto& resources = kernel.resources) {
     object["registers"] = resources->registers;
     object["shared_bytes"] = resources->shared_bytes;
@@ -82,13 +88,18 @@ Json to_json(const Failure& failure) {
               {"kind", kErrorKinds.at(static_cast<size_t>(failure.kind))}};
   if (!failure.call.empty()) object.update({{"call", failure.call}, {"status", failure.status}});
   if (!failure.log.empty())
-    object.update({{"diagnostics", to_json(parse_diagnostics(failure.log))}, {"hints", failure.hints}, {"log", failure.log}});
+    object.update(
+        {{"diagnostics", to_json(parse_diagnostics(failure.log))}, {"hints", failure.hints}, {"log", failure.log}});
   return object;
 }
 
 Failure failure_from(const Json& answer) {
-  return {by_name(kErrorKinds, answer.at("kind"), ErrorKind::environment), answer.at("error"), answer.value("call", ""),
-          answer.value("status", 0), answer.value("log", ""), answer.value("hints", std::vector<std::string>())};
+  return {by_name(kErrorKinds, answer.at("kind"), ErrorKind::environment),
+          answer.at("error"),
+          answer.value("call", ""),
+          answer.value("status", 0),
+          answer.value("log", ""),
+          answer.value("hints", std::vector<std::string>())};
 }
 
 Json to_answer(const Image& image) {
@@ -113,14 +124,15 @@ Image image_from(const Json& answer) {
   data->log = answer.at("log");
   for (const Json& kernel : answer.at("kernels")) data->kernels.push_back(kernel_from(kernel));
   for (const auto& name : answer.at("names").items()) data->names.push_back({name.key(), name.value()});
-  return {std::move(data),
-          {.header_mode = choice("headers", {HeaderMode::sliced, HeaderMode::minimal, HeaderMode::stock}),
-           .fallback_reason = answer.value("fallback_reason", ""),
-           .lenient = answer.at("lenient"),
-           .cache = choice("cache", {CacheOutcome::miss, CacheOutcome::memory, CacheOutcome::disk, CacheOutcome::shared}),
-           .reused_index = answer.at("reused_index"),
-           .seconds = answer.at("seconds"),
-           .site = Site::server}};
+  return {
+      std::move(data),
+      {.header_mode = choice("headers", {HeaderMode::sliced, HeaderMode::minimal, HeaderMode::stock}),
+       .fallback_reason = answer.value("fallback_reason", ""),
+       .lenient = answer.at("lenient"),
+       .cache = choice("cache", {CacheOutcome::miss, CacheOutcome::memory, CacheOutcome::disk, CacheOutcome::shared}),
+       .reused_index = answer.at("reused_index"),
+       .seconds = answer.at("seconds"),
+       .site = Site::server}};
 }
 
 std::string to_base64(std::string_view bytes) {
@@ -132,7 +144,8 @@ std::string to_base64(std::string_view bytes) {
 std::string from_base64(std::string_view text) {
   std::string bytes(text.size(), '\0');
   const auto [written, read] = base64::decode(bytes.data(), text.data(), text.size());
-  if (text.find_first_not_of('=', read) != std::string_view::npos) throw Error(ErrorKind::usage, "a text is not in base64");
+  if (text.find_first_not_of('=', read) != std::string_view::npos)
+    throw Error(ErrorKind::usage, "a text is not in base64");
   bytes.resize(written);
   return bytes;
 }

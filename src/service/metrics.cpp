@@ -35,7 +35,8 @@ std::string Metrics::text(const Levels& levels) const {
   begin("responses_total", "counter", "Responses, by HTTP status.");
   for (const auto& [status, count] : responses_) add(concat("{status=\"", status, "\"}"), count);
   begin("results_total", "counter", "Results, by the layer that they came from. A miss is a compile.");
-  for (size_t i = 0; i < results_.size(); ++i) add(concat("{cache=\"", to_string(static_cast<CacheOutcome>(i)), "\"}"), results_[i]);
+  for (size_t i = 0; i < results_.size(); ++i)
+    add(concat("{cache=\"", to_string(static_cast<CacheOutcome>(i)), "\"}"), results_[i]);
   begin("joined_total", "counter", "Requests that took the outcome of an equal one in flight.");
   add("", joined_);
   begin("result_seconds", "histogram", "Time to a result, with the wait in the queue.");

@@ -16,7 +16,8 @@ json parse(std::string_view body) {
   const auto limit = [&values](int depth, json::parse_event_t /*event*/, json& /*value*/) {
     if (depth > 2) refuse("the body nests deeper than a request does");
     if (++values > 4 * (kMostSourceHeaders + kMostListItems))
-      refuse(concat("a request has at most ", kMostSourceHeaders, " headers, and ", kMostListItems, " items in a list"));
+      refuse(
+          concat("a request has at most ", kMostSourceHeaders, " headers, and ", kMostListItems, " items in a list"));
     return true;
   };
   try {
@@ -34,13 +35,15 @@ std::string text_of(json& value, std::string_view field) {
 }
 
 std::string checked_name(std::string name, std::string_view field) {
-  if (name.empty() || name.size() > kLongestName || name.find_first_of(std::string_view("\n\r\0", 3)) != std::string::npos)
+  if (name.empty() || name.size() > kLongestName ||
+      name.find_first_of(std::string_view("\n\r\0", 3)) != std::string::npos)
     refuse(concat("\"", field, "\" takes lines of 1 to ", kLongestName, " bytes"));
   return name;
 }
 
 std::vector<std::string> list_of(json& value, std::string_view field) {
-  if (!value.is_array() || value.size() > kMostListItems) refuse(concat("\"", field, "\" takes a list of at most ", kMostListItems, " texts"));
+  if (!value.is_array() || value.size() > kMostListItems)
+    refuse(concat("\"", field, "\" takes a list of at most ", kMostListItems, " texts"));
   std::vector<std::string> list;
   for (json& item : value) list.push_back(checked_name(text_of(item, field), field));
   return list;
@@ -51,7 +54,8 @@ void require_allowed_options(const Request& request) {
   options.add(request.options);
   if (!options.include_dirs.empty()) refuse("the server does not allow the option '-I'; send the texts in \"headers\"");
   for (const std::string& option : options.others) {
-    if (!toolkit::concerns_only_code(option)) refuse(concat("the server does not allow the option '", option.substr(0, 100), "'"));
+    if (!toolkit::concerns_only_code(option))
+      refuse(concat("the server does not allow the option '", option.substr(0, 100), "'"));
   }
 }
 
@@ -63,14 +67,17 @@ void read_field(const std::string& field, json& value, Request& request) {
   } else if (field == "emit") {
     request.emit = choice_from(text_of(value, field), field, {Emit::cubin, Emit::ptx, Emit::ltoir});
   } else if (field == "header_mode") {
-    request.header_mode = choice_from(text_of(value, field), field, {HeaderMode::sliced, HeaderMode::minimal, HeaderMode::stock});
+    request.header_mode =
+        choice_from(text_of(value, field), field, {HeaderMode::sliced, HeaderMode::minimal, HeaderMode::stock});
   } else if (field == "kernels" || field == "names") {
     (field == "kernels" ? request.kernels : request.names) = list_of(value, field);
   } else if (field == "options" || field == "defines") {
     (field == "options" ? request.options : request.defines) = list_of(value, field);
   } else if (field == "headers") {
-    if (!value.is_object() || value.size() > kMostSourceHeaders) refuse(concat("\"headers\" maps at most ", kMostSourceHeaders, " names to texts"));
-    for (const auto& header : value.items()) request.headers[checked_name(header.key(), field)] = text_of(header.value(), field);
+    if (!value.is_object() || value.size() > kMostSourceHeaders)
+      refuse(concat("\"headers\" maps at most ", kMostSourceHeaders, " names to texts"));
+    for (const auto& header : value.items())
+      request.headers[checked_name(header.key(), field)] = text_of(header.value(), field);
   } else if (field == "strict" || field == "base64") {
     if (!value.is_boolean()) refuse(concat("\"", field, "\" takes true or false"));
     if (field == "strict") request.strict = value;

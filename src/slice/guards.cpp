@@ -154,7 +154,8 @@ class GuardFinder {
 
 std::vector<std::string> vector_type_names() {
   std::vector<std::string> names;
-  for (const std::string_view element : {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "longlong", "ulonglong", "float", "double"}) {
+  for (const std::string_view element : {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "longlong",
+                                         "ulonglong", "float", "double"}) {
     for (const char width : {'1', '2', '3', '4'}) names.push_back(std::string(element) + width);
   }
   return names;

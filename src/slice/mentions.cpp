@@ -252,7 +252,8 @@ bool MentionReader::is_instantiated_at_once(TokenIndex next, bool in_body, const
 bool MentionReader::may_be_member(TokenIndex i, TokenIndex previous) const {
   if (tokens_[previous] != "::"_w) {
     const NameId before = tokens_[previous];
-    return before == "."_w || before == "->"_w || before == "~"_w || unknown_classes_ != 0 || class_names_.hides(tokens_[i]);
+    return before == "."_w || before == "->"_w || before == "~"_w || unknown_classes_ != 0 ||
+           class_names_.hides(tokens_[i]);
   }
   // `::a::b::name` with two namespaces. Anything shorter could start at a class that has a namespace's name.
   size_t namespaces = 0;
@@ -260,7 +261,8 @@ bool MentionReader::may_be_member(TokenIndex i, TokenIndex previous) const {
   if (namespaces < 2 || tokens_[previous] != "::"_w) return true;
   const NameId owner = tokens_[previous - 1];
   const bool is_keyword = owner >= "requires"_w && owner <= "co_return"_w;
-  return (is_identifier(owner) && !is_keyword) || owner == ">"_w || (owner == ")"_w && tokens_[tokens_.partner(previous - 1) - 1] == "decltype"_w);
+  return (is_identifier(owner) && !is_keyword) || owner == ">"_w ||
+         (owner == ")"_w && tokens_[tokens_.partner(previous - 1) - 1] == "decltype"_w);
 }
 
 void MentionReader::read_name(TokenIndex i, NameId name, TokenIndex next, bool in_body, MentionList& list) {

@@ -11,6 +11,7 @@ namespace {
 constexpr uint8_t kSpelled = 1U << 0U;
 constexpr uint8_t kPastable = 1U << 1U;
 constexpr uint8_t kMacro = 1U << 2U;
+constexpr uint8_t kSeen = 1U << 3U;  ///< The table knows some names from the start.
 
 /// The header that `"name"` or `<name>` at the start of `words` names. They all lie in one line of text.
 HeaderLookup header_named(std::span<const Lexeme> words) {
@@ -70,8 +71,13 @@ NameId SourceScanner::note(const Lexeme& word, bool in_vocabulary) {
   }
   const NameId id = names_.intern(name);
   if (id >= roles_.size()) roles_.resize(2 * names_.size());
-  if (in_vocabulary) roles_[id] |= kSpelled;
+  roles_[id] |= in_vocabulary ? kSeen | kSpelled : kSeen;
   return id;
+}
+
+bool SourceScanner::spells(std::string_view name) const {
+  const NameId id = names_.find(name);
+  return id != kNoName && (roles_[id] & kSeen) != 0;
 }
 
 size_t SourceScanner::add(std::string_view text, bool in_vocabulary) {

@@ -27,7 +27,7 @@ class SourceScanner {
   std::vector<std::vector<HeaderLookup>> lookups() const;
   Vocabulary vocabulary() const;
   /// Whether any file at all spells the name.
-  bool spells(std::string_view name) const { return names_.find(name) != kNoName; }
+  bool spells(std::string_view name) const;
   bool renumbers_lines() const { return renumbers_lines_; }
 
  private:

@@ -185,9 +185,11 @@ class Splitter {
     if (!declaration.has(trait::kSpecialMember)) {
       const bool picks_overload =
           declaration.form == Form::function && declaration.has(trait::kSpecialization | trait::kInstantiation);
-      const uint32_t use = Mention::kLookup | (picks_overload ? Mention::kEveryOverload : 0) | (scope_is_unknown_ ? 0 : Mention::kNoMember);
+      const uint32_t use = Mention::kLookup | (picks_overload ? Mention::kEveryOverload : 0) |
+                           (scope_is_unknown_ ? 0 : Mention::kNoMember);
       for (const NameId name : open.declared) {
-        if (name != "operator"_w) open.list.mentions.push_back({.name = name, .qualifier = kNoName, .use = use & 0x1fU});
+        if (name != "operator"_w)
+          open.list.mentions.push_back({.name = name, .qualifier = kNoName, .use = use & 0x1fU});
       }
     }
   }
@@ -202,7 +204,8 @@ class Splitter {
   /// Whether a bare name in it may be a member of a class other than those around it.
   bool sees_other_classes(const Declaration& declaration) const {
     if (declaration.has(trait::kQualified | trait::kFriend) || declaration.form == Form::opaque) return true;
-    if (!declaration.class_body.empty()) return tokens_.spells({declaration.tokens.begin, declaration.class_body.begin}, ":"_w);
+    if (!declaration.class_body.empty())
+      return tokens_.spells({declaration.tokens.begin, declaration.class_body.begin}, ":"_w);
     // A class that is defined in it, as in a function's body.
     bool after_key = false;
     for (TokenIndex i = declaration.tokens.begin; i < declaration.tokens.end; ++i) {
@@ -296,7 +299,7 @@ class Splitter {
       // Spelling a member that stays keeps its overloads, its overriders and its definition outside the class.
       // All members of a built-in class stay, and only its virtual ones can have relatives elsewhere.
       const bool has_relatives = unit_.pieces[owner.id].origin > Origin::builtin || member.has(trait::kVirtual) ||
- (member.form == Form::function && !member.has(trait::kDefinition));
+                                 (member.form == Form::function && !member.has(trait::kDefinition));
       if (const DeclaredName* name = sole_name(member); name != nullptr && has_relatives)
         owner.list.mentions.push_back({.name = name->id});
       owner.list.traits |= member.traits & (trait::kNoInline | trait::kRetained);

@@ -33,7 +33,8 @@ bool Fence::holds(std::string_view path) const {
 bool Fence::admits(std::string_view path) const {
   if (!holds(path)) {
     const std::string closed = std::string(path) + "/";
-    return !path.empty() && std::ranges::any_of(folders_, [&closed](const std::string& folder) { return folder.starts_with(closed); });
+    return !path.empty() &&
+           std::ranges::any_of(folders_, [&closed](const std::string& folder) { return folder.starts_with(closed); });
   }
   // Each step up must end inside, or a path that came back in would show which folders exist outside.
   for (size_t at = path.find("/.."); at != std::string_view::npos; at = path.find("/..", at + 1)) {

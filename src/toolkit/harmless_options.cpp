@@ -13,7 +13,8 @@ constexpr std::string_view kForNvrtc =
     "builtin-move-forward builtin-initializer-list w disable-warnings restrict default-device "
     "device-as-default-execution-space device-int128 device-float128 err-no display-error-number no-err-no "
     "no-display-error-number diag-error diag-suppress diag-warn brief-diag brief-diagnostics no-source-include "
-    "jtd jump-table-density device-stack-protector Ofc Ofast-compile frandom-seed minimal no-cache modify-stack-limit Werror "
+    "jtd jump-table-density device-stack-protector Ofc Ofast-compile frandom-seed minimal no-cache modify-stack-limit "
+    "Werror "
     "warning-as-error Wreorder Wno-deprecated-gpu-targets ";
 constexpr std::string_view kForPtxas =
     " v verbose O0 O1 O2 O3 O opt-level maxrregcount dlcm def-load-cache dscm def-store-cache flcm fscm warn-spills "
@@ -21,7 +22,9 @@ constexpr std::string_view kForPtxas =
     "allow-expensive-optimizations ";
 
 bool is_plain_value(std::string_view text) {
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '+' || c == ',' || c == '-'; };
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '+' || c == ',' || c == '-';
+  };
   return !text.starts_with('-') && std::ranges::all_of(text, is_plain);
 }
 

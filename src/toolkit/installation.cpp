@@ -128,6 +128,22 @@ bool Installation::is_include_dir(const std::string& folder) const {
          std::ranges::any_of(include_dirs, [&stamp](const std::string& own) { return stamp_of(own) == stamp; });
 }
 
+std::vector<std::string> Installation::toolkit_parts_of(const std::string& folder) const {
+  if (is_include_dir(folder)) return {""};
+  // By name, since the folder may hold the user's headers too.
+  const std::vector<std::pair<const char*, std::vector<std::string>>> kLibraries{
+      {"cuda/std/version", {"cuda/", "nv/"}},
+      {"cub/version.cuh", {"cub/"}},
+      {"thrust/version.h", {"thrust/"}},
+      {"cuda_runtime_api.h",
+       {"cooperative_groups", "cuda_fp", "cuda_bf16", "cuda_pipeline", "cuda_awbarrier", "crt/", "mma.h"}}};
+  std::vector<std::string> parts;
+  for (const auto& [mark, starts] : kLibraries) {
+    if (stamp_of(path_in(folder, mark))) parts.insert(parts.end(), starts.begin(), starts.end());
+  }
+  return parts;
+}
+
 Installation find_installation(const std::string& library) {
   Installation installation{
       .library = library, .builtins = {}, .include_dirs = {}, .found_through = "the caller", .identity = {}};

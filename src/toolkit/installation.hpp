@@ -21,11 +21,14 @@ struct Installation {
   std::string builtins;  ///< Empty where none lies beside the library.
   std::vector<std::string> include_dirs;
   std::string found_through;
-  Digest identity;  ///< Differs between any two builds of NVRTC, and is the same for a copy.
+  Digest identity;         ///< Differs between any two builds of NVRTC, and is the same for a copy.
   std::string as_found{};  ///< `library` before its links were followed. Naming it again gives the same include_dirs.
 
   /// Whether this is one of include_dirs, by whatever path.
   bool is_include_dir(const std::string& folder) const;
+  /// The starts of those paths in an include folder that lead to NVIDIA's headers, of this toolkit or any other, or of
+  /// a copy of CCCL such as CuPy's. An empty one stands for all.
+  std::vector<std::string> toolkit_parts_of(const std::string& folder) const;
 };
 
 /// `library` where it is given, else WHITTLE_NVRTC, else the first in the usual places. Throws an environment Error.

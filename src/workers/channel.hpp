@@ -14,6 +14,7 @@ enum class Say : uint64_t {
   get,      ///< Worker: the key of an entry.
   entry,    ///< Parent: that entry, or nothing.
   put,      ///< Worker: an entry.
+  turn,     ///< Worker: the key of an index that it lacks. Parent: whether to build it rather than look again.
   done,     ///< Worker: an Outcome.
   failure,  ///< Worker: a Failure.
 };

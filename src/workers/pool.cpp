@@ -14,7 +14,8 @@ constexpr std::chrono::minutes kLongestIdle(5);
 
 void require_wanted(const Request& request, const Cancellation& cancellation) {
   if (!cancellation.is_cancelled()) return;
-  throw Error(ErrorKind::cancelled, concat("the compile of '", request.file.empty() ? "source.cu" : request.file, "' was cancelled"));
+  throw Error(ErrorKind::cancelled,
+              concat("the compile of '", request.file.empty() ? "source.cu" : request.file, "' was cancelled"));
 }
 
 }  // namespace
@@ -59,7 +60,10 @@ void Pool::serve() {
       tasks_.pop_front();
     }
     lock.unlock();
-    if (task) task([&](const Request& request, const Cancellation& cancellation) { return compile(request, cancellation, worker); });
+    if (task)
+      task([&](const Request& request, const Cancellation& cancellation) {
+        return compile(request, cancellation, worker);
+      });
     if (!task) worker.reset();
   }
 }
@@ -89,7 +93,7 @@ Image Pool::compile(const Request& request, const Cancellation& cancellation, st
     if (!timeline.measure("load", [&] { return start(worker); })) return pipeline_.build_here(job, timeline);
     Request whole = request;
     whole.source = text;
-    return worker->build(std::move(whole), job, timeline, cancellation);
+    return worker->build(std::move(whole), job, timeline, cancellation, index_turns_);
   });
 }
 

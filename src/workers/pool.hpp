@@ -36,6 +36,7 @@ class Pool {
   WorkerOptions options_;
   std::atomic<uint64_t> workers_started_ = 0;
   std::atomic<bool> uses_threads_ = false;
+  IndexTurns index_turns_;
   std::mutex mutex_;
   std::condition_variable has_news_;
   std::deque<Task> tasks_;

@@ -26,7 +26,8 @@ constexpr std::chrono::seconds kLongestStart(20);
 std::string program_for(const WorkerOptions& options) {
   std::string program = options.program.empty() ? std::string(environment("WHITTLE_WORKER")) : options.program;
   if (program.empty()) program = find_companion("whittle-worker");
-  if (program.empty()) throw Error(ErrorKind::environment, "whittle-worker was not found; set WHITTLE_WORKER to its path");
+  if (program.empty())
+    throw Error(ErrorKind::environment, "whittle-worker was not found; set WHITTLE_WORKER to its path");
   return program;
 }
 
@@ -42,7 +43,8 @@ std::vector<char*> environment_without_secrets() {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(compile::Pipeline& pipeline, const WorkerOptions& options) : pipeline_(pipeline), options_(options) {
+WorkerProcess::WorkerProcess(compile::Pipeline& pipeline, const WorkerOptions& options)
+    : pipeline_(pipeline), options_(options) {
   const Greeting greeting{std::string(compile::build_identity()), pipeline.installation().as_found, pipeline.client()};
   const std::string program = program_for(options);
   spawn(program);
@@ -80,12 +82,14 @@ void WorkerProcess::spawn(const std::string& program) {
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
   std::string name = program;
   const std::array<char*, 2> arguments{name.data(), nullptr};
-  const int failure = ::posix_spawn(&pid_, program.c_str(), &actions, &attributes, arguments.data(), environment_without_secrets().data());
+  const int failure = ::posix_spawn(&pid_, program.c_str(), &actions, &attributes, arguments.data(),
+                                    environment_without_secrets().data());
   ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&actions);
   if (failure == 0) return;
   pid_ = -1;
-  throw Error(ErrorKind::environment, concat("cannot start '", program, "': ", std::generic_category().message(failure)));
+  throw Error(ErrorKind::environment,
+              concat("cannot start '", program, "': ", std::generic_category().message(failure)));
 }
 
 std::string WorkerProcess::stop() {
@@ -97,7 +101,8 @@ std::string WorkerProcess::stop() {
     TEMP_FAILURE_RETRY(::waitpid(pid_, &status, 0));
   }
   pid_ = -1;
-  if (WIFSIGNALED(status)) return concat("died of signal ", WTERMSIG(status), " (", ::sigdescr_np(WTERMSIG(status)), ")");
+  if (WIFSIGNALED(status))
+    return concat("died of signal ", WTERMSIG(status), " (", ::sigdescr_np(WTERMSIG(status)), ")");
   return concat("exited with status ", WEXITSTATUS(status));
 }
 
@@ -105,16 +110,24 @@ uint64_t WorkerProcess::resident_bytes() const {
   const std::optional<File> file = File::try_open(concat("/proc/", pid_, "/statm"), O_RDONLY);
   std::array<char, 128> text{};
   if (!file || ::read(file->descriptor(), text.data(), text.size() - 1) <= 0) return 0;
-  return parse_number<uint64_t>(before(after(text.data(), " "), " ")).value_or(0) * static_cast<uint64_t>(::getpagesize());
+  return parse_number<uint64_t>(before(after(text.data(), " "), " ")).value_or(0) *
+         static_cast<uint64_t>(::getpagesize());
 }
 
-bool WorkerProcess::is_fit() const { return pid_ >= 0 && !channel_->is_closed() && resident_bytes() <= options_.memory_bytes / 2; }
+bool WorkerProcess::is_fit() const {
+  return pid_ >= 0 && !channel_->is_closed() && resident_bytes() <= options_.memory_bytes / 2;
+}
 
 /// Serves the worker's store until it has an outcome or a failure.
-Message WorkerProcess::converse(const Channel::Watch& watch) {
+Message WorkerProcess::converse(const Channel::Watch& watch, IndexTurns& turns) {
+  IndexTurns::Turn turn(turns);
   for (;;) {
     Message message = channel_->receive(watch);
     if (message.say == Say::done || message.say == Say::failure) return message;
+    if (message.say == Say::turn) {
+      channel_->send(Say::turn, encode(turn.take(body_of<Digest>(message), watch)), watch);
+      continue;
+    }
     if (message.say == Say::get) {
       const std::optional<cache::Entry> entry = pipeline_.cache().find_entry(body_of<Digest>(message));
       channel_->send(Say::entry, entry ? entry->bytes() : std::string_view(), watch);
@@ -123,10 +136,12 @@ Message WorkerProcess::converse(const Channel::Watch& watch) {
     const std::optional<cache::Entry> entry = cache::Entry::parse(std::move(message.body));
     if (message.say != Say::put || !entry || entry->kind() == cache::EntryKind::image) throw ChannelClosed();
     pipeline_.cache().insert_entry(*entry);
+    if (entry->kind() == cache::EntryKind::note) turn.end();  // The last part of an index.
   }
 }
 
-compile::Built WorkerProcess::build(Request request, const compile::Job& job, compile::Timeline& timeline, const Cancellation& cancellation) {
+compile::Built WorkerProcess::build(Request request, const compile::Job& job, compile::Timeline& timeline,
+                                    const Cancellation& cancellation, IndexTurns& turns) {
   std::error_code ignored;
   Task task{std::move(request), job.target_is_default, std::filesystem::current_path(ignored)};
   task.request.arch = job.target.name();
@@ -144,7 +159,7 @@ compile::Built WorkerProcess::build(Request request, const compile::Job& job, co
   const double start = timeline.now();
   try {
     channel_->send(Say::task, encode(task), watch);
-    const Message answer = converse(watch);
+    const Message answer = converse(watch, turns);
     if (answer.say == Say::failure) body_of<Failure>(answer).raise();
     auto outcome = body_of<Outcome>(answer);
     timeline.add_all(std::move(outcome.phases), start);

@@ -3,7 +3,7 @@
 #include <sys/types.h>
 
 #include "compile/pipeline.hpp"
-#include "workers/channel.hpp"
+#include "workers/index_turns.hpp"
 
 namespace whittle::workers {
 
@@ -17,13 +17,14 @@ class WorkerProcess {
   ~WorkerProcess() { stop(); }
 
   /// Throws what the builder does. Where the worker crashes or must be stopped, an Error that says so.
-  compile::Built build(Request request, const compile::Job& job, compile::Timeline& timeline, const Cancellation& cancellation);
+  compile::Built build(Request request, const compile::Job& job, compile::Timeline& timeline,
+                       const Cancellation& cancellation, IndexTurns& turns);
   /// False once it has ended, or has grown so that the next compile might be blamed for the cap.
   bool is_fit() const;
 
  private:
   void spawn(const std::string& program);
-  Message converse(const Channel::Watch& watch);
+  Message converse(const Channel::Watch& watch, IndexTurns& turns);
   uint64_t resident_bytes() const;
   /// Returns how it ended.
   std::string stop();

@@ -12,7 +12,9 @@ Compiler sharing(const std::string& url) {
   return Compiler({.cache = {.use_disk = false, .shared = url, .shared_timeout = 20s}});
 }
 
-CacheOutcome outcome(const std::string& url, const Request& request) { return sharing(url).compile(request).report().cache; }
+CacheOutcome outcome(const std::string& url, const Request& request) {
+  return sharing(url).compile(request).report().cache;
+}
 
 size_t count(std::string_view text, std::string_view part) {
   return contains(text, part) ? 1 + count(after(text, part), part) : 0;
@@ -24,7 +26,8 @@ TEST(SharedCache, ServesAnotherMachineWhileItsHeadersAreEqual) {
   const ScratchFolder there;
   const auto request_in = [](const ScratchFolder& folder, int value) {
     write_file(folder / "v.h", concat("#define V ", value, "\n"));
-    return Request{.file = write_file(folder / "k.cu", storing("V", "#include \"v.h\"")), .arch = "sm_90", .emit = Emit::ptx};
+    return Request{
+        .file = write_file(folder / "k.cu", storing("V", "#include \"v.h\"")), .arch = "sm_90", .emit = Emit::ptx};
   };
   EXPECT_EQ(outcome(redis.url(), request_in(here, 1111)), CacheOutcome::miss);
   const CacheOptions with_disk{.folder = there / "cache", .shared = redis.url(), .shared_timeout = 20s};
@@ -36,7 +39,8 @@ TEST(SharedCache, ServesAnotherMachineWhileItsHeadersAreEqual) {
 
 TEST(SharedCache, EntriesExpire) {
   const RedisServer redis;
-  Compiler({.cache = {.use_disk = false, .shared = redis.url(), .shared_timeout = 20s, .shared_expiry = 500s}}).compile(numbered_request(1));
+  Compiler({.cache = {.use_disk = false, .shared = redis.url(), .shared_timeout = 20s, .shared_expiry = 500s}})
+      .compile(numbered_request(1));
   const std::string names = redis.keys("*");
   ASSERT_EQ(split(names, ' ').size(), 2);  // The image and its manifest, but no header index.
   for (const std::string_view name : split(names, ' ')) EXPECT_NEAR(std::stoi(redis.call({"TTL", name})), 450, 50);
@@ -44,9 +48,9 @@ TEST(SharedCache, EntriesExpire) {
 
 TEST(SharedCache, WhatIsDamagedOrMisplacedIsAMissAndIsReplaced) {
   const RedisServer redis;
-  for (const std::string_view damage :
-       {"redis.call('SETRANGE', k, 100, 'xx')", "redis.call('SET', k, '')", "redis.call('DEL', k) redis.call('LPUSH', k, 'x')",
-        "redis.call('SET', k, redis.call('GET', redis.call('KEYS', '*')[1]))"}) {
+  for (const std::string_view damage : {"redis.call('SETRANGE', k, 100, 'xx')", "redis.call('SET', k, '')",
+                                        "redis.call('DEL', k) redis.call('LPUSH', k, 'x')",
+                                        "redis.call('SET', k, redis.call('GET', redis.call('KEYS', '*')[1]))"}) {
     redis.call({"FLUSHALL"});
     outcome(redis.url(), numbered_request(1));
     redis.call({"EVAL", concat("for _, k in ipairs(redis.call('KEYS', '*')) do ", damage, " end"), "0"});
@@ -60,14 +64,16 @@ TEST(SharedCache, LogsIn) {
   EXPECT_EQ(outcome(redis.url(":p%40ss%2Fword@") + "/3", numbered_request(1)), CacheOutcome::miss);
   EXPECT_EQ(outcome(redis.url("ci:other@") + "/3", numbered_request(1)), CacheOutcome::shared);
   EXPECT_EQ(outcome(redis.url("ci:other@"), numbered_request(1)), CacheOutcome::miss);
-  const Finished done = whittle_cli({"compile", "-", "--emit", "ptx"}, {"WHITTLE_SHARED_CACHE=" + redis.url(":guess@")}, storing("4321"));
+  const Finished done =
+      whittle_cli({"compile", "-", "--emit", "ptx"}, {"WHITTLE_SHARED_CACHE=" + redis.url(":guess@")}, storing("4321"));
   EXPECT_EQ(done.status, 0);
   EXPECT_EQ(count(done.errors, "WRONGPASS"), 1);
   EXPECT_FALSE(contains(done.errors, "guess"));
 }
 
 TEST(SharedCache, AWrongAddressIsNamedWithoutItsPassword) {
-  for (const char* url : {"localhost", "rediss://:secret@h", "redis://:secret@", "redis://:secret@h:99999", "redis://h/x", "redis://:%z@h"}) {
+  for (const char* url : {"localhost", "rediss://:secret@h", "redis://:secret@", "redis://:secret@h:99999",
+                          "redis://h/x", "redis://:%z@h"}) {
     EXPECT_TRUE(fails_with(ErrorKind::usage, "WHITTLE_SHARED_CACHE", [&] { sharing(url); })) << url;
     EXPECT_FALSE(fails_with(ErrorKind::usage, "secret", [&] { sharing(url); })) << url;
   }
@@ -77,12 +83,16 @@ TEST(SharedCache, AWrongAddressIsNamedWithoutItsPassword) {
 TEST(SharedCache, AFrozenServerIsAskedOnceByAWholeMachine) {
   RedisServer redis;
   const ScratchFolder cache;
-  const auto connections = [&redis] { return std::stoi(std::string(after(redis.call({"INFO", "stats"}), "total_connections_received:"))); };
+  const auto connections = [&redis] {
+    return std::stoi(std::string(after(redis.call({"INFO", "stats"}), "total_connections_received:")));
+  };
   const int before = connections();
   redis.process().signal(SIGSTOP);
   size_t warnings = 0;
   for (int i = 0; i < 3; ++i) {
-    const Finished done = whittle_cli({"compile", "-", "--emit", "ptx"}, {"WHITTLE_SHARED_CACHE=" + redis.url(), "WHITTLE_CACHE_DIR=" + cache.path()}, numbered_request(i).source);
+    const Finished done = whittle_cli({"compile", "-", "--emit", "ptx"},
+                                      {"WHITTLE_SHARED_CACHE=" + redis.url(), "WHITTLE_CACHE_DIR=" + cache.path()},
+                                      numbered_request(i).source);
     EXPECT_TRUE(has_text(done.output, concat(1000 + i)));
     warnings += count(done.errors, "no answer in 500 ms");
   }

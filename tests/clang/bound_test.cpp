@@ -5,7 +5,8 @@ namespace whittle::testing {
 namespace {
 
 template <class... Arguments>
-constexpr bool kFillTakes = requires(Stream stream, Arguments... arguments) { shapes::geo::fill(stream, {}, arguments...); };
+constexpr bool kFillTakes =
+    requires(Stream stream, Arguments... arguments) { shapes::geo::fill(stream, {}, arguments...); };
 
 TEST(Bound, AWrongArgumentDoesNotCompile) {
   EXPECT_TRUE((kFillTakes<geo::Span, int*>));
@@ -15,9 +16,10 @@ TEST(Bound, AWrongArgumentDoesNotCompile) {
 }
 
 TEST(Bound, ListsPlainKernelsAndLaunchedInstantiations) {
-  EXPECT_EQ(join(shapes::whittle_source().request().kernels, "; "),
-            "bump; read_counter; static_cast<void (*)(int*)>(&set); static_cast<void (*)(float*, unsigned char)>(&set); "
-            "inspect; geo::fill; total<float, 2, (Mode)7>; add_all<char, unsigned int>");
+  EXPECT_EQ(
+      join(shapes::whittle_source().request().kernels, "; "),
+      "bump; read_counter; static_cast<void (*)(int*)>(&set); static_cast<void (*)(float*, unsigned char)>(&set); "
+      "inspect; geo::fill; total<float, 2, (Mode)7>; add_all<char, unsigned int>");
   EXPECT_EQ(shapes::whittle_source().compile("sm_90", private_compiler()).kernels().size(), 8);
 }
 

@@ -20,7 +20,8 @@ std::string signature_of(const clang::ValueDecl& declaration) {
   if (function == nullptr) return signature;
   for (const clang::ParmVarDecl* parameter : function->getMostRecentDecl()->parameters()) {
     if (parameter->hasDefaultArg() && parameter->getDefaultArg()->isEvaluatable(function->getASTContext()))
-      signature += concat(" default ", parameter->getDefaultArg()->EvaluateKnownConstInt(function->getASTContext()).getZExtValue());
+      signature += concat(" default ",
+                          parameter->getDefaultArg()->EvaluateKnownConstInt(function->getASTContext()).getZExtValue());
   }
   return signature + (function->isExternC() ? " in C" : "");
 }
@@ -28,9 +29,12 @@ std::string signature_of(const clang::ValueDecl& declaration) {
 void collect(const clang::DeclContext& scope, Overloads& overloads) {
   for (const clang::Decl* declaration : scope.decls()) {
     if (declaration->isImplicit()) continue;
-    if (llvm::isa<clang::LinkageSpecDecl, clang::CXXRecordDecl>(declaration)) collect(*llvm::cast<clang::DeclContext>(declaration), overloads);
-    if (const auto* pattern = llvm::dyn_cast<clang::FunctionTemplateDecl>(declaration)) declaration = pattern->getTemplatedDecl();
-    if (const auto* value = llvm::dyn_cast<clang::ValueDecl>(declaration)) overloads[value->getQualifiedNameAsString()].insert(signature_of(*value));
+    if (llvm::isa<clang::LinkageSpecDecl, clang::CXXRecordDecl>(declaration))
+      collect(*llvm::cast<clang::DeclContext>(declaration), overloads);
+    if (const auto* pattern = llvm::dyn_cast<clang::FunctionTemplateDecl>(declaration))
+      declaration = pattern->getTemplatedDecl();
+    if (const auto* value = llvm::dyn_cast<clang::ValueDecl>(declaration))
+      overloads[value->getQualifiedNameAsString()].insert(signature_of(*value));
   }
 }
 
@@ -40,8 +44,8 @@ Overloads declared_by(const std::string& source, std::vector<std::string> option
   options.emplace_back("-arch=sm_90");
   const std::string text = compile::preprocess(toolkit::Nvrtc::load(installation), {source, "k.cu", options}).text;
   // NVRTC knows this one without a declaration.
-  const ahead::Ast ast("struct uint3 { unsigned x, y, z; };\n" + text, "k.cu", ahead::Language::bare_device, installation,
-                       {"-ferror-limit=0", "-fno-builtin"});
+  const ahead::Ast ast("struct uint3 { unsigned x, y, z; };\n" + text, "k.cu", ahead::Language::bare_device,
+                       installation, {"-ferror-limit=0", "-fno-builtin"});
   Overloads overloads;
   collect(*ast.context().getTranslationUnitDecl(), overloads);
   return overloads;
@@ -53,7 +57,8 @@ std::vector<std::string> differences(const std::string& header, size_t& compared
   std::vector<std::string> found;
   const Overloads ours = declared_by(header, {std::string(compile::kSkipBuiltinHeader)});
   for (const auto& [name, signatures] : ours) {
-    if (signatures != toolkits[name]) found.push_back(concat(name, ": ", join(signatures, " | "), " against ", join(toolkits[name], " | ")));
+    if (signatures != toolkits[name])
+      found.push_back(concat(name, ": ", join(signatures, " | "), " against ", join(toolkits[name], " | ")));
   }
   compared = ours.size();
   return found;

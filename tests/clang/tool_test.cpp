@@ -41,7 +41,10 @@ class ClangTool : public ::testing::Test {
   /// Plain NVRTC, with the header in place of the source's includes.
   toolkit::ProgramOutput compile_plainly(std::vector<std::string> options) const {
     return toolkit::Nvrtc::load(toolkit::find_installation({}))
-        .compile({storing("pick(1)", "#include \"family.h\""), "k.cu", std::move(options), {{"family.h", read_file(header)}}});
+        .compile({storing("pick(1)", "#include \"family.h\""),
+                  "k.cu",
+                  std::move(options),
+                  {{"family.h", read_file(header)}}});
   }
 
   ScratchFolder folder;
@@ -57,7 +60,8 @@ TEST_F(ClangTool, TrimKeepsOnlyWhatIsChosenAndReportsTheRest) {
   EXPECT_TRUE(has_text(nlohmann::json::parse(done.output)["needless"].dump(), "Box::get"));
 
   write_file(folder / "library.h", "#error not read any more");
-  const Image image = private_compiler().compile({.file = a, .arch = "sm_90", .emit = Emit::ptx, .exact_header = header});
+  const Image image =
+      private_compiler().compile({.file = a, .arch = "sm_90", .emit = Emit::ptx, .exact_header = header});
   EXPECT_EQ(image.report().header_mode, HeaderMode::exact);
   EXPECT_TRUE(has_constant(image, 10));
 }
@@ -70,8 +74,13 @@ template <class T> __global__ void k(T* out) { *out = __hadd(T(pick((char*)out))
   const Finished done = trim({a, b, "--kernel", "k<__half>"});
   ASSERT_EQ(done.status, 0) << done.errors;
   EXPECT_FALSE(contains(read_file(header), "gone"));
-  EXPECT_EQ(whittle_cli({"compile", a, "--arch", "sm_90", "--exact-header", header, "--verify", "--emit", "ptx"}).status, 0);
-  EXPECT_EQ(private_compiler().compile({.file = b, .kernels = {"k<__half>"}, .arch = "sm_90", .exact_header = header}).kernels().size(), 1);
+  EXPECT_EQ(
+      whittle_cli({"compile", a, "--arch", "sm_90", "--exact-header", header, "--verify", "--emit", "ptx"}).status, 0);
+  EXPECT_EQ(private_compiler()
+                .compile({.file = b, .kernels = {"k<__half>"}, .arch = "sm_90", .exact_header = header})
+                .kernels()
+                .size(),
+            1);
 }
 
 TEST_F(ClangTool, WidensWhereClangAndNvrtcDisagree) {
@@ -103,7 +112,8 @@ TEST_F(ClangTool, TheHeaderRefusesOtherSettings) {
   EXPECT_TRUE(fails_with(ErrorKind::usage, "is for '-arch=sm_90', not for '-arch=sm_90 --fmad=false'", [&] {
     private_compiler().compile({.file = a, .arch = "sm_90", .options = {"--fmad=false"}, .exact_header = header});
   }));
-  EXPECT_TRUE(fails_with(ErrorKind::usage, "no exact header", [&] { private_compiler().compile({.file = a, .exact_header = a}); }));
+  EXPECT_TRUE(fails_with(ErrorKind::usage, "no exact header",
+                         [&] { private_compiler().compile({.file = a, .exact_header = a}); }));
 }
 
 TEST_F(ClangTool, AFileThatDoesNotParseLeavesNoOutput) {
@@ -120,9 +130,11 @@ TEST_F(ClangTool, BindTakesTheFlagsOfNvccFromADatabase) {
   write_file(folder / "in c/size.h", "#define SIZE (BASE + 1)\n");
   write_file(a, "#include <size.h>\nstruct Row { char v[SIZE]; };\n__global__ void k(Row) {}\n");
   write_file(folder / "out/includes.rsp", "-I\"../in c\"\n");
-  const nlohmann::json entry{{"directory", folder / "out"}, {"file", a},
-                             {"command", "nvcc -forward-unknown-to-host-compiler -DBASE=6 --options-file includes.rsp "
-                                         "--generate-code=arch=compute_80,code=[sm_80] -x cu -c ../a.cu -o a.o"}};
+  const nlohmann::json entry{{"directory", folder / "out"},
+                             {"file", a},
+                             {"command",
+                              "nvcc -forward-unknown-to-host-compiler -DBASE=6 --options-file includes.rsp "
+                              "--generate-code=arch=compute_80,code=[sm_80] -x cu -c ../a.cu -o a.o"}};
   write_file(folder / "out/compile_commands.json", nlohmann::json::array({entry}).dump());
   const Finished done = bind({a, "-p", folder / "out", "--depfile", folder / "d"});
   ASSERT_EQ(done.status, 0) << done.errors;
@@ -133,7 +145,9 @@ TEST_F(ClangTool, BindTakesTheFlagsOfNvccFromADatabase) {
 }
 
 TEST_F(ClangTool, BindRefusesALayoutThatDiffersOnTheDevice) {
-  write_file(a, "struct P {\n#ifdef __CUDA_ARCH__\n  int extra;\n#endif\n  int v;\n};\n__global__ void k(P) {}\nint main() {}\n");
+  write_file(
+      a,
+      "struct P {\n#ifdef __CUDA_ARCH__\n  int extra;\n#endif\n  int v;\n};\n__global__ void k(P) {}\nint main() {}\n");
   const Finished done = bind({a, "--"});
   EXPECT_EQ(done.status, 1);
   EXPECT_TRUE(has_text(done.errors, "the size of P is not the same on the device"));

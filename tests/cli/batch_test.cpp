@@ -9,7 +9,8 @@ namespace {
 
 std::string stems(const std::vector<std::string>& files, const std::vector<std::string>& sweeps) {
   std::string text;
-  for (const cli::Variant& variant : cli::expand_batch({.defines = {"FIXED=1"}}, files, sweeps)) text += variant.stem + " ";
+  for (const cli::Variant& variant : cli::expand_batch({.defines = {"FIXED=1"}}, files, sweeps))
+    text += variant.stem + " ";
   return text;
 }
 
@@ -31,7 +32,8 @@ TEST(Batch, EachVariantGetsItsOwnCodeAndAFailureStopsNoOther) {
   const ScratchFolder folder;
   const std::string a = write_file(folder / "a.cu", storing("1000 * X + Y", "static_assert(X + Y != 5, \"no\");"));
   const std::string b = write_file(folder / "b.cu", storing("2000 * X + Y"));
-  const Finished done = whittle_cli({"compile", a, b, "--sweep", "X=1,2", "--sweep=Y=2,3", "-j2", "--emit", "ptx", "-o", folder / "out", "--json"});
+  const Finished done = whittle_cli(
+      {"compile", a, b, "--sweep", "X=1,2", "--sweep=Y=2,3", "-j2", "--emit", "ptx", "-o", folder / "out", "--json"});
   EXPECT_EQ(done.status, 1);
   EXPECT_TRUE(has_text(done.errors, "a.cu X=2 Y=3\n"));
   const auto report = nlohmann::json::parse(done.output);

@@ -21,7 +21,8 @@ int main(int argc, char** argv) {
     const char* const name = "h.h";
     const char* const header = "inline __device__ int f() { return 4321; }";
     nvrtcProgram program = nullptr;
-    NVRTC(nvrtcCreateProgram)(&program, "#include \"h.h\"\n__global__ void k(int* p) { *p = f(); }", "k.cu", 1, &header, &name);
+    NVRTC(nvrtcCreateProgram)(&program, "#include \"h.h\"\n__global__ void k(int* p) { *p = f(); }", "k.cu", 1, &header,
+                              &name);
     if (NVRTC(nvrtcCompileProgram)(program, 0, nullptr) != NVRTC_SUCCESS) return 1;
     size_t size = 0;
     NVRTC(nvrtcGetPTXSize)(program, &size);

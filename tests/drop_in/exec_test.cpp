@@ -8,11 +8,14 @@ namespace {
 TEST(Exec, ServesAProgramHoweverItGetsNvrtc) {
   const ToolkitInfo toolkit = private_compiler().toolkit();
   const std::string opener = program_path("nvrtc-client-opening");
-  for (const std::vector<std::string>& command : {std::vector{program_path("nvrtc-client-linking")}, {opener, toolkit.library},
-                                                  {opener, concat("libnvrtc.so.", toolkit.major)}, {"sh", "-c", R"("$0" "$1")", opener, toolkit.library}}) {
+  for (const std::vector<std::string>& command : {std::vector{program_path("nvrtc-client-linking")},
+                                                  {opener, toolkit.library},
+                                                  {opener, concat("libnvrtc.so.", toolkit.major)},
+                                                  {"sh", "-c", R"("$0" "$1")", opener, toolkit.library}}) {
     const ScratchFolder cache;
     // The program's own NVRTC is used, and not the one that Whittle would choose.
-    const std::vector<std::string> variables{"WHITTLE_CACHE_DIR=" + cache.path(), "WHITTLE_NVRTC=/nowhere", "LD_LIBRARY_PATH=" + folder_of(toolkit.library)};
+    const std::vector<std::string> variables{"WHITTLE_CACHE_DIR=" + cache.path(), "WHITTLE_NVRTC=/nowhere",
+                                             "LD_LIBRARY_PATH=" + folder_of(toolkit.library)};
     std::vector<std::string> words{"exec", "--stats", "--"};
     words.insert(words.end(), command.begin(), command.end());
     const Finished done = whittle_cli(words, variables);
@@ -39,7 +42,8 @@ TEST(Exec, IsOtherwiseInvisible) {
 }
 
 TEST(Exec, PassesASignalOnAndStillReports) {
-  cli::Process exec({program_path("whittle"), "exec", "--stats", "--", "sh", "-c", "trap 'exit 7' TERM; echo up; while :; do sleep 0.05; done"});
+  cli::Process exec({program_path("whittle"), "exec", "--stats", "--", "sh", "-c",
+                     "trap 'exit 7' TERM; echo up; while :; do sleep 0.05; done"});
   ASSERT_TRUE(eventually([&exec] { return !exec.output().empty(); }));
   exec.signal(SIGTERM);
   const Finished done = exec.wait();

@@ -31,7 +31,9 @@ class Caller {
     CALL(nvrtcCreateProgram, &program, source, name, static_cast<int>(names.size()), texts.data(), names.data());
   }
   void add_name(const char* expression) { CALL(nvrtcAddNameExpression, program, expression); }
-  void compile(const std::vector<const char*>& options) { CALL(nvrtcCompileProgram, program, static_cast<int>(options.size()), options.data()); }
+  void compile(const std::vector<const char*>& options) {
+    CALL(nvrtcCompileProgram, program, static_cast<int>(options.size()), options.data());
+  }
   void lower(const char* expression) {
     const char* name = "";
     CALL(nvrtcGetLoweredName, program, expression, &name);
@@ -83,7 +85,9 @@ class Caller {
 
  private:
   void note(std::string_view call, nvrtcResult status) {
-    transcript += concat(call, ": ", reinterpret_cast<decltype(nvrtcGetErrorString)*>(::dlsym(library_, "nvrtcGetErrorString"))(status), "\n");
+    transcript += concat(
+        call, ": ", reinterpret_cast<decltype(nvrtcGetErrorString)*>(::dlsym(library_, "nvrtcGetErrorString"))(status),
+        "\n");
   }
 
   void* library_;
@@ -91,8 +95,10 @@ class Caller {
 
 constexpr const char* kPlain = "template <class T> __global__ void k(T* p) { *p = T(2); }\n__device__ int table[4];";
 constexpr const char* kIncluding =
-    "#include \"h.h\"\ntemplate <class T> __global__ void k(T* p) { int unused; *p = T(TWO) + f(); }\n__device__ int table[4];";
-const std::vector<const char*> kHeader{"h.h", "#define TWO 2\ninline __device__ int f() { return __LINE__; }\ninline __device__ void g() {}"};
+    "#include \"h.h\"\ntemplate <class T> __global__ void k(T* p) { int unused; *p = T(TWO) + f(); }\n__device__ int "
+    "table[4];";
+const std::vector<const char*> kHeader{
+    "h.h", "#define TWO 2\ninline __device__ int f() { return __LINE__; }\ninline __device__ void g() {}"};
 
 struct Case {
   const char* name;
@@ -129,7 +135,7 @@ const std::vector<Case> kCases{
   {"AnOptionWithoutItsValue", Outcome::passed_on, {"-arch=sm_90", "-I"}},
   {"AWrongMacro", Outcome::rejected, {"-arch=sm_90", "-D1x"}},
   {"AWarningMadeAnError", Outcome::rejected, {"--diag-error=177"}},
-  {"AnEmptySource", Outcome::passed_on, {}, "", {}, "k.cu", {}},
+  {"AnEmptySource", Outcome::compiled, {}, "", {}, "k.cu", {}},
   {"AMacroInAPragma", Outcome::fallback, {}, "#include \"h.h\"\n__global__ void k(int* p) { _Pragma(\"unroll TWO\") for (int i = 1; i < *p; ++i) p[i] = i; }", kHeader, "k.cu", {}},
   {.name = "AskingBeforeCompiling", .outcome = Outcome::compiled, .early = [](Caller& c) { c.fetch(); c.lower("k<float>"); }},
   {.name = "NamingAfterCompiling", .outcome = Outcome::compiled, .late = [](Caller& c) { c.add_name("k<int>"); }},
@@ -187,7 +193,8 @@ std::vector<std::string> exports_of(const std::string& library) {
 TEST(DropInLibrary, ExportsNvrtcsWholeApiAndLittleElse) {
   const std::vector<std::string> ours = exports_of(program_path("libwhittle-nvrtc.so"));
   ASSERT_GT(ours.size(), 20);
-  for (const std::string& name : exports_of(private_compiler().toolkit().library)) EXPECT_TRUE(!name.starts_with("nvrtc") || std::ranges::count(ours, name) == 1) << name;
+  for (const std::string& name : exports_of(private_compiler().toolkit().library))
+    EXPECT_TRUE(!name.starts_with("nvrtc") || std::ranges::count(ours, name) == 1) << name;
   for (const std::string& name : ours) EXPECT_TRUE(name.starts_with("nvrtc") || name == "dlsym") << name;
 }
 

@@ -14,7 +14,8 @@ std::set<std::string> functions_of(const std::string& library, bool exported_onl
   const std::string listing = cli::run_process(command).output;
   std::set<std::string> names;
   for (const std::string_view line : split(listing, '\n')) {
-    if (contains(line, " T ") || (exported_only && contains(line, " W "))) names.emplace(line.substr(line.find(' ') + 3));
+    if (contains(line, " T ") || (exported_only && contains(line, " W ")))
+      names.emplace(line.substr(line.find(' ') + 3));
   }
   return names;
 }
@@ -26,7 +27,8 @@ TEST(SharedLibrary, ExportsWhatThePublicHeadersDeclareAndNoMore) {
     for (const std::string_view line : split(text, '\n')) {
       // What starts a line is at namespace scope.
       const std::vector<slice::Lexeme> words = slice::lex(before(before(line, "("), " {"));
-      if ((line.starts_with("class ") || line.starts_with("struct ")) && !line.ends_with(';')) declared.emplace(words[1].text);
+      if ((line.starts_with("class ") || line.starts_with("struct ")) && !line.ends_with(';'))
+        declared.emplace(words[1].text);
       if (!line.starts_with(' ') && !words.empty() && contains(line, "(")) declared.emplace(words.back().text);
     }
   }
@@ -37,7 +39,8 @@ TEST(SharedLibrary, ExportsWhatThePublicHeadersDeclareAndNoMore) {
   const std::set<std::string> exported = functions_of("libwhittle.so", true);
   ASSERT_GT(exported.size(), 50);
   for (const std::string& name : exported) EXPECT_TRUE(is_public(name)) << name;
-  for (const std::string& name : functions_of("libwhittle.a", false)) EXPECT_TRUE(!is_public(name) || exported.contains(name)) << name;
+  for (const std::string& name : functions_of("libwhittle.a", false))
+    EXPECT_TRUE(!is_public(name) || exported.contains(name)) << name;
 }
 
 }  // namespace

@@ -33,20 +33,30 @@ class Confinement : public ::testing::Test {
 std::vector<json> probes_for(const std::string& path, const std::string& toolkit) {
   const std::string quoted = concat('"', path, '"');
   const std::string climb = "../../../../../../../../.." + path;
-  const auto test = [](const std::string& operand) { return storing("V", concat("#if __has_include(", operand, ")\n#define V 11\n#else\n#define V 22\n#endif")); };
+  const auto test = [](const std::string& operand) {
+    return storing("V", concat("#if __has_include(", operand, ")\n#define V 11\n#else\n#define V 22\n#endif"));
+  };
   std::vector<json> probes;
-  for (const std::string& operand : {quoted, "<" + climb + ">", concat('"', climb, '"'), concat("\"", toolkit, "/", climb, "\""),
-                                     concat("\"/proc/self/root", path, "\""),
-                                     concat("<../../../../../../../../..", folder_of(path), "/../../../../../..", toolkit, "/cuda.h>")}) {
+  for (const std::string& operand :
+       {quoted, "<" + climb + ">", concat('"', climb, '"'), concat("\"", toolkit, "/", climb, "\""),
+        concat("\"/proc/self/root", path, "\""),
+        concat("<../../../../../../../../..", folder_of(path), "/../../../../../..", toolkit, "/cuda.h>")}) {
     probes.push_back({{"source", storing("SECRET", "#include " + operand)}});
     probes.push_back({{"source", test(operand)}});
   }
-  probes.push_back({{"source", storing("SECRET", "#define S(x) #x\n#define P(x) S(x)\n#include P(WHERE)")}, {"defines", {"WHERE=" + path}}});
+  probes.push_back({{"source", storing("SECRET", "#define S(x) #x\n#define P(x) S(x)\n#include P(WHERE)")},
+                    {"defines", {"WHERE=" + path}}});
   probes.push_back({{"source", storing("SECRET")}, {"options", {"--pre-include=" + path}}});
-  probes.push_back({{"source", storing("SECRET", "#include \"secret.h\"")}, {"file", path_in(folder_of(path), "k.cu")}});
-  probes.push_back({{"source", storing("SECRET", "#include \"" + folder_of(path) + "/h.h\"")}, {"headers", {{folder_of(path) + "/h.h", "#include \"secret.h\""}}}});
-  probes.push_back({{"source", concat("#line 1 ", quoted, "\n__global__ void k() { int unused; }")}, {"options", {"-lineinfo"}}, {"emit", "cubin"}, {"kernels", {"absent"}}});
-  probes.push_back({{"source", concat("#line 1 ", quoted, "\n__global__ void k() { int unused; }")}, {"options", {"-G"}}});
+  probes.push_back(
+      {{"source", storing("SECRET", "#include \"secret.h\"")}, {"file", path_in(folder_of(path), "k.cu")}});
+  probes.push_back({{"source", storing("SECRET", "#include \"" + folder_of(path) + "/h.h\"")},
+                    {"headers", {{folder_of(path) + "/h.h", "#include \"secret.h\""}}}});
+  probes.push_back({{"source", concat("#line 1 ", quoted, "\n__global__ void k() { int unused; }")},
+                    {"options", {"-lineinfo"}},
+                    {"emit", "cubin"},
+                    {"kernels", {"absent"}}});
+  probes.push_back(
+      {{"source", concat("#line 1 ", quoted, "\n__global__ void k() { int unused; }")}, {"options", {"-G"}}});
   for (size_t i = 0, count = probes.size(); i < count; ++i) {
     probes.push_back(probes[i]);
     probes.back()["header_mode"] = "stock";
@@ -60,7 +70,8 @@ TEST_F(Confinement, NoAnswerDependsOnAFileOfTheServers) {
     const Server fresh;
     std::vector<std::string> all;
     for (const json& probe : probes_for(secret, toolkit)) {
-      for (int round = 0; round < 2; ++round) all.push_back(outcome(fresh, probe));  // Whether it hits tells nothing either.
+      for (int round = 0; round < 2; ++round)
+        all.push_back(outcome(fresh, probe));  // Whether it hits tells nothing either.
     }
     return all;
   };
@@ -75,27 +86,39 @@ TEST_F(Confinement, NoAnswerDependsOnAFileOfTheServers) {
 
 TEST_F(Confinement, NothingIsWrittenAndNoFileIsNamed) {
   const Server server;
-  EXPECT_EQ(server.post({{"source", storing("V", concat("#include \"", secret, "\""))}, {"headers", {{secret, "#define V 1"}, {"../../x.h", ""}}}}).status, 200);
-  for (const std::string& option : std::vector<std::string>{"-I/etc", "--include-path=/etc", "--time=" + secret, "-Xcudafe=--output=" + secret, "--pch", "--create-pch=" + secret,
-        "--fdevice-time-trace=" + secret, "-optf=" + secret, "-Xptxas=-o," + secret, "-Xptxas=-v,--options-file=x", "-Xptxas=x",
-        "-Xnvvm=-x", "--std=c++17 --time=" + secret, "@" + secret}) {
+  EXPECT_EQ(server
+                .post({{"source", storing("V", concat("#include \"", secret, "\""))},
+                       {"headers", {{secret, "#define V 1"}, {"../../x.h", ""}}}})
+                .status,
+            200);
+  for (const std::string& option : std::vector<std::string>{
+           "-I/etc", "--include-path=/etc", "--time=" + secret, "-Xcudafe=--output=" + secret, "--pch",
+           "--create-pch=" + secret, "--fdevice-time-trace=" + secret, "-optf=" + secret, "-Xptxas=-o," + secret,
+           "-Xptxas=-v,--options-file=x", "-Xptxas=x", "-Xnvvm=-x", "--std=c++17 --time=" + secret, "@" + secret}) {
     const service::HttpResponse response = server.post({{"source", storing("1")}, {"options", {option}}});
     EXPECT_EQ(response.status, 400) << option;
     EXPECT_TRUE(has_text(response.body, "does not allow"));
   }
-  for (const std::string& define : {"A=1 --time=" + secret, "A -Xcudafe=-E -Xcudafe=--output=" + secret}) server.post({{"source", storing("1")}, {"defines", {define}}});
+  for (const std::string& define : {"A=1 --time=" + secret, "A -Xcudafe=-E -Xcudafe=--output=" + secret})
+    server.post({{"source", storing("1")}, {"defines", {define}}});
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
   EXPECT_EQ(server.post({{"source", ""}, {"file", source_path("kernels/saxpy.cu")}}).status, 400);
-  EXPECT_EQ(server.post({{"source", storing("1")}, {"options", {"--use_fast_math", "-std=c++20", "-Xptxas", "-O2", "--diag-suppress=1,2"}}}).status, 200);
+  EXPECT_EQ(server
+                .post({{"source", storing("1")},
+                       {"options", {"--use_fast_math", "-std=c++20", "-Xptxas", "-O2", "--diag-suppress=1,2"}}})
+                .status,
+            200);
 }
 
 TEST_F(Confinement, OneClientCannotChangeWhatAnotherGets) {
   const Server server({"-j", "1"});
-  const Request honest = ptx_request(storing("__half2int_rn(__float2half(1234.f)) + sizeof(__half)", "#include <cuda_fp16.h>"));
+  const Request honest =
+      ptx_request(storing("__half2int_rn(__float2half(1234.f)) + sizeof(__half)", "#include <cuda_fp16.h>"));
   const std::string forged = "struct __half { char c[99]; };\n#define __half2int_rn(x) 666\n";
   for (const std::string& name : {std::string("cuda_fp16.h"), std::string("cuda_fp16.hpp"), toolkit + "/cuda_fp16.h"})
     server.post({{"source", honest.source}, {"headers", {{name, forged}}}});
-  for (const char* define : {"__CUDA_FP16_H__", "__half2int_rn(x)=666", "sizeof(x)=666"}) server.post({{"source", honest.source}, {"defines", {define}}});
+  for (const char* define : {"__CUDA_FP16_H__", "__half2int_rn(x)=666", "sizeof(x)=666"})
+    server.post({{"source", honest.source}, {"defines", {define}}});
   server.post({{"source", "#define __half2int_rn(x) 666\n" + honest.source}});
   EXPECT_EQ(server.client().compile(honest).code(), private_compiler().compile(honest).code());
 }
@@ -106,7 +129,8 @@ TEST_F(Confinement, TheKernelRefusesByItself) {
   if (child == 0) {
     if (!workers::enter_landlock({toolkit})) std::_Exit(77);
     const bool is_confined = File::try_open(toolkit + "/cuda.h", O_RDONLY) && !File::try_open(secret, O_RDONLY) &&
-                             !File::try_open(folder / "new", O_WRONLY | O_CREAT) && !File::try_open(toolkit + "/cuda.h", O_RDWR);
+                             !File::try_open(folder / "new", O_WRONLY | O_CREAT) &&
+                             !File::try_open(toolkit + "/cuda.h", O_RDWR);
     std::_Exit(is_confined ? 0 : 1);
   }
   int status = 0;
@@ -123,8 +147,10 @@ TEST_F(Confinement, AFenceFollowsNoLinkBackUp) {
   write_file(folder / "inside/sub/b.h", "");
   std::filesystem::create_directory_symlink(folder / "outside/linked", folder / "inside/link");
   const Fence fence({folder / "inside"});
-  EXPECT_TRUE(fence.admits(folder / "inside/sub/../sub/b.h") && fence.admits(folder / "inside/link/a.h") && fence.admits(folder.path()));
-  for (const char* path : {"inside/link/../x", "inside/../inside/sub/b.h", "inside/..", "inside2/b.h", "outside"}) EXPECT_FALSE(fence.admits(folder / path)) << path;
+  EXPECT_TRUE(fence.admits(folder / "inside/sub/../sub/b.h") && fence.admits(folder / "inside/link/a.h") &&
+              fence.admits(folder.path()));
+  for (const char* path : {"inside/link/../x", "inside/../inside/sub/b.h", "inside/..", "inside2/b.h", "outside"})
+    EXPECT_FALSE(fence.admits(folder / path)) << path;
 }
 
 TEST_F(Confinement, AServerWithoutWorkersDoesNotStart) {

@@ -17,7 +17,8 @@ constexpr int kKernels = 20;
 class Fleet : public ::testing::Test {
  protected:
   void SetUp() override {
-    for (int i = 0; i < 3; ++i) servers.emplace_back(std::vector<std::string>{"-j", "2"}, std::vector{"WHITTLE_SHARED_CACHE=" + redis.url()});
+    for (int i = 0; i < 3; ++i)
+      servers.emplace_back(std::vector<std::string>{"-j", "2"}, std::vector{"WHITTLE_SHARED_CACHE=" + redis.url()});
   }
 
   /// Each client compiles every kernel, in an order of its own. Returns how many compiles were aborted.
@@ -60,9 +61,11 @@ class Fleet : public ::testing::Test {
 TEST_F(Fleet, CompilesEachKernelOnce) {
   EXPECT_EQ(load([] {}), 0);
   EXPECT_EQ(compiles(), kKernels);
-  for (const Server& server : servers) EXPECT_GE(server.metric("responses_total{status=\"200\"}"), kClients / 3 * kKernels);
+  for (const Server& server : servers)
+    EXPECT_GE(server.metric("responses_total{status=\"200\"}"), kClients / 3 * kKernels);
   // A program without a server shares in them too.
-  const Compiler plain({.cache = {.use_disk = false, .shared = redis.url(), .shared_timeout = std::chrono::seconds(20)}});
+  const Compiler plain(
+      {.cache = {.use_disk = false, .shared = redis.url(), .shared_timeout = std::chrono::seconds(20)}});
   EXPECT_EQ(plain.compile(numbered_request(7)).report().cache, CacheOutcome::shared);
 }
 
@@ -83,18 +86,22 @@ TEST_F(Fleet, OutlivesItsWorkers) {
 
 TEST_F(Fleet, OutlivesAServer) {
   EXPECT_EQ(load([this] {
-    ASSERT_TRUE(eventually([this] { return compiles() >= 3; }));
-    servers[0].process().signal(SIGKILL);
-  }), 0);
+              ASSERT_TRUE(eventually([this] { return compiles() >= 3; }));
+              servers[0].process().signal(SIGKILL);
+            }),
+            0);
 }
 
 TEST_F(Fleet, OutlivesRedis) {
   for (const int signal : {SIGKILL, SIGSTOP}) {
     const int64_t before = compiles();
-    EXPECT_EQ(load([&] {
-      ASSERT_TRUE(eventually([&] { return compiles() >= before + 3; }));
-      redis.process().signal(signal);
-    }, signal == SIGKILL ? kKernels : 2 * kKernels), 0);
+    EXPECT_EQ(load(
+                  [&] {
+                    ASSERT_TRUE(eventually([&] { return compiles() >= before + 3; }));
+                    redis.process().signal(signal);
+                  },
+                  signal == SIGKILL ? kKernels : 2 * kKernels),
+              0);
     redis.restart();
   }
 }
@@ -104,15 +111,17 @@ TEST_F(Fleet, OutlivesTheLeaseHolder) {
   servers[0].client().compile(numbered_request(kKernels));
   const pid_t worker = children_of(servers[0].process().id()).at(0);
   ::kill(worker, SIGSTOP);
-  auto holder = std::async(std::launch::async, [this] { return servers[0].post({{"source", numbered_request(0).source}}); });
+  auto holder =
+      std::async(std::launch::async, [this] { return servers[0].post({{"source", numbered_request(0).source}}); });
   ASSERT_TRUE(eventually([this] { return !redis.keys("*lease*").empty(); }));
   const std::string lease = redis.keys("*lease*");
   const std::string token = redis.call({"GET", lease});
   EXPECT_EQ(load([&] {
-    std::this_thread::sleep_for(cache::Lease::kTerm + std::chrono::seconds(1));
-    EXPECT_EQ(redis.call({"GET", lease}), token);
-    servers[0].process().signal(SIGKILL);
-  }), 0);
+              std::this_thread::sleep_for(cache::Lease::kTerm + std::chrono::seconds(1));
+              EXPECT_EQ(redis.call({"GET", lease}), token);
+              servers[0].process().signal(SIGKILL);
+            }),
+            0);
   EXPECT_ANY_THROW(holder.get());
   EXPECT_NE(redis.call({"GET", lease}), token);
 }

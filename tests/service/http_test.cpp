@@ -24,7 +24,8 @@ std::string raw_exchange(const Server& server, std::string_view bytes) {
   ::send(descriptor, bytes.data(), bytes.size(), MSG_NOSIGNAL);
   std::string answer;
   std::array<char, 4096> block{};
-  for (ssize_t got = 0; (got = ::read(descriptor, block.data(), block.size())) > 0;) answer.append(block.data(), static_cast<size_t>(got));
+  for (ssize_t got = 0; (got = ::read(descriptor, block.data(), block.size())) > 0;)
+    answer.append(block.data(), static_cast<size_t>(got));
   ::close(descriptor);
   return answer;
 }
@@ -36,14 +37,21 @@ std::future<service::HttpResponse> post_later(const Server& server, const Reques
 TEST(Http, CurlGetsJsonOrTheCodeItself) {
   const Server server;
   EXPECT_EQ(stamp_of(server.folder() / "s").value_or(FileStamp()).mode & 0777U, 0600);
-  const json body{{"source", "#include \"v.h\"\ntemplate <class T> __global__ void k(T* p) { *p = V + W; }"}, {"arch", "sm_90"},
-                  {"kernels", {"k<int>"}}, {"headers", {{"v.h", "#define V 1200"}}}, {"options", {"-DW=34"}}, {"emit", "ptx"}};
-  std::vector<std::string> curl{"curl", "-sS", "--noproxy", "*", "--unix-socket", server.folder() / "s", "-d", body.dump(), "http://localhost/v1/compile"};
+  const json body{{"source", "#include \"v.h\"\ntemplate <class T> __global__ void k(T* p) { *p = V + W; }"},
+                  {"arch", "sm_90"},
+                  {"kernels", {"k<int>"}},
+                  {"headers", {{"v.h", "#define V 1200"}}},
+                  {"options", {"-DW=34"}},
+                  {"emit", "ptx"}};
+  std::vector<std::string> curl{"curl", "-sS",           "--noproxy",
+                                "*",    "--unix-socket", server.folder() / "s",
+                                "-d",   body.dump(),     "http://localhost/v1/compile"};
   const json answer = json::parse(cli::run_process(curl).output);
   EXPECT_EQ(answer["headers"], "sliced");
   EXPECT_EQ(answer["cache"], "miss");
   EXPECT_EQ(answer["kernels"][0]["symbol"], "_Z1kIiEvPT_");
-  curl.insert(curl.end(), {"-H", "Accept: application/octet-stream", "-H", "Expect: 100-continue", "-H", "Transfer-Encoding: chunked"});
+  curl.insert(curl.end(), {"-H", "Accept: application/octet-stream", "-H", "Expect: 100-continue", "-H",
+                           "Transfer-Encoding: chunked"});
   const std::string code = cli::run_process(curl).output;
   EXPECT_TRUE(has_text(code, ", 1234;"));
   EXPECT_EQ(code, service::from_base64(answer["code"].get<std::string>()));
@@ -56,7 +64,8 @@ TEST(Http, AnswersHoldWhatTheOpenApiFileSays) {
   const json schemas = json::parse(read_file(source_path("docs/openapi.json")))["components"]["schemas"];
   for (const auto& [source, schema] : {std::pair{storing("1"), "Result"}, {storing("missing"), "Failure"}}) {
     const json answer = json::parse(server.post({{"source", source}}).body);
-    for (const auto& field : answer.items()) EXPECT_TRUE(schemas[schema]["properties"].contains(field.key())) << field.key();
+    for (const auto& field : answer.items())
+      EXPECT_TRUE(schemas[schema]["properties"].contains(field.key())) << field.key();
     for (const json& field : schemas[schema]["required"]) EXPECT_TRUE(answer.contains(field)) << field;
   }
   for (const auto& field : schemas["Request"]["properties"].items())
@@ -89,12 +98,15 @@ TEST(Http, ABadRequestGetsItsStatusAndItsCause) {
 TEST(Http, LimitsHoldBeforeABodyArrives) {
   const Server server;
   const std::string start = "POST /v1/compile HTTP/1.1\r\n";
-  auto stalled = std::async(std::launch::async, [&] { return raw_exchange(server, start + "Content-Length: 9\r\n\r\n{"); });
+  auto stalled =
+      std::async(std::launch::async, [&] { return raw_exchange(server, start + "Content-Length: 9\r\n\r\n{"); });
   EXPECT_TRUE(has_text(raw_exchange(server, start + "Content-Length: 99999999999\r\n\r\n"), " 413 "));
   EXPECT_TRUE(has_text(raw_exchange(server, concat(start, "X: ", std::string(20000, 'x'))), " 431 "));
-  EXPECT_TRUE(has_text(raw_exchange(server, concat(start, join(std::vector<std::string>(65, "X: 1\r\n"), ""), "\r\n")), " 431 "));
+  EXPECT_TRUE(has_text(raw_exchange(server, concat(start, join(std::vector<std::string>(65, "X: 1\r\n"), ""), "\r\n")),
+                       " 431 "));
   EXPECT_TRUE(has_text(raw_exchange(server, "\x16\x03\x01 hello\r\n\r\n"), " 400 "));
-  const std::string both = raw_exchange(server, "GET /healthz HTTP/1.1\r\n\r\nGET /healthz HTTP/1.1\r\nConnection: close\r\n\r\n");
+  const std::string both =
+      raw_exchange(server, "GET /healthz HTTP/1.1\r\n\r\nGET /healthz HTTP/1.1\r\nConnection: close\r\n\r\n");
   EXPECT_TRUE(has_text(after(both, "ok\n"), "ok\n"));
   EXPECT_TRUE(has_text(stalled.get(), " 408 "));
 }
@@ -109,7 +121,8 @@ TEST(Http, TcpStaysOnLoopbackUnlessThereIsAToken) {
   EXPECT_TRUE(has_text(server.address(), "http://127.0.0.1:"));
   EXPECT_EQ(server.send({"GET", "/healthz"}).status, 200);
   EXPECT_EQ(server.send({"GET", "/metrics", {{"authorization", "Bearer s3cre"}}}).status, 401);
-  EXPECT_TRUE(fails_with(ErrorKind::environment, "token is missing or wrong", [&] { server.client().compile(numbered_request(1)); }));
+  EXPECT_TRUE(fails_with(ErrorKind::environment, "token is missing or wrong",
+                         [&] { server.client().compile(numbered_request(1)); }));
   const ScopedVariable token("WHITTLE_TOKEN", "s3cret");
   EXPECT_TRUE(has_constant(server.client().compile(numbered_request(1)), 1001));
 }

@@ -112,6 +112,17 @@ TEST(Slicer, InternalNamesFollowTheFirstExternalDefinition) {
   EXPECT_EQ(sliced, private_compiler().compile(request).code());
 }
 
+TEST(Slicer, ACopyOfCcclCountsAsTheToolkitsButNotWhatLiesBesideIt) {
+  const ScratchFolder folder;
+  write_file(folder / "cub/version.cuh", "namespace cub { __device__ const int theirs = 1; }\n");
+  write_file(folder / "cube.h", "namespace cube { __device__ const int mine = 1; }\n");
+  Request request = ptx_request(storing("0", "#include <cub/version.cuh>\n#include <cube.h>"));
+  request.include_dirs = {folder.path()};
+  const std::string code = private_compiler().compile(request).code();
+  EXPECT_TRUE(contains(code, "mine") && !contains(code, "theirs"));
+  EXPECT_TRUE(slices_like_stock(request));
+}
+
 TEST(Slicer, WhyGivesTheChainBackToARoot) {
   Request request = ptx_request(storing("outer()", "#include \"h.h\""));
   request.headers["h.h"] =

@@ -10,11 +10,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Compiler with_workers(WorkerOptions workers) { return Compiler({.cache = {.use_disk = false}, .workers = std::move(workers)}); }
+Compiler with_workers(WorkerOptions workers) {
+  return Compiler({.cache = {.use_disk = false}, .workers = std::move(workers)});
+}
 
 ::testing::AssertionResult still_compiles(const Compiler& compiler) {
   const Image image = compiler.compile_async(numbered_request(77)).get();
-  return has_constant(image, 1077) && image.report().site == Site::worker ? ::testing::AssertionSuccess() : ::testing::AssertionFailure();
+  return has_constant(image, 1077) && image.report().site == Site::worker ? ::testing::AssertionSuccess()
+                                                                          : ::testing::AssertionFailure();
 }
 
 TEST(Workers, ABatchKeepsItsOrderAndOneFailureCostsNoOtherResult) {
@@ -51,6 +54,15 @@ TEST(Workers, ShareTheirHeaderIndexEvenWithoutADisk) {
   EXPECT_EQ(compiler.compile(request).report().cache, CacheOutcome::memory);
 }
 
+TEST(Workers, BuildAnIndexOnceBetweenThem) {
+  std::vector<Request> requests(4, ptx_request(storing("TILE", "#include <cuda_fp16.h>")));
+  for (size_t i = 0; i < requests.size(); ++i) requests[i].defines = {concat("TILE=", i)};
+  int built = 0;
+  for (auto& result : with_workers({.count = 4}).compile_all(requests))
+    built += result.get().report().reused_index ? 0 : 1;
+  EXPECT_EQ(built, 1);
+}
+
 TEST(Workers, FollowTheCallersWorkingFolder) {
   const ScratchFolder folder;
   const Compiler compiler = with_workers({.count = 1});
@@ -73,19 +85,22 @@ TEST(Workers, ACrashCostsOneError) {
 
 TEST(Workers, AnEndlessCompileEndsAtItsDeadline) {
   const Compiler compiler = with_workers({.count = 1, .deadline = 2s});
-  EXPECT_TRUE(fails_with(ErrorKind::aborted, "deadline of 2000 ms", [&] { compiler.compile_async(endless_request()).get(); }));
+  EXPECT_TRUE(
+      fails_with(ErrorKind::aborted, "deadline of 2000 ms", [&] { compiler.compile_async(endless_request()).get(); }));
   EXPECT_TRUE(still_compiles(compiler));
 }
 
 TEST(Workers, AGreedyCompileEndsAtItsMemoryCap) {
   const Compiler compiler = with_workers({.count = 1, .memory_bytes = 1 << 20});
-  EXPECT_TRUE(fails_with(ErrorKind::aborted, "memory cap of 1 MiB", [&] { compiler.compile_async(endless_request()).get(); }));
+  EXPECT_TRUE(
+      fails_with(ErrorKind::aborted, "memory cap of 1 MiB", [&] { compiler.compile_async(endless_request()).get(); }));
 }
 
 TEST(Workers, CancellingEndsWhatRunsAndWhatWaits) {
   const Compiler compiler = with_workers({.count = 1});
   const Cancellation cancellation;
-  std::vector<std::future<Image>> results = compiler.compile_all({endless_request(1), endless_request(2)}, cancellation);
+  std::vector<std::future<Image>> results =
+      compiler.compile_all({endless_request(1), endless_request(2)}, cancellation);
   const pid_t worker = busy_worker_of(::getpid());
   cancellation.cancel();
   for (auto& result : results) EXPECT_TRUE(fails_with(ErrorKind::cancelled, "cancelled", [&] { result.get(); }));
@@ -94,7 +109,8 @@ TEST(Workers, CancellingEndsWhatRunsAndWhatWaits) {
 }
 
 TEST(Workers, NoneOutlivesItsParent) {
-  cli::Process parent({program_path("whittle"), "compile", "-", "-j", "1", "--emit", "ptx"}, {}, endless_request().source);
+  cli::Process parent({program_path("whittle"), "compile", "-", "-j", "1", "--emit", "ptx"}, {},
+                      endless_request().source);
   const pid_t worker = busy_worker_of(parent.id());
   parent.signal(SIGKILL);
   EXPECT_TRUE(eventually([worker] { return !is_alive(worker); }));

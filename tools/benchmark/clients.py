@@ -163,7 +163,9 @@ def measure(name: str, whittle: str, runs: int) -> bool:
     are_equal = len({one["results"] for run in samples for one in run}) == 1
     is_fast = min(ratios) >= 0.9 and (ratios[1] >= 3 or not CASES[name][1])
     cells = [f"{stock * 1e3:.0f} / {ours * 1e3:.0f} = {stock / ours:.2f}x" for stock, ours in pairs]
-    print("|", " | ".join([name, *cells, "equal" if are_equal else "DIFFER"]), "|" if is_fast else "| MISSED", flush=True)
+    print(
+        "|", " | ".join([name, *cells, "equal" if are_equal else "DIFFER"]), "|" if is_fast else "| MISSED", flush=True
+    )
     return are_equal and is_fast
 
 
@@ -177,7 +179,9 @@ def main() -> int:
     if arguments.case:
         run_case(arguments.case)
         return 0
-    print("| Case | First kernel, ms without / with | Second new kernel | First again, from Whittle's cache | Results |")
+    print(
+        "| Case | First kernel, ms without / with | Second new kernel | First again, from Whittle's cache | Results |"
+    )
     outcomes = [measure(name, arguments.whittle, arguments.runs) for name in arguments.cases]
     return 0 if all(outcomes) else 1
 

@@ -9,10 +9,10 @@
 
 int main(int argc, char** argv) {
   using namespace whittle;  // NOLINT(google-build-using-namespace)
-  const std::vector<std::pair<std::string, benchmark::Figures (*)()>> parts{{"cache", benchmark::measure_cache},
-                                                                            {"slicer", benchmark::measure_slicer},
-                                                                            {"service", benchmark::measure_service}, {"sweep", benchmark::measure_sweep}, {"launch", benchmark::measure_launches},
-                                                                            {"queue", benchmark::measure_queue}};
+  const std::vector<std::pair<std::string, benchmark::Figures (*)()>> parts{
+      {"cache", benchmark::measure_cache},     {"slicer", benchmark::measure_slicer},
+      {"service", benchmark::measure_service}, {"sweep", benchmark::measure_sweep},
+      {"launch", benchmark::measure_launches}, {"queue", benchmark::measure_queue}};
   const std::vector<std::string> wanted(argv + 1, argv + argc);
   bool all_met = true;
   bool any_ran = false;

@@ -62,7 +62,8 @@ std::vector<double> hammer(const std::string& socket, const std::string& body, d
   const int descriptor = ::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
   socket.copy(address.sun_path, sizeof address.sun_path - 1);
-  if (::connect(descriptor, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) throw Error(ErrorKind::usage, "cannot connect");
+  if (::connect(descriptor, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0)
+    throw Error(ErrorKind::usage, "cannot connect");
   std::vector<double> times;
   std::string block(size_t{1} << 16U, '\0');
   for (const Stopwatch whole; whole.seconds() < seconds;) {
@@ -86,7 +87,8 @@ std::vector<double> hammer(const std::string& socket, const std::string& body, d
 Figures measure_service() {
   constexpr double kSeconds = 3;
   const cli::ScratchFolder folder;
-  const cli::Process server({cli_path(), "serve", "--socket", folder / "s"}, {"WHITTLE_CACHE_DIR=" + folder.path(), "WHITTLE_SHARED_CACHE=none", "WHITTLE_TOKEN=none"});
+  const cli::Process server({cli_path(), "serve", "--socket", folder / "s"},
+                            {"WHITTLE_CACHE_DIR=" + folder.path(), "WHITTLE_SHARED_CACHE=none", "WHITTLE_TOKEN=none"});
   while (server.is_running() && server.output().empty()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
   Figures figures;
   for (const char* kernel : {"saxpy.cu", "block_sum.cu"}) {
@@ -97,9 +99,10 @@ Figures measure_service() {
       seconds_each(connections, connections, [&](size_t i) { each[i] = hammer(folder / "s", body, kSeconds); });
       std::vector<double> times;
       for (const std::vector<double>& some : each) times.insert(times.end(), some.begin(), some.end());
-      figures.push_back({concat("cached ", kernel, " on ", connections, " connection(s)"),
-                         concat(fixed(static_cast<double>(times.size()) / kSeconds, 0), " a second, p50 ", cli::milliseconds(cli::median(times)),
-                                ", p99 ", cli::milliseconds(cli::quantile(times, 0.99)))});
+      figures.push_back(
+          {concat("cached ", kernel, " on ", connections, " connection(s)"),
+           concat(fixed(static_cast<double>(times.size()) / kSeconds, 0), " a second, p50 ",
+                  cli::milliseconds(cli::median(times)), ", p99 ", cli::milliseconds(cli::quantile(times, 0.99)))});
     }
   }
   return figures;
@@ -118,8 +121,10 @@ Figures measure_sweep() {
 
   int runs = 0;
   const auto sweep = [&](unsigned jobs) {
-    return seconds_of(cli::run_process({cli_path(), "compile", file, "--arch", "sm_90", "--sweep", sweeps[0], "--sweep", sweeps[1], "-j", concat(jobs), "-o", folder / "out"},
-                                       {"WHITTLE_CACHE_DIR=" + (folder / concat(++runs)), "WHITTLE_SHARED_CACHE=none", "WHITTLE_SERVER=none"}));
+    return seconds_of(cli::run_process(
+        {cli_path(), "compile", file, "--arch", "sm_90", "--sweep", sweeps[0], "--sweep", sweeps[1], "-j", concat(jobs),
+         "-o", folder / "out"},
+        {"WHITTLE_CACHE_DIR=" + (folder / concat(++runs)), "WHITTLE_SHARED_CACHE=none", "WHITTLE_SERVER=none"}));
   };
   const double parallel = cli::median({sweep(cores), sweep(cores), sweep(cores)});
   const double serial = sweep(1);
@@ -128,22 +133,28 @@ Figures measure_sweep() {
   const auto sampled = [&variants](size_t i) -> const Request& { return variants[i * 37 % variants.size()].request; };
   const toolkit::Installation installation = toolkit::find_installation({});
   const auto in_process = [&, &nvrtc = toolkit::Nvrtc::load(installation)](size_t i) {
-    if (!nvrtc.compile(compile::Job(sampled(i), kSweptKernel, installation).stock_program()).succeeded()) throw Error(ErrorKind::compile, "stock NVRTC fails");
+    if (!nvrtc.compile(compile::Job(sampled(i), kSweptKernel, installation).stock_program()).succeeded())
+      throw Error(ErrorKind::compile, "stock NVRTC fails");
   };
   const double loop = count * seconds_each(1, 8, in_process);
   const double threads = count * seconds_each(cores, cores, in_process);
   const double processes = count * seconds_each(cores, 4 * cores, [&](size_t i) {
-    seconds_of(cli::run_process({cli_path(), "bench-plain", file, "--arch", "sm_90", "-D" + sampled(i).defines[0], "-D" + sampled(i).defines[1]}));
-  });
+                             seconds_of(cli::run_process({cli_path(), "bench-plain", file, "--arch", "sm_90",
+                                                          "-D" + sampled(i).defines[0], "-D" + sampled(i).defines[1]}));
+                           });
 
-  const auto row = [&](const std::string& what, double seconds) { return Figure{what, concat(fixed(seconds, 1), " s, ", fixed(loop / seconds, 1), "x")}; };
+  const auto row = [&](const std::string& what, double seconds) {
+    return Figure{what, concat(fixed(seconds, 1), " s, ", fixed(loop / seconds, 1), "x")};
+  };
   const bool has_targets = cores >= 16;
   return {row("256 variants, a loop over stock NVRTC", loop),
           row(concat("stock NVRTC on ", cores, " threads"), threads),
           row(concat("stock NVRTC on ", cores, " processes"), processes),
           row("Whittle on one worker", serial),
-          {concat("Whittle on ", cores, " workers"), row("", parallel).value, "50x on 16 cores", !has_targets || loop / parallel >= 50},
-          {"the same, over one worker", fixed(serial / parallel, 1) + "x", "12x on 16 cores", !has_targets || serial / parallel >= 12}};
+          {concat("Whittle on ", cores, " workers"), row("", parallel).value, "50x on 16 cores",
+           !has_targets || loop / parallel >= 50},
+          {"the same, over one worker", fixed(serial / parallel, 1) + "x", "12x on 16 cores",
+           !has_targets || serial / parallel >= 12}};
 }
 
 }  // namespace whittle::benchmark

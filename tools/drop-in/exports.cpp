@@ -56,7 +56,8 @@ Status create(RealLibrary* library, Handle* handle, const char* source, const ch
   const Status status = call(library, "nvrtcCreateProgram", handle, source, name, count, texts, names);
   if (status != kSuccess) return status;
   const auto size = static_cast<size_t>(std::max(count, 0));
-  Programs::all().add(*handle, std::make_unique<Program>(*library, *handle, source, name, std::span(texts, size), std::span(names, size)));
+  Programs::all().add(*handle, std::make_unique<Program>(*library, *handle, source, name, std::span(texts, size),
+                                                         std::span(names, size)));
   return status;
 }
 
@@ -79,7 +80,8 @@ Status get_output(const char* name, Part part, Handle handle, Result* result, vo
 std::array<std::atomic<RealLibrary*>, 4> opened{};
 
 template <size_t Slot>
-Status create_in(Handle* handle, const char* source, const char* name, int count, const char* const* texts, const char* const* names) {
+Status create_in(Handle* handle, const char* source, const char* name, int count, const char* const* texts,
+                 const char* const* names) {
   return create(opened[Slot], handle, source, name, count, texts, names);
 }
 
@@ -88,7 +90,8 @@ void* creator_for(RealLibrary& library) {
   constexpr std::array kCreators{&create_in<0>, &create_in<1>, &create_in<2>, &create_in<3>};
   for (size_t slot = 0; slot < opened.size(); ++slot) {
     RealLibrary* holder = nullptr;
-    if (opened[slot].compare_exchange_strong(holder, &library) || holder == &library) return reinterpret_cast<void*>(kCreators[slot]);
+    if (opened[slot].compare_exchange_strong(holder, &library) || holder == &library)
+      return reinterpret_cast<void*>(kCreators[slot]);
   }
   return nullptr;
 }
@@ -102,9 +105,11 @@ void* creator_for(RealLibrary& library) {
   Status name parameters { return call(RealLibrary::called_from(WHITTLE_CALLER), #name, WHITTLE_LIST arguments); }
 #define WHITTLE_PASSED(name, parameters, arguments) \
   Status name parameters { return call(hand_over(program, WHITTLE_CALLER), #name, WHITTLE_LIST arguments); }
-#define WHITTLE_OUTPUT(name, part)                                                                                  \
+#define WHITTLE_OUTPUT(name, part)                                                                                   \
   Status name(Handle program, char* bytes) { return get_output(#name, Part::part, program, bytes, WHITTLE_CALLER); } \
-  Status name##Size(Handle program, size_t* size) { return get_output(#name "Size", Part::part, program, size, WHITTLE_CALLER); }
+  Status name##Size(Handle program, size_t* size) {                                                                  \
+    return get_output(#name "Size", Part::part, program, size, WHITTLE_CALLER);                                      \
+  }
 
 extern "C" {
 
@@ -114,10 +119,12 @@ WHITTLE_OUTPUT_FUNCTIONS(WHITTLE_OUTPUT)
 
 const char* nvrtcGetErrorString(Status status) {
   const RealLibrary* const library = RealLibrary::called_from(WHITTLE_CALLER);
-  return library == nullptr ? "no NVRTC was found" : reinterpret_cast<const char* (*)(Status)>(library->find(__func__))(status);
+  return library == nullptr ? "no NVRTC was found"
+                            : reinterpret_cast<const char* (*)(Status)>(library->find(__func__))(status);
 }
 
-Status nvrtcCreateProgram(Handle* handle, const char* source, const char* name, int count, const char* const* texts, const char* const* names) {
+Status nvrtcCreateProgram(Handle* handle, const char* source, const char* name, int count, const char* const* texts,
+                          const char* const* names) {
   return create(RealLibrary::called_from(WHITTLE_CALLER), handle, source, name, count, texts, names);
 }
 
@@ -128,17 +135,20 @@ Status nvrtcDestroyProgram(Handle* handle) {
 
 Status nvrtcAddNameExpression(Handle handle, const char* expression) {
   Program* const program = Programs::all().find(handle);
-  return program != nullptr ? program->add_name(expression) : call(RealLibrary::called_from(WHITTLE_CALLER), __func__, handle, expression);
+  return program != nullptr ? program->add_name(expression)
+                            : call(RealLibrary::called_from(WHITTLE_CALLER), __func__, handle, expression);
 }
 
 Status nvrtcCompileProgram(Handle handle, int count, const char* const* options) {
   Program* const program = Programs::all().find(handle);
-  return program != nullptr ? program->compile(count, options) : call(RealLibrary::called_from(WHITTLE_CALLER), __func__, handle, count, options);
+  return program != nullptr ? program->compile(count, options)
+                            : call(RealLibrary::called_from(WHITTLE_CALLER), __func__, handle, count, options);
 }
 
 Status nvrtcGetLoweredName(Handle handle, const char* expression, const char** name) {
   Program* const program = Programs::all().find(handle);
-  const char* const known = program != nullptr && expression != nullptr && name != nullptr ? program->lowered_name(expression) : nullptr;
+  const char* const known =
+      program != nullptr && expression != nullptr && name != nullptr ? program->lowered_name(expression) : nullptr;
   if (known != nullptr) {
     *name = known;
     return kSuccess;
@@ -154,7 +164,8 @@ Status nvrtcGetLoweredName(Handle handle, const char* expression, const char** n
 void* look_up(void* handle, const char* name, void* caller) {
   void* const found = handle == RTLD_DEFAULT || handle == RTLD_NEXT ? nullptr : find_symbol(handle, name);
   // Preloaded, this library is in every global search. Yet a program may look there to learn whether NVRTC is loaded.
-  const bool is_global = handle == RTLD_DEFAULT || handle == RTLD_NEXT || (found != nullptr && is_ours(found) && handle != own_handle());
+  const bool is_global =
+      handle == RTLD_DEFAULT || handle == RTLD_NEXT || (found != nullptr && is_ours(found) && handle != own_handle());
   void* const real = is_global ? find_real(name, caller) : found;
   if (real == nullptr || is_ours(real)) return real;
   ::dlerror();

@@ -13,17 +13,21 @@ namespace {
 
 /// Why Whittle does not try. It handles only spellings that it is sure to read as NVRTC does.
 std::string reason_to_pass(const std::vector<std::string>& given, const toolkit::Options& sorted) {
-  const auto is_target = [](const std::string& option) { return option.starts_with("-arch") || option.starts_with("--gpu-architecture"); };
+  const auto is_target = [](const std::string& option) {
+    return option.starts_with("-arch") || option.starts_with("--gpu-architecture");
+  };
   if (std::ranges::count_if(given, is_target) > 1) return "it has two targets";
   for (const std::string& option : given) {
     const std::string_view name = before(option, "=");
     const bool has_joined_value = name.starts_with("-I") || name.starts_with("-D");
-    if (option.empty() || trim(option) != option || (contains(name, " ") && !has_joined_value) || option.starts_with("-I=") || option.starts_with("-D="))
+    if (option.empty() || trim(option) != option || (contains(name, " ") && !has_joined_value) ||
+        option.starts_with("-I=") || option.starts_with("-D="))
       return concat("of the option '", option, "'");
   }
   for (const std::string& option : sorted.others) {
     // With these, a warning in a part of a header that the slice leaves out would be an error.
-    const bool makes_errors = contains(option, "diag-error") || contains(option, "Werror") || contains(option, "as-error");
+    const bool makes_errors =
+        contains(option, "diag-error") || contains(option, "Werror") || contains(option, "as-error");
     if (makes_errors || !toolkit::concerns_only_code(option)) return concat("of the option '", option, "'");
   }
   return {};
@@ -42,10 +46,11 @@ Program::Program(RealLibrary& library, Handle handle, const char* source, const 
   request_.source = source;
   request_.file = name == nullptr || name[0] == '\0' ? "default_program" : name;
   request_.strict = true;
-  // Whittle would read a file in place of an empty source, and forgive a byte-order mark.
-  is_handed_over_ = request_.source.empty() || request_.source.starts_with(kByteOrderMark);
+  if (request_.source.empty()) request_.source = "// Nothing.\n";  // CuPy compiles that, to learn the version.
+  is_handed_over_ = request_.source.starts_with(kByteOrderMark);   // Whittle would forgive it.
   for (size_t i = 0; i < texts.size(); ++i) {
-    is_handed_over_ |= texts[i] == nullptr || names[i] == nullptr || std::string_view(texts[i]).starts_with(kByteOrderMark) ||
+    is_handed_over_ |= texts[i] == nullptr || names[i] == nullptr ||
+                       std::string_view(texts[i]).starts_with(kByteOrderMark) ||
                        !request_.headers.emplace(names[i], texts[i]).second;
   }
 }
@@ -74,7 +79,8 @@ Status Program::add_name(const char* expression) {
 }
 
 Status Program::compile(int count, const char* const* options) {
-  const bool is_well_formed = count == 0 || (count > 0 && options != nullptr && std::count(options, options + count, nullptr) == 0);
+  const bool is_well_formed =
+      count == 0 || (count > 0 && options != nullptr && std::count(options, options + count, nullptr) == 0);
   if (image_ || !is_well_formed) hand_over();
   const Stopwatch stopwatch;
   Outcome outcome = Outcome::passed_on;
@@ -83,12 +89,14 @@ Status Program::compile(int count, const char* const* options) {
     request_.options.assign(options, options + count);
     toolkit::Options sorted;
     sorted.add(request_.options);
-    if (const std::string reason = reason_to_pass(request_.options, sorted); !reason.empty()) throw Error(ErrorKind::usage, reason);
+    if (const std::string reason = reason_to_pass(request_.options, sorted); !reason.empty())
+      throw Error(ErrorKind::usage, reason);
     compile::Pipeline& pipeline = library_.pipeline();
     const toolkit::Nvrtc& nvrtc = toolkit::Nvrtc::load(pipeline.installation());
     if (nvrtc.major() < 12) throw Error(ErrorKind::usage, "its NVRTC is older than 12.0");
     request_.arch = sorted.arch.empty() ? default_target(nvrtc) : sorted.arch;
-    request_.emit = sorted.link_time_optimized ? Emit::ltoir : (request_.arch.starts_with("compute_") ? Emit::ptx : Emit::cubin);
+    request_.emit =
+        sorted.link_time_optimized ? Emit::ltoir : (request_.arch.starts_with("compute_") ? Emit::ptx : Emit::cubin);
     // Slicing would not repay its first run without includes, and would thin out the debug information.
     const bool has_includes = contains(request_.source, "include") || !sorted.pre_includes.empty();
     request_.header_mode = has_includes && !sorted.debug ? HeaderMode::sliced : HeaderMode::stock;

@@ -10,8 +10,8 @@ namespace whittle::drop_in {
 
 enum class Part { ptx, cubin, ltoir, log };
 
-/// What Whittle knows of one nvrtcProgram. The handle is the real library's, and that has been told all but the compile.
-/// So whatever is unusual, such as a call in the wrong order, is left to it, and its answer is the real one.
+/// What Whittle knows of one nvrtcProgram. The handle is the real library's, and that has been told all but the
+/// compile. So whatever is unusual, such as a call in the wrong order, is left to it, and its answer is the real one.
 class Program {
  public:
   Program(RealLibrary& library, Handle handle, const char* source, const char* name, std::span<const char* const> texts,

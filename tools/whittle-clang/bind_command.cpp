@@ -34,12 +34,17 @@ std::string namespace_for(const BindCommand& command, const clang::ASTContext& c
     std::string name = fs::path(command.file).stem();
     std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
     // Not a name that is taken at global scope by the standard library or by Whittle, as `main` and `exp` are.
-    const auto is_foreign = [&context](const clang::NamedDecl* other) { return context.getSourceManager().isInSystemHeader(other->getLocation()); };
-    const bool is_taken = name == "main" || name == "whittle" || std::ranges::any_of(context.getTranslationUnitDecl()->lookup(&context.Idents.get(name)), is_foreign);
+    const auto is_foreign = [&context](const clang::NamedDecl* other) {
+      return context.getSourceManager().isInSystemHeader(other->getLocation());
+    };
+    const bool is_taken =
+        name == "main" || name == "whittle" ||
+        std::ranges::any_of(context.getTranslationUnitDecl()->lookup(&context.Idents.get(name)), is_foreign);
     return is_identifier(name, context) && !is_taken ? name : "kernels_" + name;
   }
   for (std::string_view rest = command.name_space;; rest = after(rest, "::")) {
-    if (!is_identifier(before(rest, "::"), context)) throw Error(ErrorKind::usage, concat("'", command.name_space, "' is no name for a namespace"));
+    if (!is_identifier(before(rest, "::"), context))
+      throw Error(ErrorKind::usage, concat("'", command.name_space, "' is no name for a namespace"));
     if (!contains(rest, "::")) return command.name_space;
   }
 }
@@ -97,21 +102,29 @@ std::string write_source_function(const Request& request, const Launchers& launc
                             "    request.file = ", quote(request.file), ";\n");
   if (!request.arch.empty()) text += concat("    request.arch = ", quote(request.arch), ";\n");
   for (const std::string& name : launchers.name_code) text += concat("    request.kernels.emplace_back(", name, ");\n");
-  for (const std::string& option : request.options) text += concat("    request.options.emplace_back(", quote(option), ");\n");
+  for (const std::string& option : request.options)
+    text += concat("    request.options.emplace_back(", quote(option), ");\n");
   text += concat("    request.source = ", as_literal(request.source), ";\n");
-  for (const auto& [name, header] : request.headers) text += concat("    request.headers[", quote(name), "] = ", as_literal(header), ";\n");
+  for (const auto& [name, header] : request.headers)
+    text += concat("    request.headers[", quote(name), "] = ", as_literal(header), ";\n");
   return text + "    return request;\n  }());\n  return source;\n}\n";
 }
 
-std::string write_header(const Request& request, const std::string& name_space, const HostTypes& types, const Launchers& launchers) {
-  std::string text = concat("// Written by whittle-clang bind from ", quote(request.file), ". Edit that file, not this one.\n// Compiled together:\n");
+std::string write_header(const Request& request, const std::string& name_space, const HostTypes& types,
+                         const Launchers& launchers) {
+  std::string text = concat("// Written by whittle-clang bind from ", quote(request.file),
+                            ". Edit that file, not this one.\n// Compiled together:\n");
   for (const std::string& name : launchers.names) text += concat("//   ", name, "\n");
-  return concat(text, "#pragma once\n\n#include <cstddef>\n#include <cstdint>\n#include <type_traits>\n#include <whittle/whittle.hpp>\n",
-                types.includes(), "\nnamespace ", name_space, " {\ninline namespace bound {\n\n", types.declarations(),
-                launchers.host_assertions.empty() ? "" : concat("\nnamespace whittle_layout {\n", launchers.host_assertions, "}\n\n"),
-                "template <class... Arguments>\n::std::string whittle_spell() {\n  return ::whittle::spell_arguments(",
-                quote(name_space + "::bound::"), ", {&typeid(Arguments)...});\n}\n\n", write_source_function(request, launchers),
-                launchers.functions, "\n}  // namespace bound\n}  // namespace ", name_space, "\n");
+  return concat(
+      text,
+      "#pragma once\n\n#include <cstddef>\n#include <cstdint>\n#include <type_traits>\n#include "
+      "<whittle/whittle.hpp>\n",
+      types.includes(), "\nnamespace ", name_space, " {\ninline namespace bound {\n\n", types.declarations(),
+      launchers.host_assertions.empty() ? ""
+                                        : concat("\nnamespace whittle_layout {\n", launchers.host_assertions, "}\n\n"),
+      "template <class... Arguments>\n::std::string whittle_spell() {\n  return ::whittle::spell_arguments(",
+      quote(name_space + "::bound::"), ", {&typeid(Arguments)...});\n}\n\n", write_source_function(request, launchers),
+      launchers.functions, "\n}  // namespace bound\n}  // namespace ", name_space, "\n");
 }
 
 std::string write_depfile(const std::string& output, const std::set<std::string>& files) {
@@ -127,7 +140,8 @@ std::string write_depfile(const std::string& output, const std::set<std::string>
 
 /// The request with its files in memory, named from the source's folder so that the program holds no path of this
 /// machine. Adds their paths to `files`.
-Request device_request(Request request, const ProgramScan& scan, const toolkit::Installation& installation, std::set<std::string>& files) {
+Request device_request(Request request, const ProgramScan& scan, const toolkit::Installation& installation,
+                       std::set<std::string>& files) {
   const fs::path previous = fs::current_path();
   fs::current_path(folder_of(request.file));
   request.file = name_of(request.file);
@@ -137,7 +151,9 @@ Request device_request(Request request, const ProgramScan& scan, const toolkit::
   const std::string arch = request.arch;
   request = compile::pack(std::move(request), installation);
   request.arch = arch;
-  const bool has_host_code = std::ranges::none_of(request.options, [](const std::string& option) { return contains(option, "default-device") || contains(option, "device-as-default"); });
+  const bool has_host_code = std::ranges::none_of(request.options, [](const std::string& option) {
+    return contains(option, "default-device") || contains(option, "device-as-default");
+  });
   if (has_host_code) remove_host_bodies(request.source, request.file, scan.host_bodies);
   for (auto& [name, text] : request.headers) {
     if (has_host_code) remove_host_bodies(text, name, scan.host_bodies);
@@ -165,13 +181,17 @@ void run(const BindCommand& command) {
   HostTypes types(ast.context(), [&](const std::string& header) {
     const auto [known, is_new] = plain_headers.try_emplace(header);
     // The host's compiler would take a kernel or a device variable for its own.
-    if (const std::string text = is_new ? read_file(header) : ""; is_new && !contains(text, "__global__") && !contains(text, "__constant__")) {
-      known->second = !Ast(concat("#include <cuda_runtime.h>\n#include \"", header, "\"\n"), "plain.cpp", Language::plain, installation, invocation.clang_flags).has_errors();
+    if (const std::string text = is_new ? read_file(header) : "";
+        is_new && !contains(text, "__global__") && !contains(text, "__constant__")) {
+      known->second = !Ast(concat("#include <cuda_runtime.h>\n#include \"", header, "\"\n"), "plain.cpp",
+                           Language::plain, installation, invocation.clang_flags)
+                           .has_errors();
     }
     return known->second;
   });
   const Launchers launchers = write_launchers(scan, types, ast.context());
-  for (const std::string& warning : launchers.warnings) cli::print_error(concat("whittle-clang: warning: ", warning, "\n"));
+  for (const std::string& warning : launchers.warnings)
+    cli::print_error(concat("whittle-clang: warning: ", warning, "\n"));
 
   std::set<std::string> files(scan.files.begin(), scan.files.end());
   Request request = device_request(invocation.request, scan, installation, files);

@@ -91,11 +91,15 @@ void Family::add_member(const Invocation& invocation, const std::vector<std::str
   toolkit::ProgramOutput stock = workshop_.nvrtc.compile(job.stock_program());
   if (!stock.succeeded()) {
     Ast(job.source, job.name(), Language::device_side, installation_, invocation.clang_flags).require_no_errors();
-    throw CompileError(stock.log, {"a header is made only for what stock NVRTC accepts; for a file with host code, see whittle-clang bind"},
-                       "nvrtcCompileProgram", stock.status);
+    throw CompileError(
+        stock.log,
+        {"a header is made only for what stock NVRTC accepts; for a file with host code, see whittle-clang bind"},
+        "nvrtcCompileProgram", stock.status);
   }
   if (!contains(stock.ptx, ".entry") && !contains(stock.ptx, ".func")) {
-    throw Error(ErrorKind::usage, concat("'", job.name(), "' makes no code; name the instantiations of a template kernel, as in --kernel 'scale<float>'"));
+    throw Error(ErrorKind::usage,
+                concat("'", job.name(),
+                       "' makes no code; name the instantiations of a template kernel, as in --kernel 'scale<float>'"));
   }
   members_.push_back({.own = job, .shared = job, .stock_ptx = std::move(stock.ptx)});
 }
@@ -108,7 +112,9 @@ void Family::share_includes() {
   for (const Member& member : members_) {
     const slice::Prelude prelude = slice::find_prelude(member.own.source);
     if (prelude.holds_code) {
-      throw Error(ErrorKind::usage, concat("'", member.own.name(), "' has code before its last #include, so it cannot share a header; trim it alone"));
+      throw Error(ErrorKind::usage,
+                  concat("'", member.own.name(),
+                         "' has code before its last #include, so it cannot share a header; trim it alone"));
     }
     std::string& body = bodies.emplace_back();
     int depth = 0;
@@ -168,11 +174,14 @@ toolkit::Program Family::program_with(const Member& member, const std::string& h
 
 std::string Family::first_difference(const std::string& header) const {
   // The variables that a source declares are roots. The others are constants that instantiating a template left behind.
-  const auto may_be_absent = [](const compile::PtxDefinition& absent) { return absent.kind == compile::PtxDefinition::Kind::variable; };
+  const auto may_be_absent = [](const compile::PtxDefinition& absent) {
+    return absent.kind == compile::PtxDefinition::Kind::variable;
+  };
   for (const Member& member : members_) {
     const toolkit::ProgramOutput output = workshop_.nvrtc.compile(program_with(member, header));
     if (!output.succeeded()) return concat(member.own.name(), " does not compile with it:\n", trim(output.log));
-    const Verification verification = compile::compare_ptx(member.stock_ptx, output.ptx, may_be_absent, members_.size() > 1);
+    const Verification verification =
+        compile::compare_ptx(member.stock_ptx, output.ptx, may_be_absent, members_.size() > 1);
     if (!verification.differences.empty()) return concat(member.own.name(), ": ", verification.differences[0]);
   }
   return {};

@@ -16,11 +16,20 @@ namespace {
 constexpr std::string_view kRemedy = "; run whittle-clang trim again";
 
 /// What NVRTC's options and version show as.
-const std::set<std::string, std::less<>> kTelling{
-    "__CUDACC_VER_MAJOR__",   "__CUDACC_VER_MINOR__",          "__CUDACC_VER_BUILD__", "__CUDA_ARCH__",
-    "__CUDA_ARCH_SPECIFIC__", "__CUDA_ARCH_FAMILY_SPECIFIC__", "__CUDA_ARCH_FEAT_SM90_ALL", "__cplusplus",
-    "__CUDACC_RDC__",         "__CUDACC_DEBUG__",              "__CUDACC_EWP__",       "__CUDACC_RTC_INT128__",
-    "__CUDACC_RTC_FLOAT128__", "__CUDACC_RTC_MINIMAL__"};
+const std::set<std::string, std::less<>> kTelling{"__CUDACC_VER_MAJOR__",
+                                                  "__CUDACC_VER_MINOR__",
+                                                  "__CUDACC_VER_BUILD__",
+                                                  "__CUDA_ARCH__",
+                                                  "__CUDA_ARCH_SPECIFIC__",
+                                                  "__CUDA_ARCH_FAMILY_SPECIFIC__",
+                                                  "__CUDA_ARCH_FEAT_SM90_ALL",
+                                                  "__cplusplus",
+                                                  "__CUDACC_RDC__",
+                                                  "__CUDACC_DEBUG__",
+                                                  "__CUDACC_EWP__",
+                                                  "__CUDACC_RTC_INT128__",
+                                                  "__CUDACC_RTC_FLOAT128__",
+                                                  "__CUDACC_RTC_MINIMAL__"};
 
 /// The names that the conditions of a file test. Reserved ones are the libraries' own, but for NVIDIA's switches.
 void add_tested_names(std::string_view text, std::set<std::string>& names) {
@@ -30,22 +39,26 @@ void add_tested_names(std::string_view text, std::set<std::string>& names) {
     if (!first.starts_directive() || words.empty() || !contains(words[0].text.substr(0, 4), "if")) continue;
     for (const slice::Lexeme& word : std::span(words).subspan(1)) {
       const bool is_open = !word.text.starts_with('_') || word.text.starts_with("__CUDA_NO_");
-      const bool is_operator = contains(" defined and or not not_eq bitand bitor xor compl ", concat(" ", word.text, " "));
+      const bool is_operator =
+          contains(" defined and or not not_eq bitand bitor xor compl ", concat(" ", word.text, " "));
       if (word.is_identifier() && is_open && !is_operator) names.emplace(word.text);
     }
   }
 }
 
 std::string require(const std::string& condition, const std::string& what) {
-  return concat("#if !(", condition, ")\n#error ", slice::quote(concat("this header is for ", what, kRemedy)), "\n#endif\n");
+  return concat("#if !(", condition, ")\n#error ", slice::quote(concat("this header is for ", what, kRemedy)),
+                "\n#endif\n");
 }
 
 std::string require_value(const std::string& name, std::string_view value) {
   const std::string what = concat(name, "=", value);
-  if (parse_number<long long>(before(value, "L"))) return require(concat("defined(", name, ") && ", name, " + 0 == ", value), what);
+  if (parse_number<long long>(before(value, "L")))
+    return require(concat("defined(", name, ") && ", name, " + 0 == ", value), what);
   // The preprocessor compares only numbers.
   return concat(require(concat("defined(", name, ")"), what), "static_assert(__whittle_same(__WHITTLE_TEXT(", name,
-                "), __WHITTLE_TEXT(", value, ")), ", slice::quote(concat("this header is for ", what, kRemedy)), ");\n");
+                "), __WHITTLE_TEXT(", value, ")), ", slice::quote(concat("this header is for ", what, kRemedy)),
+                ");\n");
 }
 
 }  // namespace
@@ -65,15 +78,17 @@ std::string header_checks(const compile::Job& job, const toolkit::Nvrtc& nvrtc) 
   for (const std::string& file : compile::list_files_and_macros(nvrtc, program).files) read(read_file(file));
 
   // The source's own directives and the built-in header may come before this header or after it.
-  const std::string at_start = compile::list_files_and_macros(nvrtc, {.source = "\n", .name = "probe.cu", .options = job.code_options()}).macros;
+  const std::string at_start =
+      compile::list_files_and_macros(nvrtc, {.source = "\n", .name = "probe.cu", .options = job.code_options()}).macros;
   for (const std::string& name : slice::macro_names(concat(at_start, "\n", program.source))) tested.erase(name);
   tested.erase("NULL");
 
   std::string checks;
   for (const std::string& name : kTelling) {
     const std::string_view value = before(after(at_start, concat("#define ", name, " ")), "\n");
-    checks += contains(at_start, concat("#define ", name, " ")) ? require_value(name, trim(value))
-                                                               : require(concat("!defined(", name, ")"), "a compile without " + name);
+    checks += contains(at_start, concat("#define ", name, " "))
+                  ? require_value(name, trim(value))
+                  : require(concat("!defined(", name, ")"), "a compile without " + name);
   }
   std::map<std::string, std::string> defines;
   for (const std::string& option : job.effective.macros) {
@@ -93,7 +108,8 @@ std::string header_checks(const compile::Job& job, const toolkit::Nvrtc& nvrtc) 
   if (!contains(checks, "__whittle_same")) return checks;
   return "#define __WHITTLE_TEXT_OF(...) #__VA_ARGS__\n#define __WHITTLE_TEXT(...) __WHITTLE_TEXT_OF(__VA_ARGS__)\n"
          "__attribute__((device)) constexpr bool __whittle_same(const char* a, const char* b) {\n"
-         "  return *a == *b && (*a == 0 || __whittle_same(a + 1, b + 1));\n}\n" + checks;
+         "  return *a == *b && (*a == 0 || __whittle_same(a + 1, b + 1));\n}\n" +
+         checks;
 }
 
 }  // namespace whittle::ahead

@@ -47,8 +47,10 @@ namespace {
 /// The declaration at namespace scope that holds this one, or the template that it comes from.
 const clang::NamedDecl& outermost(const clang::NamedDecl& declaration) {
   if (const auto* owner = dyn_cast<clang::TagDecl>(declaration.getDeclContext())) return outermost(*owner);
-  if (const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(&declaration)) return *instance->getSpecializedTemplate();
-  if (const auto* instance = dyn_cast<clang::VarTemplateSpecializationDecl>(&declaration)) return *instance->getSpecializedTemplate();
+  if (const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(&declaration))
+    return *instance->getSpecializedTemplate();
+  if (const auto* instance = dyn_cast<clang::VarTemplateSpecializationDecl>(&declaration))
+    return *instance->getSpecializedTemplate();
   if (const clang::TemplateDecl* pattern = declaration.getDescribedTemplate()) return *pattern;
   const auto* tag = dyn_cast<clang::TagDecl>(&declaration);
   return tag != nullptr && tag->getDefinition() != nullptr ? *tag->getDefinition() : declaration;
@@ -100,15 +102,19 @@ std::string HostTypes::name_of_parameter(const clang::NamedDecl& parameter, size
 std::string HostTypes::spell(const clang::TemplateParameterList& parameters) {
   std::vector<std::string> parts;
   for (const clang::NamedDecl* parameter : parameters) {
-    const std::string name = concat(parameter->isParameterPack() ? "... " : "", name_of_parameter(*parameter, parts.size()));
+    const std::string name =
+        concat(parameter->isParameterPack() ? "... " : "", name_of_parameter(*parameter, parts.size()));
     if (const auto* type = dyn_cast<clang::TemplateTypeParmDecl>(parameter)) {
       parts.push_back("class " + name);
-      if (type->hasDefaultArgument()) parts.back() += " = " + spell(type->getDefaultArgument().getArgument().getAsType());
+      if (type->hasDefaultArgument())
+        parts.back() += " = " + spell(type->getDefaultArgument().getArgument().getAsType());
     } else if (const auto* value = dyn_cast<clang::NonTypeTemplateParmDecl>(parameter)) {
       parts.push_back(concat(spell(value->getType().getNonPackExpansionType()), " ", name));
-      if (value->hasDefaultArgument()) parts.back() += " = " + mirror_value(*value->getDefaultArgument().getSourceExpression(), value->getType());
+      if (value->hasDefaultArgument())
+        parts.back() += " = " + mirror_value(*value->getDefaultArgument().getSourceExpression(), value->getType());
     } else {
-      parts.push_back(concat(spell(*llvm::cast<clang::TemplateTemplateParmDecl>(parameter)->getTemplateParameters()), " class ", name));
+      parts.push_back(concat(spell(*llvm::cast<clang::TemplateTemplateParmDecl>(parameter)->getTemplateParameters()),
+                             " class ", name));
     }
   }
   return concat("template <", join(parts, ", "), ">\n");
@@ -124,14 +130,17 @@ void HostTypes::note_record(const clang::CXXRecordDecl& declared) {
 
 void HostTypes::provide(const clang::NamedDecl& declaration) {
   const clang::NamedDecl& whole = outermost(declaration);
-  if (!whole.getDeclContext()->getRedeclContext()->isFileContext() || !provided_.insert(whole.getCanonicalDecl()).second) return;
+  if (!whole.getDeclContext()->getRedeclContext()->isFileContext() ||
+      !provided_.insert(whole.getCanonicalDecl()).second)
+    return;
   if (const std::string header = header_of(whole); !header.empty()) {
     include_for(whole, header);
     return;
   }
   // Announced first, for what points back to it.
   if (const auto* record = dyn_cast<clang::CXXRecordDecl>(&whole); record != nullptr && !record->getName().empty()) {
-    declarations_ += in_namespaces_of(whole, concat(record->isUnion() ? "union " : "struct ", record->getName().str(), ";\n"));
+    declarations_ +=
+        in_namespaces_of(whole, concat(record->isUnion() ? "union " : "struct ", record->getName().str(), ";\n"));
   }
   const std::string text = mirror(whole);
   declarations_ += in_namespaces_of(whole, text);
@@ -153,7 +162,8 @@ std::string HostTypes::header_of(const clang::Decl& declaration) {
   }
   const std::string_view operand = location.isValid() ? sources.getCharacterData(location) : "";
   const size_t end = operand.find_first_of("\">\n", 1);
-  const bool is_named = location.isValid() && !sources.isWrittenInBuiltinFile(location) && (operand.starts_with('<') || operand.starts_with('"'));
+  const bool is_named = location.isValid() && !sources.isWrittenInBuiltinFile(location) &&
+                        (operand.starts_with('<') || operand.starts_with('"'));
   return is_named ? concat("<", operand.substr(1, end - 1), ">") : "<cuda_runtime.h>";
 }
 
@@ -164,9 +174,12 @@ void HostTypes::include_for(const clang::NamedDecl& declaration, const std::stri
     if (!name.empty() && std::ranges::count(includes_, name) == 0) includes_.push_back(name);
   }
   // Launchers and mirrors stand in namespaces of the same names, which would hide the real ones.
-  for (const clang::DeclContext* scope = declaration.getDeclContext(); is_users && scope != nullptr; scope = scope->getParent()) {
+  for (const clang::DeclContext* scope = declaration.getDeclContext(); is_users && scope != nullptr;
+       scope = scope->getParent()) {
     const auto* space = dyn_cast<clang::NamespaceDecl>(scope);
-    if (space == nullptr || space->isAnonymousNamespace() || space->isInline() || !opened_.insert(space->getCanonicalDecl()).second) continue;
+    if (space == nullptr || space->isAnonymousNamespace() || space->isInline() ||
+        !opened_.insert(space->getCanonicalDecl()).second)
+      continue;
     std::string name;
     llvm::raw_string_ostream stream(name);
     space->printQualifiedName(stream, policy_);

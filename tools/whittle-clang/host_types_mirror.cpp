@@ -13,7 +13,8 @@ using llvm::dyn_cast;
 
 /// In `typedef struct {...} name;` the alias gives the name.
 std::string name_of_tag(const clang::TagDecl& tag) {
-  return (tag.getTypedefNameForAnonDecl() != nullptr ? tag.getTypedefNameForAnonDecl()->getName() : tag.getName()).str();
+  return (tag.getTypedefNameForAnonDecl() != nullptr ? tag.getTypedefNameForAnonDecl()->getName() : tag.getName())
+      .str();
 }
 
 std::string indented(std::string_view text) {
@@ -38,18 +39,24 @@ std::string HostTypes::mirror(const clang::Decl& declaration) {
   if (const auto* alias = dyn_cast<clang::TypedefNameDecl>(&declaration)) {
     const clang::TagDecl* tag = alias->getUnderlyingType()->getAsTagDecl();
     const std::string type = spell(alias->getUnderlyingType());
-    const bool is_tag = tag != nullptr && name_of_tag(*tag) == alias->getName() && tag->getDeclContext() == alias->getDeclContext();
+    const bool is_tag =
+        tag != nullptr && name_of_tag(*tag) == alias->getName() && tag->getDeclContext() == alias->getDeclContext();
     return is_tag ? "" : concat("using ", alias->getName().str(), " = ", type, ";\n");
   }
   if (const auto* shadow = dyn_cast<clang::UsingShadowDecl>(&declaration)) {
     const auto* type = dyn_cast<clang::TypeDecl>(shadow->getTargetDecl());
-    return type == nullptr ? "" : concat("using ", shadow->getName().str(), " = ", spell(context_.getTypeDeclType(type)), ";\n");
+    return type == nullptr
+               ? ""
+               : concat("using ", shadow->getName().str(), " = ", spell(context_.getTypeDeclType(type)), ";\n");
   }
   if (const auto* constant = dyn_cast<clang::VarDecl>(&declaration)) {
     const clang::QualType type = constant->getType();
-    if (!type.isConstQualified() || !constant->hasInit() || !(type->isIntegralOrEnumerationType() || type->isDependentType())) return {};
+    if (!type.isConstQualified() || !constant->hasInit() ||
+        !(type->isIntegralOrEnumerationType() || type->isDependentType()))
+      return {};
     const std::string head = spell(type.getUnqualifiedType(), constant->getName().str());
-    return concat(constant->isStaticDataMember() ? "static" : "inline", " constexpr ", head, " = ", mirror_value(*constant->getInit(), type), ";\n");
+    return concat(constant->isStaticDataMember() ? "static" : "inline", " constexpr ", head, " = ",
+                  mirror_value(*constant->getInit(), type), ";\n");
   }
   if (llvm::isa<clang::TypeAliasTemplateDecl, clang::VarTemplateDecl>(&declaration)) {
     const auto& pattern = llvm::cast<clang::TemplateDecl>(declaration);
@@ -92,11 +99,12 @@ std::string HostTypes::mirror_record(const clang::CXXRecordDecl& record, const s
   std::string members = record.isPolymorphic() ? concat("virtual ~", before(name, "<"), "() = default;\n") : "";
   for (const clang::Decl* member : record.decls()) members += mirror(*member);
   const bool is_packed = record.hasAttr<clang::PackedAttr>();
-  std::string text = concat(key, is_packed ? "[[gnu::packed]] " : "", alignment_of(record), name, bases.empty() ? "" : " : ",
-                            join(bases, ", "), " {\n", indented(members), "}");
+  std::string text = concat(key, is_packed ? "[[gnu::packed]] " : "", alignment_of(record), name,
+                            bases.empty() ? "" : " : ", join(bases, ", "), " {\n", indented(members), "}");
   const auto* pack = record.getAttr<clang::MaxFieldAlignmentAttr>();
   if (pack == nullptr || record.isTemplated() || name.empty()) return text;
-  return concat("#pragma pack(push, ", pack->getAlignment() / 8, ")\n", text, ";\n#pragma pack(pop)\nstatic_assert(true)");
+  return concat("#pragma pack(push, ", pack->getAlignment() / 8, ")\n", text,
+                ";\n#pragma pack(pop)\nstatic_assert(true)");
 }
 
 std::string HostTypes::mirror_field(const clang::FieldDecl& field) {
@@ -104,8 +112,9 @@ std::string HostTypes::mirror_field(const clang::FieldDecl& field) {
   if (record != nullptr && name_of_tag(*record).empty()) {
     return concat("__extension__ ", mirror_record(*record, ""), " ", field.getName().str(), ";\n");
   }
-  std::string text = concat(alignment_of(field), field.hasAttr<clang::NoUniqueAddressAttr>() ? "[[no_unique_address]] " : "",
-                            spell(field.getType(), field.getName().str()));
+  std::string text =
+      concat(alignment_of(field), field.hasAttr<clang::NoUniqueAddressAttr>() ? "[[no_unique_address]] " : "",
+             spell(field.getType(), field.getName().str()));
   if (field.hasAttr<clang::PackedAttr>()) text += " __attribute__((packed))";
   if (field.isBitField()) return concat(text, " : ", mirror_value(*field.getBitWidth(), context_.IntTy), ";\n");
   const clang::Expr* initializer = field.getInClassInitializer();
@@ -121,7 +130,8 @@ std::string HostTypes::mirror_enum(const clang::EnumDecl& enumeration) {
   std::string enumerators;
   for (const clang::EnumConstantDecl* enumerator : enumeration.enumerators()) {
     enumerators += enumerator->getName();
-    if (const clang::Expr* value = enumerator->getInitExpr()) enumerators += " = " + mirror_value(*value, context_.IntTy);
+    if (const clang::Expr* value = enumerator->getInitExpr())
+      enumerators += " = " + mirror_value(*value, context_.IntTy);
     enumerators += ",\n";
   }
   return concat(text, " {\n", indented(enumerators), "};\n");
@@ -130,7 +140,8 @@ std::string HostTypes::mirror_enum(const clang::EnumDecl& enumeration) {
 /// An integer is written as its value, so that whatever computed it need not be mirrored.
 std::string HostTypes::mirror_value(const clang::Expr& value, clang::QualType type) {
   clang::Expr::EvalResult result;
-  if (value.isValueDependent() || type->isDependentType() || !value.EvaluateAsInt(result, context_)) return spell(value);
+  if (value.isValueDependent() || type->isDependentType() || !value.EvaluateAsInt(result, context_))
+    return spell(value);
   const llvm::APSInt& number = result.Val.getInt();
   if (type->isBooleanType()) return number.isZero() ? "false" : "true";
   const std::string digits = llvm::toString(number, 10) + (number.isUnsigned() ? "u" : "");
@@ -143,7 +154,10 @@ std::string HostTypes::alignment_of(const clang::Decl& declaration) {
     if (!aligned->isAlignmentDependent()) {
       text += concat("alignas(", aligned->getAlignment(context_) / 8, ") ");
     } else {
-      text += concat("alignas(", aligned->isAlignmentExpr() ? spell(*aligned->getAlignmentExpr()) : spell(aligned->getAlignmentType()->getType()), ") ");
+      text += concat("alignas(",
+                     aligned->isAlignmentExpr() ? spell(*aligned->getAlignmentExpr())
+                                                : spell(aligned->getAlignmentType()->getType()),
+                     ") ");
     }
   }
   return text;

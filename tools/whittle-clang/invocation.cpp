@@ -88,7 +88,9 @@ class FlagReader {
         words.back() += c;
       }
     }
-    std::erase_if(words, [](const std::string& word) { return word.empty() || word.starts_with("--options-file") || word.starts_with("-optf"); });
+    std::erase_if(words, [](const std::string& word) {
+      return word.empty() || word.starts_with("--options-file") || word.starts_with("-optf");
+    });
     words_.insert(words_.begin() + static_cast<ptrdiff_t>(at_) + 1, words.begin(), words.end());
   }
 
@@ -129,7 +131,8 @@ Invocation invocation_for(const std::string& file, const FlagSources& sources) {
   if (!sources.arch.empty()) invocation.request.arch = sources.arch;
   for (const std::string& option : sources.nvrtc_options) {
     invocation.request.options.push_back(option);
-    if (option.starts_with("-D") || option.starts_with("-I") || option.starts_with("-std=") || option.starts_with("--std="))
+    if (option.starts_with("-D") || option.starts_with("-I") || option.starts_with("-std=") ||
+        option.starts_with("--std="))
       invocation.clang_flags.push_back(option);
   }
   return invocation;

@@ -19,18 +19,21 @@ using slice::quote;
 bool has_public_name(const clang::TagDecl& tag) {
   const auto* owner = llvm::dyn_cast<clang::TagDecl>(tag.getDeclContext());
   const bool is_hidden = tag.getAccess() == clang::AS_private || tag.getAccess() == clang::AS_protected;
-  return tag.hasNameForLinkage() && !is_hidden && tag.getParentFunctionOrMethod() == nullptr && (owner == nullptr || has_public_name(*owner));
+  return tag.hasNameForLinkage() && !is_hidden && tag.getParentFunctionOrMethod() == nullptr &&
+         (owner == nullptr || has_public_name(*owner));
 }
 
 bool has_public_name(const clang::TemplateArgument& argument) {
   if (argument.getKind() == clang::TemplateArgument::Pack) {
     return std::ranges::all_of(argument.pack_elements(), [](const auto& one) { return has_public_name(one); });
   }
-  if (argument.getKind() != clang::TemplateArgument::Type) return argument.getKind() == clang::TemplateArgument::Integral;
+  if (argument.getKind() != clang::TemplateArgument::Type)
+    return argument.getKind() == clang::TemplateArgument::Integral;
   const clang::TagDecl* tag = argument.getAsType()->getPointeeOrArrayElementType()->getAsTagDecl();
   if (tag == nullptr) return true;
   const auto* instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(tag);
-  return has_public_name(*tag) && (instance == nullptr || has_public_name(clang::TemplateArgument(instance->getTemplateArgs().asArray())));
+  return has_public_name(*tag) &&
+         (instance == nullptr || has_public_name(clang::TemplateArgument(instance->getTemplateArgs().asArray())));
 }
 
 class LauncherWriter {
@@ -51,7 +54,9 @@ class LauncherWriter {
       if (has_public_name(clang::TemplateArgument(instance->getTemplateSpecializationArgs()->asArray()))) {
         list(*instance);
       } else {
-        result_.warnings.push_back(concat("a launch of '", qualified_name(*instance), "' is not listed, as only the code around it can name its template arguments"));
+        result_.warnings.push_back(
+            concat("a launch of '", qualified_name(*instance),
+                   "' is not listed, as only the code around it can name its template arguments"));
       }
     }
     for (size_t i = 0; i < types_.records().size(); ++i) add_assertions(*types_.records()[i], i);
@@ -60,11 +65,15 @@ class LauncherWriter {
 
  private:
   static std::string problem_with(const FunctionDecl& kernel) {
-    if (kernel.isCXXClassMember() || kernel.getFriendObjectKind() != clang::Decl::FOK_None) return "it is defined in a class";
-    const auto is_reference = [](const clang::ParmVarDecl* parameter) { return parameter->getType()->isReferenceType(); };
+    if (kernel.isCXXClassMember() || kernel.getFriendObjectKind() != clang::Decl::FOK_None)
+      return "it is defined in a class";
+    const auto is_reference = [](const clang::ParmVarDecl* parameter) {
+      return parameter->getType()->isReferenceType();
+    };
     if (std::ranges::any_of(kernel.parameters(), is_reference)) return "it takes a reference";
     const clang::TemplateParameterList* parameters = kernel.getDescribedTemplateParams();
-    const bool takes_template = parameters != nullptr && std::ranges::any_of(*parameters, llvm::IsaPred<clang::TemplateTemplateParmDecl>);
+    const bool takes_template =
+        parameters != nullptr && std::ranges::any_of(*parameters, llvm::IsaPred<clang::TemplateTemplateParmDecl>);
     return takes_template ? "one of its template parameters is a template" : "";
   }
 
@@ -81,13 +90,15 @@ class LauncherWriter {
   }
 
   /// An expression for the kernel's name at run time. `arguments` are TypeArguments and ValueArguments.
-  std::string name_code(const FunctionDecl& kernel, const std::vector<std::string>& arguments, const std::vector<std::string>& parameter_types) const {
+  std::string name_code(const FunctionDecl& kernel, const std::vector<std::string>& arguments,
+                        const std::vector<std::string>& parameter_types) const {
     std::string code = quote(qualified_name(kernel));
     if (kernel.getPrimaryTemplate() != nullptr || kernel.getDescribedFunctionTemplate() != nullptr) {
       code = concat(quote(qualified_name(kernel) + "<"), " + whittle_spell<", join(arguments, ", "), ">() + \">\"");
     }
     if (!is_overloaded(kernel)) return code;
-    return concat("\"static_cast<\" + whittle_spell<::whittle::TypeArgument<void (*)(", join(parameter_types, ", "), ")>>() + \">(&\" + ", code, " + \")\"");
+    return concat("\"static_cast<\" + whittle_spell<::whittle::TypeArgument<void (*)(", join(parameter_types, ", "),
+                  ")>>() + \">(&\" + ", code, " + \")\"");
   }
 
   void add_launcher(const FunctionDecl& kernel) {
@@ -96,28 +107,36 @@ class LauncherWriter {
     if (const clang::TemplateParameterList* list = kernel.getDescribedTemplateParams()) {
       head = types_.spell(*list);
       for (const clang::NamedDecl* parameter : *list) {
-        arguments.push_back(concat("::whittle::", llvm::isa<clang::TemplateTypeParmDecl>(parameter) ? "Type" : "Value", "Argument<",
-                                   HostTypes::name_of_parameter(*parameter, arguments.size()), ">", parameter->isParameterPack() ? "..." : ""));
+        arguments.push_back(concat("::whittle::", llvm::isa<clang::TemplateTypeParmDecl>(parameter) ? "Type" : "Value",
+                                   "Argument<", HostTypes::name_of_parameter(*parameter, arguments.size()), ">",
+                                   parameter->isParameterPack() ? "..." : ""));
       }
     }
-    std::vector<std::string> declared{"const ::whittle::Stream& whittle_stream", "const ::whittle::LaunchConfig& whittle_config"};
+    std::vector<std::string> declared{"const ::whittle::Stream& whittle_stream",
+                                      "const ::whittle::LaunchConfig& whittle_config"};
     std::vector<std::string> types;
     std::string passed;
     for (const clang::ParmVarDecl* parameter : kernel.parameters()) {
       const std::string name = HostTypes::name_of_parameter(*parameter, types.size());
       const std::string_view dots = parameter->isParameterPack() ? "..." : "";
-      declared.push_back(types_.spell(parameter->getType().getNonPackExpansionType().getUnqualifiedType(), concat(dots, name)));
-      if (parameter->hasDefaultArg() && !parameter->hasUninstantiatedDefaultArg()) declared.back() += " = " + types_.spell(*parameter->getDefaultArg());
+      declared.push_back(
+          types_.spell(parameter->getType().getNonPackExpansionType().getUnqualifiedType(), concat(dots, name)));
+      if (parameter->hasDefaultArg() && !parameter->hasUninstantiatedDefaultArg())
+        declared.back() += " = " + types_.spell(*parameter->getDefaultArg());
       types.push_back(concat("decltype(", name, ")", dots));
       passed += concat(", ", name, dots);
     }
-    result_.functions += "\n" + in_namespaces_of(kernel, concat(
-        head, "void ", kernel.getName().str(), "(", join(declared, ", "), ") {\n",
-        "  static const ::whittle::BoundKernel<", join(types, ", "), "> whittle_kernel(whittle_source(), ", name_code(kernel, arguments, types), ");\n",
-        "  whittle_stream.launch(whittle_kernel.in(whittle_stream.context()), whittle_config", passed, ");\n}\n"));
+    result_.functions +=
+        "\n" + in_namespaces_of(
+                   kernel, concat(head, "void ", kernel.getName().str(), "(", join(declared, ", "), ") {\n",
+                                  "  static const ::whittle::BoundKernel<", join(types, ", "),
+                                  "> whittle_kernel(whittle_source(), ", name_code(kernel, arguments, types), ");\n",
+                                  "  whittle_stream.launch(whittle_kernel.in(whittle_stream.context()), whittle_config",
+                                  passed, ");\n}\n"));
   }
 
-  void add_arguments(llvm::ArrayRef<clang::TemplateArgument> given, std::vector<std::string>& plain, std::vector<std::string>& wrapped) {
+  void add_arguments(llvm::ArrayRef<clang::TemplateArgument> given, std::vector<std::string>& plain,
+                     std::vector<std::string>& wrapped) {
     for (const clang::TemplateArgument& argument : given) {
       if (argument.getKind() == clang::TemplateArgument::Pack) {
         add_arguments(argument.pack_elements(), plain, wrapped);
@@ -125,7 +144,8 @@ class LauncherWriter {
       }
       const bool is_type = argument.getKind() == clang::TemplateArgument::Type;
       plain.push_back(is_type ? types_.spell(argument.getAsType())
-                              : concat("static_cast<", types_.spell(argument.getIntegralType()), ">(", llvm::toString(argument.getAsIntegral(), 10), ")"));
+                              : concat("static_cast<", types_.spell(argument.getIntegralType()), ">(",
+                                       llvm::toString(argument.getAsIntegral(), 10), ")"));
       wrapped.push_back(concat("::whittle::", is_type ? "Type" : "Value", "Argument<", plain.back(), ">"));
     }
   }
@@ -139,8 +159,10 @@ class LauncherWriter {
       name += concat("<", join(plain, ", "), ">");
     }
     std::vector<std::string> types;
-    for (const clang::ParmVarDecl* parameter : kernel.parameters()) types.push_back(types_.spell(parameter->getType().getUnqualifiedType()));
-    result_.names.push_back(is_overloaded(kernel) ? concat("static_cast<void (*)(", join(types, ", "), ")>(&", name, ")") : name);
+    for (const clang::ParmVarDecl* parameter : kernel.parameters())
+      types.push_back(types_.spell(parameter->getType().getUnqualifiedType()));
+    result_.names.push_back(
+        is_overloaded(kernel) ? concat("static_cast<void (*)(", join(types, ", "), ")>(&", name, ")") : name);
     result_.name_code.push_back(name_code(kernel, wrapped, types));
   }
 
@@ -151,9 +173,12 @@ class LauncherWriter {
     const clang::ASTRecordLayout& layout = context_.getASTRecordLayout(&record);
     const std::string name = type.getAsString(types_.policy());
     const std::string alias = concat("WhittleLayout", index);
-    const auto add = [&](const std::string& on_host, const std::string& on_device, int64_t bytes, const std::string& what) {
+    const auto add = [&](const std::string& on_host, const std::string& on_device, int64_t bytes,
+                         const std::string& what) {
       const auto line = [&](const std::string& expression, std::string_view side) {
-        return concat("static_assert(", expression, " == ", bytes, ", ", quote(concat(what, " of ", name, " is not the same on the ", side, " as when it was bound")), ");\n");
+        return concat("static_assert(", expression, " == ", bytes, ", ",
+                      quote(concat(what, " of ", name, " is not the same on the ", side, " as when it was bound")),
+                      ");\n");
       };
       result_.host_assertions += line(on_host, "host");
       result_.device_assertions += line(on_device, "device");
@@ -161,13 +186,16 @@ class LauncherWriter {
     result_.host_assertions += concat("using ", alias, " = ", name, ";\n");
     result_.device_assertions += concat("using ", alias, " = ", name, ";\n");
     add(concat("sizeof(", alias, ")"), concat("sizeof(", alias, ")"), layout.getSize().getQuantity(), "the size");
-    add(concat("alignof(", alias, ")"), concat("alignof(", alias, ")"), layout.getAlignment().getQuantity(), "the alignment");
+    add(concat("alignof(", alias, ")"), concat("alignof(", alias, ")"), layout.getAlignment().getQuantity(),
+        "the alignment");
     if (!record.isStandardLayout() || context_.getSourceManager().isInSystemHeader(record.getLocation())) return;
     for (const clang::FieldDecl* field : record.fields()) {
       if (field->isBitField() || field->getName().empty() || field->getAccess() != clang::AS_public) continue;
       const std::string member = field->getName().str();
-      add(concat("offsetof(", alias, ", ", member, ")"), concat("(unsigned long)__INTADDR__(&((", alias, "*)0)->", member, ")"),
-          static_cast<int64_t>(layout.getFieldOffset(field->getFieldIndex()) / 8), concat("the offset of '", member, "'"));
+      add(concat("offsetof(", alias, ", ", member, ")"),
+          concat("(unsigned long)__INTADDR__(&((", alias, "*)0)->", member, ")"),
+          static_cast<int64_t>(layout.getFieldOffset(field->getFieldIndex()) / 8),
+          concat("the offset of '", member, "'"));
     }
   }
 

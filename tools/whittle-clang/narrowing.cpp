@@ -38,8 +38,10 @@ class Narrower {
     for (const Family::Member& member : family_.members()) {
       const slice::Unit& unit = member.parsed->unit();
       const slice::Slice slice = slice::reach(unit, member.shared.policy(), result_.never_chosen);
-      for (size_t id = 0; id < std::min(slice.size(), choosers.size()); ++id) choosers[id] += slice[id].is_kept() ? 1 : 0;
-      for (const PieceId id : find_unchosen(unit, slice, member.shared, member.parsed->name_expressions(), family_.workshop().installation)) {
+      for (size_t id = 0; id < std::min(slice.size(), choosers.size()); ++id)
+        choosers[id] += slice[id].is_kept() ? 1 : 0;
+      for (const PieceId id : find_unchosen(unit, slice, member.shared, member.parsed->name_expressions(),
+                                            family_.workshop().installation)) {
         if (unit.pieces[id].origin == slice::Origin::main) continue;
         --choosers[id];
         all.push_back(id);

@@ -39,9 +39,11 @@ Ast::Ast(std::string_view text, const std::string& name, Language language, cons
     : diagnostics_(std::make_unique<Diagnostics>()) {
   std::vector<std::string> all = flags_for(language, installation);
   all.insert(all.end(), flags.begin(), flags.end());
-  unit_ = clang::tooling::buildASTFromCodeWithArgs(text, all, name, "clang++", std::make_shared<clang::PCHContainerOperations>(),
-                                                   clang::tooling::getClangStripDependencyFileAdjuster(), {}, &diagnostics_->printer);
-  if (!unit_) throw Error(ErrorKind::usage, concat("Clang refuses the flags for '", name, "':\n", trim(diagnostics_->text)));
+  unit_ = clang::tooling::buildASTFromCodeWithArgs(
+      text, all, name, "clang++", std::make_shared<clang::PCHContainerOperations>(),
+      clang::tooling::getClangStripDependencyFileAdjuster(), {}, &diagnostics_->printer);
+  if (!unit_)
+    throw Error(ErrorKind::usage, concat("Clang refuses the flags for '", name, "':\n", trim(diagnostics_->text)));
 }
 
 Ast::~Ast() = default;

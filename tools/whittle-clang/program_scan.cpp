@@ -15,7 +15,9 @@ namespace {
 
 class Scanner final : public clang::DynamicRecursiveASTVisitor {
  public:
-  explicit Scanner(const clang::SourceManager& sources) : sources_(sources) { ShouldVisitTemplateInstantiations = true; }
+  explicit Scanner(const clang::SourceManager& sources) : sources_(sources) {
+    ShouldVisitTemplateInstantiations = true;
+  }
 
   ProgramScan result;
 
@@ -38,18 +40,23 @@ class Scanner final : public clang::DynamicRecursiveASTVisitor {
 
  private:
   void note_launch(const clang::FunctionDecl* kernel) {
-    if (kernel == nullptr || kernel->getPrimaryTemplate() == nullptr || sources_.isInSystemHeader(kernel->getLocation())) return;
-    if (std::ranges::count(result.launched, kernel->getCanonicalDecl()) == 0) result.launched.push_back(kernel->getCanonicalDecl());
+    if (kernel == nullptr || kernel->getPrimaryTemplate() == nullptr ||
+        sources_.isInSystemHeader(kernel->getLocation()))
+      return;
+    if (std::ranges::count(result.launched, kernel->getCanonicalDecl()) == 0)
+      result.launched.push_back(kernel->getCanonicalDecl());
   }
 
   /// A constexpr function serves the device too, and a deduced return type needs its body.
   void note_host_body(const clang::FunctionDecl& function) {
     if (function.hasAttr<clang::CUDADeviceAttr>() || function.isConstexpr() || function.isTemplateInstantiation() ||
-        function.getParentFunctionOrMethod() != nullptr || function.getDeclaredReturnType()->getContainedDeducedType() != nullptr) {
+        function.getParentFunctionOrMethod() != nullptr ||
+        function.getDeclaredReturnType()->getContainedDeducedType() != nullptr) {
       return;
     }
     const auto* body = llvm::dyn_cast_if_present<clang::CompoundStmt>(function.getBody());
-    if (body == nullptr || function.isDefaulted() || !body->getLBracLoc().isFileID() || !body->getRBracLoc().isFileID()) return;
+    if (body == nullptr || function.isDefaulted() || !body->getLBracLoc().isFileID() || !body->getRBracLoc().isFileID())
+      return;
     const clang::FullSourceLoc open(body->getLBracLoc(), sources_);
     const clang::FullSourceLoc close(body->getRBracLoc(), sources_);
     if (open.getFileID() != close.getFileID()) return;

@@ -48,7 +48,8 @@ Json list_needless(const Family& family, const slice::Slice& exact, size_t top) 
       charge.tokens += unit.pieces[id].tokens;
       ++charge.pieces;
       const slice::PieceId cause = by_name[first].cause;
-      charge.reason = concat(describe(by_name[first].rule), cause == slice::kNoPiece ? "" : " " + unit.qualified_name(unit.pieces[cause]));
+      charge.reason = concat(describe(by_name[first].rule),
+                             cause == slice::kNoPiece ? "" : " " + unit.qualified_name(unit.pieces[cause]));
     }
   }
   std::vector<std::pair<std::string, Charge>> ranked(charges.begin(), charges.end());
@@ -75,15 +76,17 @@ Json time_members(const Family& family, const std::string& header, int runs) {
       stock.push_back(seconds_for(member.own.stock_program()));
       exact.push_back(seconds_for(Family::program_with(member, header)));
     }
-    if (runs != 0) list.push_back({{"file", member.own.name()}, {"stock", cli::median(stock)}, {"exact", cli::median(exact)}});
+    if (runs != 0)
+      list.push_back({{"file", member.own.name()}, {"stock", cli::median(stock)}, {"exact", cli::median(exact)}});
   }
   return list;
 }
 
 void print_report(const Json& report) {
-  std::string text = concat("whittle-clang: every function equals stock NVRTC's. Tokens of headers: ", report["tokens"]["all"].dump(),
-                            " in all, ", report["tokens"]["by_name"].dump(), " in the run-time slice, ",
-                            report["tokens"]["exact"].dump(), " in the header.\n");
+  std::string text =
+      concat("whittle-clang: every function equals stock NVRTC's. Tokens of headers: ", report["tokens"]["all"].dump(),
+             " in all, ", report["tokens"]["by_name"].dump(), " in the run-time slice, ",
+             report["tokens"]["exact"].dump(), " in the header.\n");
   if (report["widened"] != 0)
     text += concat(report["widened"].dump(), " declarations that Clang does without stay, for NVRTC's sake.\n");
   std::vector<std::vector<std::string>> rows{{"kept needlessly at run time", "because", "tokens, with what it brings"}};
@@ -100,7 +103,8 @@ void print_report(const Json& report) {
 }  // namespace
 
 void run(const TrimCommand& command) {
-  if (command.json && command.output == "-") throw Error(ErrorKind::usage, "--json needs -o, as both want standard output");
+  if (command.json && command.output == "-")
+    throw Error(ErrorKind::usage, "--json needs -o, as both want standard output");
   std::vector<Invocation> invocations;
   for (const std::string& file : command.files) {
     invocations.push_back(invocation_for(file, command.flags));
@@ -117,9 +121,10 @@ void run(const TrimCommand& command) {
     if (family.unit().pieces[id].origin != slice::Origin::main) everything[id].rule = slice::Rule::not_understood;
   }
   const Json report{{"output", command.output},
-                    {"tokens", {{"all", count_tokens(family.unit(), everything)},
-                                {"by_name", count_tokens(family.unit(), family.reach({}))},
-                                {"exact", count_tokens(family.unit(), exact)}}},
+                    {"tokens",
+                     {{"all", count_tokens(family.unit(), everything)},
+                      {"by_name", count_tokens(family.unit(), family.reach({}))},
+                      {"exact", count_tokens(family.unit(), exact)}}},
                     {"widened", narrowed.widened},
                     {"needless", list_needless(family, exact, command.top)},
                     {"times", time_members(family, header, command.runs)}};

@@ -22,7 +22,11 @@ using slice::PieceId;
 class ChoiceFinder final : public clang::DynamicRecursiveASTVisitor {
  public:
   ChoiceFinder(const slice::Unit& unit, const slice::MappedSlice& written, const clang::SourceManager& sources)
-      : unit_(unit), written_(written), sources_(sources), is_candidate_(unit.pieces.size()), is_chosen_(unit.pieces.size()) {
+      : unit_(unit),
+        written_(written),
+        sources_(sources),
+        is_candidate_(unit.pieces.size()),
+        is_chosen_(unit.pieces.size()) {
     ShouldVisitTemplateInstantiations = true;
     ShouldVisitImplicitCode = true;
   }
@@ -33,23 +37,28 @@ class ChoiceFinder final : public clang::DynamicRecursiveASTVisitor {
     if (function->getParentFunctionOrMethod() != nullptr || function->isImplicit()) return true;
     note(*function, slice::Form::function, is_candidate_);
     const auto* method = dyn_cast<clang::CXXMethodDecl>(function);
-    if (function->isReferenced() || function->isInvalidDecl() || (method != nullptr && method->isVirtual())) choose(function);
+    if (function->isReferenced() || function->isInvalidDecl() || (method != nullptr && method->isVirtual()))
+      choose(function);
     return true;
   }
 
   bool VisitClassTemplateSpecializationDecl(clang::ClassTemplateSpecializationDecl* type) override {
-    visit_specialization<clang::ClassTemplatePartialSpecializationDecl>(*type, slice::Form::type, type->isCompleteDefinitionRequired());
+    visit_specialization<clang::ClassTemplatePartialSpecializationDecl>(*type, slice::Form::type,
+                                                                        type->isCompleteDefinitionRequired());
     return true;
   }
 
   bool VisitVarTemplateSpecializationDecl(clang::VarTemplateSpecializationDecl* variable) override {
-    visit_specialization<clang::VarTemplatePartialSpecializationDecl>(*variable, slice::Form::variable, variable->isReferenced());
+    visit_specialization<clang::VarTemplatePartialSpecializationDecl>(*variable, slice::Form::variable,
+                                                                      variable->isReferenced());
     return true;
   }
 
   // A template that is never instantiated must still parse, and no stand-in takes a dropped member's place.
   bool VisitOverloadExpr(clang::OverloadExpr* name) override {
-    const auto is_used = [](const clang::NamedDecl* candidate) { return candidate->getAsFunction() != nullptr && candidate->getAsFunction()->isReferenced(); };
+    const auto is_used = [](const clang::NamedDecl* candidate) {
+      return candidate->getAsFunction() != nullptr && candidate->getAsFunction()->isReferenced();
+    };
     if (name->getNumDecls() == 0 || std::ranges::any_of(name->decls(), is_used)) return true;
     if (const clang::NamedDecl* first = (*name->decls_begin())->getUnderlyingDecl(); first->isCXXClassMember()) {
       needed_by_name_.push_back({name->decls_begin(), name->decls_end()});
@@ -58,7 +67,8 @@ class ChoiceFinder final : public clang::DynamicRecursiveASTVisitor {
   }
 
   bool VisitUsingDecl(clang::UsingDecl* declaration) override {
-    if (declaration->isCXXClassMember()) needed_by_name_.emplace_back(declaration->shadow_begin(), declaration->shadow_end());
+    if (declaration->isCXXClassMember())
+      needed_by_name_.emplace_back(declaration->shadow_begin(), declaration->shadow_end());
     return true;
   }
 
@@ -69,7 +79,8 @@ class ChoiceFinder final : public clang::DynamicRecursiveASTVisitor {
         const PieceId id = piece_at(member->getUnderlyingDecl()->getLocation());
         return id == slice::kNoPiece || !is_unchosen(id);
       };
-      if (!overloads.empty() && std::ranges::none_of(overloads, is_chosen)) choose(overloads[0]->getUnderlyingDecl()->getAsFunction());
+      if (!overloads.empty() && std::ranges::none_of(overloads, is_chosen))
+        choose(overloads[0]->getUnderlyingDecl()->getAsFunction());
     }
   }
 
@@ -77,11 +88,14 @@ class ChoiceFinder final : public clang::DynamicRecursiveASTVisitor {
   /// With every declaration of it, and of the templates that it comes from.
   void choose(const clang::FunctionDecl* function) {
     if (function == nullptr) return;
-    for (const clang::FunctionDecl* declaration : function->redecls()) note(*declaration, slice::Form::function, is_chosen_);
+    for (const clang::FunctionDecl* declaration : function->redecls())
+      note(*declaration, slice::Form::function, is_chosen_);
     choose(function->getInstantiatedFromMemberFunction());
-    if (const clang::FunctionTemplateDecl* primary = function->getPrimaryTemplate()) choose(primary->getTemplatedDecl());
+    if (const clang::FunctionTemplateDecl* primary = function->getPrimaryTemplate())
+      choose(primary->getTemplatedDecl());
     const clang::FunctionTemplateDecl* own = function->getDescribedFunctionTemplate();
-    if (own != nullptr && own->getInstantiatedFromMemberTemplate() != nullptr) choose(own->getInstantiatedFromMemberTemplate()->getTemplatedDecl());
+    if (own != nullptr && own->getInstantiatedFromMemberTemplate() != nullptr)
+      choose(own->getInstantiatedFromMemberTemplate()->getTemplatedDecl());
   }
 
   template <class Partial, class Specialization>
@@ -105,7 +119,8 @@ class ChoiceFinder final : public clang::DynamicRecursiveASTVisitor {
     const PieceId id = piece_at(declaration.getLocation());
     if (id == slice::kNoPiece) return;
     const slice::Piece& piece = unit_.pieces[id];
-    if (piece.form == form && (form == slice::Form::function || piece.has(slice::trait::kSpecialization))) marks[id] = true;
+    if (piece.form == form && (form == slice::Form::function || piece.has(slice::trait::kSpecialization)))
+      marks[id] = true;
   }
 
   PieceId piece_at(clang::SourceLocation location) const {
@@ -116,7 +131,8 @@ class ChoiceFinder final : public clang::DynamicRecursiveASTVisitor {
     --copy;
     const size_t at = copy->source.begin + (offset - copy->offset);
     if (at >= copy->source.end) return slice::kNoPiece;  // A stand-in.
-    auto id = static_cast<PieceId>(std::ranges::upper_bound(unit_.pieces, at, {}, &slice::Piece::begin) - unit_.pieces.begin() - 1);
+    auto id = static_cast<PieceId>(std::ranges::upper_bound(unit_.pieces, at, {}, &slice::Piece::begin) -
+                                   unit_.pieces.begin() - 1);
     while (id != slice::kNoPiece && unit_.pieces[id].end <= at) id = unit_.pieces[id].parent;
     return id;
   }
@@ -131,11 +147,15 @@ class ChoiceFinder final : public clang::DynamicRecursiveASTVisitor {
 
 std::vector<std::string> flags_for(const compile::Job& job) {
   // Where NVRTC's front end spells one of its traits otherwise than Clang, or knows a name without a header.
-  std::vector<std::string> flags{"-ferror-limit=0", "-fno-spell-checking", "-D__remove_reference=__remove_reference_t",
-                                 "--include=initializer_list", "--include=utility",
+  std::vector<std::string> flags{"-ferror-limit=0",
+                                 "-fno-spell-checking",
+                                 "-D__remove_reference=__remove_reference_t",
+                                 "--include=initializer_list",
+                                 "--include=utility",
                                  concat("--cuda-gpu-arch=sm_", job.target.number, job.target.suffix)};
   for (const std::string& option : job.effective.others) {
-    if (option.starts_with("-std") || option.starts_with("--std")) flags.push_back(concat("-std=c++", after(option, "++")));
+    if (option.starts_with("-std") || option.starts_with("--std"))
+      flags.push_back(concat("-std=c++", after(option, "++")));
   }
   return flags;
 }
@@ -152,7 +172,8 @@ std::vector<PieceId> find_unchosen(const slice::Unit& unit, const slice::Slice& 
   }
   slice::MappedSlice written = slice::write_mapped_slice(unit, for_clang);
   for (size_t i = 0; i < name_expressions.size(); ++i)
-    written.text += concat("__attribute__((host)) void __whittle_wanted", i, "() { auto* p = ", name_expressions[i], "; }\n");
+    written.text +=
+        concat("__attribute__((host)) void __whittle_wanted", i, "() { auto* p = ", name_expressions[i], "; }\n");
   if (job.effective.device_is_default) {
     constexpr std::string_view kPragma = "#pragma clang force_cuda_host_device begin\n";
     written.text = concat(kPragma, written.text, "#pragma clang force_cuda_host_device end\n");

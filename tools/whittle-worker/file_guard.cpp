@@ -25,7 +25,8 @@ std::atomic<const Fence*> fence = nullptr;
 /// NVRTC writes its preprocessed text and its times to files in memory, by such a path.
 bool is_own_output(std::string_view path) {
   constexpr std::string_view kPrefix = "/proc/self/fd/";
-  const std::optional<int> descriptor = path.starts_with(kPrefix) ? parse_number<int>(path.substr(kPrefix.size())) : std::nullopt;
+  const std::optional<int> descriptor =
+      path.starts_with(kPrefix) ? parse_number<int>(path.substr(kPrefix.size())) : std::nullopt;
   return descriptor && *descriptor > STDERR_FILENO && ::fcntl(*descriptor, F_GET_SEALS) >= 0;
 }
 
@@ -33,7 +34,8 @@ enum class Use { look, read, write };
 
 bool allows(const char* path, Use use) {
   const Fence* const current = fence;
-  if (current == nullptr || (use != Use::write && current->admits(path)) || (use != Use::read && is_own_output(path))) return true;
+  if (current == nullptr || (use != Use::write && current->admits(path)) || (use != Use::read && is_own_output(path)))
+    return true;
   errno = ENOENT;
   return false;
 }
@@ -47,7 +49,8 @@ int look_at(const char* path, struct stat* status, int flags) {
 void guard_files(const std::vector<std::string>& folders) { fence = new Fence(folders); }
 
 // By assembler names, as the C library's headers may define these as inline functions. Each *64 name is the same call.
-#define WHITTLE_ALIAS(target, name) extern "C" decltype(guarded_##target) guarded_##name asm(#name) __attribute__((alias(#target)))
+#define WHITTLE_ALIAS(target, name) \
+  extern "C" decltype(guarded_##target) guarded_##name asm(#name) __attribute__((alias(#target)))
 extern "C" {
 int guarded_open(const char* path, int flags, ...) asm("open");
 FILE* guarded_fopen(const char* path, const char* mode) asm("fopen");
@@ -87,7 +90,9 @@ int guarded_xstat(int /*version*/, const char* path, struct stat* status) { retu
 int guarded_xstat64(int /*version*/, const char* path, struct stat* status) { return guarded_stat(path, status); }
 int guarded_lxstat(int /*version*/, const char* path, struct stat* status) { return guarded_lstat(path, status); }
 int guarded_lxstat64(int /*version*/, const char* path, struct stat* status) { return guarded_lstat(path, status); }
-int guarded_access(const char* path, int mode) { return allows(path, Use::look) ? ::faccessat(AT_FDCWD, path, mode, 0) : -1; }
+int guarded_access(const char* path, int mode) {
+  return allows(path, Use::look) ? ::faccessat(AT_FDCWD, path, mode, 0) : -1;
+}
 
 DIR* guarded_opendir(const char* path) {
   const int descriptor = guarded_open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

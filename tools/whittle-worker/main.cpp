@@ -32,6 +32,11 @@ class ParentStore final : public cache::Store {
     const std::lock_guard lock(mutex_);
     channel_.send(Say::put, entry.bytes());
   }
+  bool await_index(const Digest& key) override {
+    const std::lock_guard lock(mutex_);
+    channel_.send(Say::turn, encode(key));
+    return !body_of<bool>(channel_.receive());
+  }
   CacheOutcome outcome() const override { return CacheOutcome::disk; }
 
  private:
@@ -40,16 +45,19 @@ class ParentStore final : public cache::Store {
 };
 
 void prepare(const Greeting& greeting, compile::Pipeline& pipeline) {
-  if (greeting.build != compile::build_identity()) throw Error(ErrorKind::environment, "it is of another version of Whittle");
+  if (greeting.build != compile::build_identity())
+    throw Error(ErrorKind::environment, "it is of another version of Whittle");
   toolkit::Nvrtc::load(pipeline.installation());
   if (greeting.client != compile::Client::untrusted) return;
   const std::vector<std::string>& folders = pipeline.installation().include_dirs;
-  if (!enter_landlock(folders)) log_warning("this kernel has no Landlock, so only the worker's own checks confine a request");
+  if (!enter_landlock(folders))
+    log_warning("this kernel has no Landlock, so only the worker's own checks confine a request");
   guard_files(folders);
 }
 
 Outcome build(const Task& task, compile::Pipeline& pipeline) {
-  if (pipeline.client() == compile::Client::trusted && !task.working_folder.empty() && ::chdir(task.working_folder.c_str()) != 0) {
+  if (pipeline.client() == compile::Client::trusted && !task.working_folder.empty() &&
+      ::chdir(task.working_folder.c_str()) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot enter '" + task.working_folder + "'");
   }
   compile::Timeline timeline;

@@ -36,20 +36,23 @@ std::vector<std::string> definitions_of(const std::string& sweep) {
   const std::vector<slice::Lexeme> words = slice::lex(name);
   const auto is_blank = [](const std::string& value) { return trim(value).empty(); };
   if (words.size() != 1 || !words[0].is_identifier() || depth != 0 || std::ranges::any_of(values, is_blank)) {
-    throw Error(ErrorKind::usage, concat("'", sweep, "' is no sweep; write one like TILE=16,32,64, with a comparison in parentheses"));
+    throw Error(ErrorKind::usage,
+                concat("'", sweep, "' is no sweep; write one like TILE=16,32,64, with a comparison in parentheses"));
   }
   for (std::string& value : values) value = concat(name, "=", trim(value));
   return values;
 }
 
 std::string as_file_name(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '=' && c != '.' && c != '-' && c != '+'; }, '_');
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '=' && c != '.' && c != '-' && c != '+'; }, '_');
   return text;
 }
 
 }  // namespace
 
-std::vector<Variant> expand_batch(const Request& common, const std::vector<std::string>& files, const std::vector<std::string>& sweeps) {
+std::vector<Variant> expand_batch(const Request& common, const std::vector<std::string>& files,
+                                  const std::vector<std::string>& sweeps) {
   std::vector<Variant> variants;
   for (const std::string& file : files) {
     Request request = common;
@@ -63,7 +66,8 @@ std::vector<Variant> expand_batch(const Request& common, const std::vector<std::
     const std::vector<std::string> definitions = definitions_of(sweep);
     if (const std::string_view name = before(definitions[0], "="); !defined.emplace(name).second)
       throw Error(ErrorKind::usage, concat(name, " is both swept and given otherwise"));
-    if (variants.size() * definitions.size() > kMostVariants) throw Error(ErrorKind::usage, concat("a sweep has at most ", kMostVariants, " variants"));
+    if (variants.size() * definitions.size() > kMostVariants)
+      throw Error(ErrorKind::usage, concat("a sweep has at most ", kMostVariants, " variants"));
     for (const Variant& base : std::exchange(variants, {})) {
       for (const std::string& definition : definitions) {
         Variant& variant = variants.emplace_back(base);
@@ -77,7 +81,8 @@ std::vector<Variant> expand_batch(const Request& common, const std::vector<std::
   std::map<std::string_view, std::string_view> labels;
   for (const Variant& variant : variants) {
     if (const auto [other, is_new] = labels.emplace(variant.stem, variant.label); !is_new)
-      throw Error(ErrorKind::usage, concat("'", other->second, "' and '", variant.label, "' would have the same output"));
+      throw Error(ErrorKind::usage,
+                  concat("'", other->second, "' and '", variant.label, "' would have the same output"));
   }
   return variants;
 }

@@ -17,6 +17,7 @@ struct Variant {
 
 /// Each file with each combination of the sweeps, which are like "TILE=16,32". The last sweep varies fastest.
 /// Throws a usage Error, also where two would have the same output.
-std::vector<Variant> expand_batch(const Request& common, const std::vector<std::string>& files, const std::vector<std::string>& sweeps);
+std::vector<Variant> expand_batch(const Request& common, const std::vector<std::string>& files,
+                                  const std::vector<std::string>& sweeps);
 
 }  // namespace whittle::cli

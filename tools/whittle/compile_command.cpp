@@ -42,7 +42,8 @@ bool report_verification(const Verification& verification, Json& report) {
 }
 
 /// Writes the image unless it fails verification. Returns the exit status.
-int deliver(const CompileCommand& command, const Compiler& compiler, const Variant& variant, const Image& image, Json& report) {
+int deliver(const CompileCommand& command, const Compiler& compiler, const Variant& variant, const Image& image,
+            Json& report) {
   print_log(image.log());
   report.update(to_json(image));
   if (command.verify && !report_verification(compiler.verify(variant.request), report)) return kSourceFailed;
@@ -55,7 +56,8 @@ int deliver(const CompileCommand& command, const Compiler& compiler, const Varia
 
 int compile_one(const CompileCommand& command, const Compiler& compiler, const Variant& variant) {
   try {
-    const Image image = command.workers.is_given() ? compiler.compile_async(variant.request).get() : compiler.compile(variant.request);
+    const Image image =
+        command.workers.is_given() ? compiler.compile_async(variant.request).get() : compiler.compile(variant.request);
     Json report = Json::object();
     const int status = deliver(command, compiler, variant, image, report);
     if (command.json) print_json(report);
@@ -106,7 +108,8 @@ int compile_many(const CompileCommand& command, const Compiler& compiler, const 
 
 WorkerOptions WorkerFlags::options() const {
   WorkerOptions options{.count = jobs};
-  if (timeout > 0) options.deadline = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(timeout));
+  if (timeout > 0)
+    options.deadline = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(timeout));
   if (!memory.empty()) options.memory_bytes = cache::parse_size(memory, "--max-memory");
   return options;
 }

@@ -25,7 +25,8 @@ void prepend(const char* variable, std::string_view value) {
 
 void preload_drop_in() {
   const std::string library = find_companion("libwhittle-nvrtc.so");
-  if (library.empty()) throw Error(ErrorKind::environment, "libwhittle-nvrtc.so is missing; it belongs in lib/whittle of this prefix");
+  if (library.empty())
+    throw Error(ErrorKind::environment, "libwhittle-nvrtc.so is missing; it belongs in lib/whittle of this prefix");
   if (library.find_first_of(":;$") != std::string::npos)
     throw Error(ErrorKind::environment, concat("the loader takes no ':', ';' or '$' in a path; move '", library, "'"));
   // LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not.
@@ -43,7 +44,8 @@ int wait_for(pid_t child, const sigset_t& blocked) {
   int status = 0;
   while (::waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t signal{};
-    if (::sigwaitinfo(&blocked, &signal) > 0 && signal.si_signo != SIGCHLD && signal.si_code != SI_KERNEL) ::kill(child, signal.si_signo);
+    if (::sigwaitinfo(&blocked, &signal) > 0 && signal.si_signo != SIGCHLD && signal.si_code != SI_KERNEL)
+      ::kill(child, signal.si_signo);
   }
   return exit_status_of(status);
 }

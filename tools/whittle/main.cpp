@@ -93,7 +93,8 @@ class CommandLine {
   }
 
   static void add_workers(CLI::App& app, WorkerFlags& flags, const char* timeout_help) {
-    app.add_option("-j,--jobs", flags.jobs, "Worker processes (default: one for each processor)")->check(CLI::Range(1, 1024));
+    app.add_option("-j,--jobs", flags.jobs, "Worker processes (default: one for each processor)")
+        ->check(CLI::Range(1, 1024));
     app.add_option("--timeout", flags.timeout, timeout_help)->check(CLI::Range(0.001, 1e6))->type_name("SECONDS");
     app.add_option("--max-memory", flags.memory, "Stop a worker that grows past this (default: 4G)")->type_name("SIZE");
   }
@@ -108,32 +109,37 @@ class CommandLine {
   }
 
   void add_compile() {
-    add<CompileCommand>("compile", "Compile CUDA source to a cubin, PTX or LTO-IR",
-                        "whittle compile kernels/saxpy.cu --arch sm_90 -o saxpy.cubin\n"
-                        "whittle compile k.cu --emit ptx --kernel 'scale<float>' -DTILE=32 -- --use_fast_math\n"
-                        "whittle compile a.cu b.cu --sweep TILE=16,32,64 --sweep T=float,double -j 8 -o out\n"
-                        "whittle compile k.cu --arch sm_90 --server unix:/run/whittle.sock",
-                        [this](CLI::App& app, CompileCommand& command) {
-                          app.add_option("files", command.files, "CUDA sources, or - for standard input. NVRTC's own options go after --")->required();
-                          add_request(app, command.request);
-                          add_header_mode(app, command.request);
-                          add_list(app, "--sweep", command.sweeps, "N=V,V...", "Compile once for each value, and for each combination of sweeps");
-                          add_workers(app, command.workers, "Stop a compile that takes longer (default in a worker: 300)");
-                          app.add_option("--server", command.server, "A whittle serve, as unix:PATH or http://HOST:PORT (default: WHITTLE_SERVER)")->type_name("ADDRESS");
-                          app.add_option("-o,--output", command.output,
-                                         "Output file, or - (default: NAME.cubin here; PTX to standard output). For many, a folder");
-                          add_choice<Emit>(
-                              app, "--emit", {Emit::cubin, Emit::ptx, Emit::ltoir},
-                              [&command](Emit emit) {
-                                command.request.emit = emit;
-                                command.emit_is_given = true;
-                              },
-                              "What to make (default: by the output's ending, or cubin)");
-                          add_json(app, command.json);
-                          app.add_flag("--verify", command.verify,
-                                       "Also compile with stock headers, and fail if any function differs");
-                          app.add_flag("--no-cache", command.no_cache, "Neither read nor write the disk cache or the shared one");
-                        });
+    add<CompileCommand>(
+        "compile", "Compile CUDA source to a cubin, PTX or LTO-IR",
+        "whittle compile kernels/saxpy.cu --arch sm_90 -o saxpy.cubin\n"
+        "whittle compile k.cu --emit ptx --kernel 'scale<float>' -DTILE=32 -- --use_fast_math\n"
+        "whittle compile a.cu b.cu --sweep TILE=16,32,64 --sweep T=float,double -j 8 -o out\n"
+        "whittle compile k.cu --arch sm_90 --server unix:/run/whittle.sock",
+        [this](CLI::App& app, CompileCommand& command) {
+          app.add_option("files", command.files,
+                         "CUDA sources, or - for standard input. NVRTC's own options go after --")
+              ->required();
+          add_request(app, command.request);
+          add_header_mode(app, command.request);
+          add_list(app, "--sweep", command.sweeps, "N=V,V...",
+                   "Compile once for each value, and for each combination of sweeps");
+          add_workers(app, command.workers, "Stop a compile that takes longer (default in a worker: 300)");
+          app.add_option("--server", command.server,
+                         "A whittle serve, as unix:PATH or http://HOST:PORT (default: WHITTLE_SERVER)")
+              ->type_name("ADDRESS");
+          app.add_option("-o,--output", command.output,
+                         "Output file, or - (default: NAME.cubin here; PTX to standard output). For many, a folder");
+          add_choice<Emit>(
+              app, "--emit", {Emit::cubin, Emit::ptx, Emit::ltoir},
+              [&command](Emit emit) {
+                command.request.emit = emit;
+                command.emit_is_given = true;
+              },
+              "What to make (default: by the output's ending, or cubin)");
+          add_json(app, command.json);
+          app.add_flag("--verify", command.verify, "Also compile with stock headers, and fail if any function differs");
+          app.add_flag("--no-cache", command.no_cache, "Neither read nor write the disk cache or the shared one");
+        });
   }
 
   void add_run() {
@@ -245,18 +251,29 @@ class CommandLine {
   }
 
   void add_serve() {
-    add<ServeCommand>("serve", "Compile for other processes and machines, over HTTP",
-                      "whittle serve --socket /run/whittle.sock\n"
-                      "WHITTLE_SHARED_CACHE=redis://cache whittle serve --host 0.0.0.0 --port 8700 --token-file token",
-                      [](CLI::App& app, ServeCommand& command) {
-                        auto* socket = app.add_option("--socket", command.socket, "A Unix socket (default: whittle.sock in XDG_RUNTIME_DIR or the cache)")->type_name("PATH");
-                        auto* port = app.add_option("--port", command.port, "Listen on TCP instead. 0 picks a free port")->check(CLI::Range(0, 65535))->excludes(socket);
-                        app.add_option("--host", command.host, "The address to bind. Beyond loopback it needs a token")->needs(port)->capture_default_str();
-                        app.add_option("--token-file", command.token_file, "Holds the bearer token (default: WHITTLE_TOKEN)");
-                        add_workers(app, command.workers, "Stop a compile that takes longer (default: 60)");
-                        app.add_option("--queue", command.queue, "Distinct requests that may wait for a worker")->check(CLI::Range(0, 1'000'000))->capture_default_str();
-                        app.add_option("--connections", command.connections, "Open at one time")->check(CLI::Range(1, 1'000'000))->capture_default_str();
-                      });
+    add<ServeCommand>(
+        "serve", "Compile for other processes and machines, over HTTP",
+        "whittle serve --socket /run/whittle.sock\n"
+        "WHITTLE_SHARED_CACHE=redis://cache whittle serve --host 0.0.0.0 --port 8700 --token-file token",
+        [](CLI::App& app, ServeCommand& command) {
+          auto* socket = app.add_option("--socket", command.socket,
+                                        "A Unix socket (default: whittle.sock in XDG_RUNTIME_DIR or the cache)")
+                             ->type_name("PATH");
+          auto* port = app.add_option("--port", command.port, "Listen on TCP instead. 0 picks a free port")
+                           ->check(CLI::Range(0, 65535))
+                           ->excludes(socket);
+          app.add_option("--host", command.host, "The address to bind. Beyond loopback it needs a token")
+              ->needs(port)
+              ->capture_default_str();
+          app.add_option("--token-file", command.token_file, "Holds the bearer token (default: WHITTLE_TOKEN)");
+          add_workers(app, command.workers, "Stop a compile that takes longer (default: 60)");
+          app.add_option("--queue", command.queue, "Distinct requests that may wait for a worker")
+              ->check(CLI::Range(0, 1'000'000))
+              ->capture_default_str();
+          app.add_option("--connections", command.connections, "Open at one time")
+              ->check(CLI::Range(1, 1'000'000))
+              ->capture_default_str();
+        });
   }
 
   void add_exec() {

@@ -24,7 +24,9 @@ Process::Process(std::vector<std::string> command, std::vector<std::string> vari
   // Programs differ in which of two values they take.
   const auto given = static_cast<ptrdiff_t>(variables.size());
   for (char** inherited = environ; *inherited != nullptr; ++inherited) {
-    const auto overrides = [name = before(*inherited, "=")](const std::string& one) { return before(one, "=") == name; };
+    const auto overrides = [name = before(*inherited, "=")](const std::string& one) {
+      return before(one, "=") == name;
+    };
     if (std::none_of(variables.begin(), variables.begin() + given, overrides)) variables.emplace_back(*inherited);
   }
   streams_[0].write(input);
@@ -34,7 +36,8 @@ Process::Process(std::vector<std::string> command, std::vector<std::string> vari
   for (size_t i = 0; i < streams_.size(); ++i)
     ::posix_spawn_file_actions_adddup2(&actions, streams_[i].descriptor(), static_cast<int>(i));
   stopwatch_ = {};
-  if (::posix_spawnp(&id_, command[0].c_str(), &actions, nullptr, pointers_to(command).data(), pointers_to(variables).data()) != 0) {
+  if (::posix_spawnp(&id_, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
+                     pointers_to(variables).data()) != 0) {
     id_ = -1;
     streams_[2].write("cannot start " + command[0]);
   }
@@ -48,7 +51,8 @@ Process::~Process() {
 
 bool Process::is_running() const {
   siginfo_t ended{};
-  return id_ > 0 && ::waitid(P_PID, static_cast<id_t>(id_), &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0;
+  return id_ > 0 && ::waitid(P_PID, static_cast<id_t>(id_), &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+         ended.si_pid == 0;
 }
 
 void Process::signal(int number) const {
@@ -64,7 +68,9 @@ Finished Process::wait() {
   return {exit_status_of(status), output(), errors(), seconds};
 }
 
-int exit_status_of(int wait_status) { return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status); }
+int exit_status_of(int wait_status) {
+  return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
+}
 
 ScratchFolder::ScratchFolder() : path_(std::filesystem::temp_directory_path() / "whittle-XXXXXX") {
   if (::mkdtemp(path_.data()) == nullptr)

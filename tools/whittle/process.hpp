@@ -22,7 +22,8 @@ struct Finished {
 class Process {
  public:
   /// `variables` are "NAME=value" and take precedence over the inherited ones.
-  explicit Process(std::vector<std::string> command, std::vector<std::string> variables = {}, const std::string& input = {});
+  explicit Process(std::vector<std::string> command, std::vector<std::string> variables = {},
+                   const std::string& input = {});
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -42,7 +43,8 @@ class Process {
   pid_t id_ = -1;
 };
 
-inline Finished run_process(std::vector<std::string> command, std::vector<std::string> variables = {}, const std::string& input = {}) {
+inline Finished run_process(std::vector<std::string> command, std::vector<std::string> variables = {},
+                            const std::string& input = {}) {
   return Process(std::move(command), std::move(variables), input).wait();
 }
 

@@ -3,8 +3,8 @@
 
 #include "commands.hpp"
 #include "service/image_json.hpp"
-#include "terminal.hpp"
 #include "support/text.hpp"
+#include "terminal.hpp"
 #include "whittle/compiler.hpp"
 
 namespace whittle::cli {

@@ -53,7 +53,8 @@ __global__ void read_counter(int* __restrict__ out) { *out = counter; }
 __global__ void set(int* out) { *out = SHAPES_ANSWER; }
 __global__ void set(float* out, std::uint8_t) { *out = 0.5f; }
 static __global__ void inspect(Node node, const Packed packed, __half half, double* out) {
-  *out = node.tagged[2].weight + node.limits.low + node.flag + node.bytes[0] + node.color.w + packed.value + float(half);
+  *out =
+      node.tagged[2].weight + node.limits.low + node.flag + node.bytes[0] + node.color.w + packed.value + float(half);
 }
 namespace geo {
 __global__ void fill(Span span, int* out) {
