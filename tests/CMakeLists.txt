@@ -76,3 +76,18 @@ if(WHITTLE_INSTALL)
   set_tests_properties(Install.AConsumerUsesTheMovedPrefix PROPERTIES TIMEOUT 600
                        ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS};CUDA_HOME=${CudaHeaders_PREFIX}")
 endif()
+
+# The manual's C++ examples must compile.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(
+  OUTPUT manual_examples.cpp
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=manual_examples.cpp "-DPAGES=${pages}" -DHAS_CLANG_TOOL=$<TARGET_EXISTS:whittle-clang>
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/docs/Extract.cmake
+  DEPENDS docs/Extract.cmake ${pages}
+  VERBATIM)
+add_library(whittle_manual_examples OBJECT manual_examples.cpp)
+target_compile_options(whittle_manual_examples PRIVATE -O0 -Wno-shadow -Wno-unused)
+target_link_libraries(whittle_manual_examples PRIVATE whittle)
+if(TARGET whittle-clang)
+  whittle_add_kernels(whittle_manual_examples kernels/everyday/whole_program.cu)
+endif()

@@ -1,7 +1,6 @@
 #include "compile/sliced_program.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "compile/preprocessor.hpp"
 #include "slice/lexer.hpp"
@@ -49,7 +48,9 @@ std::string standalone_text(const slice::Unit& unit, const slice::Slice& slice) 
 }
 
 std::set<std::string> spelled_file_names(std::string_view text, const slice::Unit& unit) {
-  const std::unordered_set<std::string_view> files(unit.files.begin(), unit.files.end());
+  const std::vector<std::string_view> all(unit.files.begin(), unit.files.end());
+  std::vector<std::string_view> bare = all;
+  std::erase_if(bare, [](std::string_view file) { return contains(file, "/"); });
   std::set<std::string> spelled;
   slice::Lexer lexer(text);
   for (slice::Lexeme word = lexer.next(); !word.at_end(); word = lexer.next()) {
@@ -57,9 +58,13 @@ std::set<std::string> spelled_file_names(std::string_view text, const slice::Uni
     if (word.text == "__builtin_FILE" || word.text == "__builtin_source_location")
       return {unit.files.begin(), unit.files.end()};
     if (word.kind != slice::LexemeKind::string) continue;
+    // A macro may have made __FILE__ a string once more, with other tokens around it.
     std::string content = slice::unquote(word.text);
-    if (content.starts_with('"')) content = slice::unquote(content);  // __FILE__, made a string once more.
-    if (files.contains(content)) spelled.insert(content);
+    if (const size_t inner = content.find('"'); inner != std::string::npos)
+      content += slice::unquote(content.substr(inner));
+    for (const std::string_view file : contains(content, "/") ? all : bare) {
+      if (contains(content, file)) spelled.emplace(file);
+    }
   }
   return spelled;
 }

@@ -29,10 +29,12 @@ bool is_file(const std::string& path) {
 }
 
 /// From memory, quotes no longer refer to the header's own folder.
-std::string with_neighbours_by_path(std::string text, const std::string& path) {
+std::string with_neighbours_by_path(std::string text, const std::string& path,
+                                    const std::map<std::string, std::string>& in_memory) {
   for (const slice::HeaderLookup& lookup : includes_in(text)) {
     const std::string neighbour = path_in(folder_of(path), lookup.name);
-    if (!lookup.is_quoted || neighbour == lookup.name || !is_file(neighbour)) continue;
+    if (!lookup.is_quoted || neighbour == lookup.name || in_memory.contains(lookup.name) || !is_file(neighbour))
+      continue;
     const std::string quoted = concat('"', lookup.name, '"');
     for (size_t at = text.find(quoted); at != std::string::npos; at = text.find(quoted, at + 1)) {
       const std::string_view head = trim(std::string_view(text).substr(0, at));
@@ -122,11 +124,11 @@ Request pack(Request request, const toolkit::Installation& installation) {
     found = find_user_headers(job, installation);
     job.options.pre_includes = indirect_names(job, found);
   }
-  request.source = with_neighbours_by_path(job.source, job.name());
+  request.source = with_neighbours_by_path(job.source, job.name(), job.headers);
   request.file = job.name();
   request.headers = job.headers;
   for (const auto& [path, text] : found.texts)
-    request.headers[path] = with_neighbours_by_path(std::string(without_byte_order_mark(text)), path);
+    request.headers[path] = with_neighbours_by_path(std::string(without_byte_order_mark(text)), path, job.headers);
   for (const auto& [spelling, paths] : found.spellings) {
     std::vector<std::string> folders = user_folders(job, installation);
     if (std::ranges::count(job.options.pre_includes, spelling) != 0)
@@ -156,7 +158,7 @@ Request pack(Request request, const toolkit::Installation& installation) {
 bool replace_marked_headers(Job& job, const UserHeaders& headers) {
   for (const auto& [path, text] : headers.texts) {
     if (!text.starts_with(kByteOrderMark) || !encoding_problem(text).empty()) continue;
-    job.headers[path] = with_neighbours_by_path(text.substr(kByteOrderMark.size()), path);
+    job.headers[path] = with_neighbours_by_path(text.substr(kByteOrderMark.size()), path, job.headers);
     job.copied_headers.insert(path);
   }
   // A header in memory is found by its exact name, wherever the #include stands.

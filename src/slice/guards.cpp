@@ -161,6 +161,15 @@ std::vector<std::string> vector_type_names() {
   return names;
 }
 
+std::vector<std::pair<std::string, std::string>> vector_makers() {
+  std::vector<std::pair<std::string, std::string>> makers;
+  for (const std::string& type : vector_type_names()) makers.emplace_back("make_" + type, type);
+  for (const char* function : {"atomicAdd", "atomicAdd_block", "atomicAdd_system"}) {
+    for (const char* type : {"float2", "float4"}) makers.emplace_back(function, type);
+  }
+  return makers;
+}
+
 void GuardReader::note_aliases(const Declaration& declaration) {
   if (declaration.has(trait::kQualified) || declaration.form == Form::using_declaration ||
       declaration.form == Form::deduction_guide)

@@ -35,7 +35,9 @@ class GuardReader {
   std::unordered_map<NameId, std::vector<NameId>> sources_;
 };
 
-/// `float4` and its like. An object of one comes only from code that spells it, or its `make_` function.
+/// `float4` and its like. An object of one comes only from code that spells it, or one of its makers.
 std::vector<std::string> vector_type_names();
+/// The functions that the compiler knows without a declaration, each with a vector type that it returns.
+std::vector<std::pair<std::string, std::string>> vector_makers();
 
 }  // namespace whittle::slice

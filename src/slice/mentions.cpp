@@ -134,6 +134,12 @@ TokenIndex MentionReader::read_token(TokenIndex i, bool in_body, MentionList& li
     case "operator"_w: {
       const auto [name, end] = tokens_.operator_name(i);
       if (name != "operator"_w) read_name(i, name, end, in_body, list);
+      // The type in `x.operator T()` is sought in the class of x.
+      conversion_ = {end, end};
+      while (name == "operator"_w && conversion_.end < tokens_.end() && tokens_[conversion_.end] != ";"_w &&
+             tokens_[conversion_.end] != "{"_w && tokens_[conversion_.end] != "operator"_w) {
+        ++conversion_.end;
+      }
       return end - 1;
     }
     case "using"_w:
@@ -250,14 +256,18 @@ bool MentionReader::is_instantiated_at_once(TokenIndex next, bool in_body, const
 }
 
 bool MentionReader::may_be_member(TokenIndex i, TokenIndex previous) const {
+  if (conversion_.holds(i) || tokens_.text(previous) == "compl") return true;
   if (tokens_[previous] != "::"_w) {
     const NameId before = tokens_[previous];
     return before == "."_w || before == "->"_w || before == "~"_w || unknown_classes_ != 0 ||
            class_names_.hides(tokens_[i]);
   }
   // `::a::b::name` with two namespaces. Anything shorter could start at a class that has a namespace's name.
+  const auto is_only_namespace = [this](NameId name) {
+    return is_namespace(name) && (unit_.meanings[name] & (meaning::kType | meaning::kOther)) == 0;
+  };
   size_t namespaces = 0;
-  for (; tokens_[previous] == "::"_w && is_namespace(tokens_[previous - 1]); previous -= 2) ++namespaces;
+  for (; tokens_[previous] == "::"_w && is_only_namespace(tokens_[previous - 1]); previous -= 2) ++namespaces;
   if (namespaces < 2 || tokens_[previous] != "::"_w) return true;
   const NameId owner = tokens_[previous - 1];
   const bool is_keyword = owner >= "requires"_w && owner <= "co_return"_w;

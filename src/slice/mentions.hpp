@@ -81,6 +81,7 @@ class MentionReader {
   HiddenNames locals_;
   HiddenNames class_names_;
   size_t unknown_classes_ = 0;
+  TokenRange conversion_;  ///< At least the type after the last `operator` that starts a conversion's name.
   std::vector<TokenIndex> parameter_names_;
   TokenIndex declared_operator_ = kNoToken;
   TokenIndex template_header_end_ = kNoToken;  ///< Before it, `class T` is a parameter.

@@ -35,8 +35,8 @@ class Reacher {
         associated_(unit.scopes.size()) {}
 
   Slice run() && {
-    for (const std::string& type : vector_type_names()) {
-      if (const NameId maker = unit_.names.find("make_" + type)) names_[maker].makes = unit_.names.find(type);
+    for (const auto& [function, type] : vector_makers()) {
+      if (const NameId maker = unit_.names.find(function)) made_types_.emplace(maker, unit_.names.find(type));
     }
     const std::vector<Rule> roots = find_roots(unit_, policy_);
     for (PieceId id = 0; id < roots.size(); ++id) {
@@ -57,7 +57,6 @@ class Reacher {
   struct NameState {
     PieceId spelled_in = kNoPiece;
     PieceId named_as_member_in = kNoPiece;
-    NameId makes = kNoName;  ///< For `make_float4`, `float4`.
     PieceId called_in = kNoPiece;
     bool called_with_template_arguments = false;
     bool needs_every_overload = false;
@@ -267,7 +266,7 @@ class Reacher {
   void spell(NameId name, PieceId cause) {
     if (names_[name].spelled_in != kNoPiece) return;
     names_[name].spelled_in = cause;
-    if (names_[name].makes != kNoName) spell(names_[name].makes, cause);
+    for (auto [made, end] = made_types_.equal_range(name); made != end; ++made) spell(made->second, cause);
     for (const PieceId id : by_name_[name]) {
       const Piece& piece = unit_.pieces[id];
       if (!piece.is_member() && piece.has(trait::kQualified)) find(id, {Rule::outside_definition, cause});
@@ -321,6 +320,7 @@ class Reacher {
   ListIndex by_family_;
   ListIndex members_;
   std::vector<PieceId> operators_;
+  std::unordered_multimap<NameId, NameId> made_types_;
   std::unordered_map<ScopeId, std::deque<PieceId>> unnamed_types_;
 
   Slice slice_;

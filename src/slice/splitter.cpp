@@ -285,6 +285,11 @@ class Splitter {
     guards_.note_class(type, members);
     const size_t mark = reader_.members().mark();
     const size_t names_mark = reader_.class_names().mark();
+    // What an anonymous union declares is seen around it.
+    const auto unknown_classes = static_cast<size_t>(std::ranges::count_if(members, [](const Declaration& member) {
+      return member.type && member.type->id == kNoName && !member.class_body.empty();
+    }));
+    reader_.unknown_classes() += unknown_classes;
     for (const Declaration& member : members) {
       if (member.type) reader_.class_names().hide(member.type->id);
       for (const DeclaredName& name : member.declarators) reader_.class_names().hide(name.id);
@@ -316,6 +321,7 @@ class Splitter {
     }
     reader_.members().restore(mark);
     reader_.class_names().restore(names_mark);
+    reader_.unknown_classes() -= unknown_classes;
   }
 
   void read_member_piece(const Declaration& member, OpenPiece& owner) {

@@ -20,11 +20,6 @@ struct Header {
 
 Channel::~Channel() { ::close(socket_); }
 
-bool Channel::is_closed() const {
-  pollfd state{.fd = socket_, .events = POLLRDHUP, .revents = 0};
-  return ::poll(&state, 1, 0) > 0;
-}
-
 void Channel::wait_for(int16_t event, const Watch& watch) const {
   constexpr int kTick = 10;  // Milliseconds.
   if (errno != EAGAIN && errno != EINTR) throw ChannelClosed();

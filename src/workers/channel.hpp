@@ -42,7 +42,6 @@ class Channel {
 
   void send(Say say, std::string_view body, const Watch& watch = {}) const;
   Message receive(const Watch& watch = {}) const;
-  bool is_closed() const;
 
  private:
   void write(std::string_view bytes, const Watch& watch) const;

@@ -115,7 +115,8 @@ uint64_t WorkerProcess::resident_bytes() const {
 }
 
 bool WorkerProcess::is_fit() const {
-  return pid_ >= 0 && !channel_->is_closed() && resident_bytes() <= options_.memory_bytes / 2;
+  const uint64_t bytes = resident_bytes();  // A dying process loses its memory before it closes its files.
+  return bytes != 0 && bytes <= options_.memory_bytes / 2;
 }
 
 /// Serves the worker's store until it has an outcome or a failure.

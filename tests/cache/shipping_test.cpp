@@ -46,7 +46,9 @@ TEST_F(Shipping, ASourceMayMoveWhileTheOnlyPathsInItsCodeAreOfIncludeFolders) {
   const Compiler compiler({.cache = {.memory_bytes = 0, .folder = folder / "cache"}});
   const auto outcome = [&](const std::string& source, const std::string& headers, const char* expression,
                            HeaderMode mode = HeaderMode::sliced) {
-    write_file(folder / headers + "/v.h", "inline __device__ int where() { return __FILE__[threadIdx.x]; }\n");
+    write_file(folder / headers + "/v.h",
+               "#define AS_TEXT(x) #x\n#define TEXT(x) AS_TEXT(x)\ninline __device__ int where() { return "
+               "__FILE__[threadIdx.x]; }\n");
     const std::string file =
         write_file(folder / source + "/k.cu", storing(expression, mode == HeaderMode::sliced ? "#include <v.h>" : ""));
     return compiler.compile({.file = file, .arch = "sm_90", .header_mode = mode, .include_dirs = {folder / headers}})
@@ -58,6 +60,8 @@ TEST_F(Shipping, ASourceMayMoveWhileTheOnlyPathsInItsCodeAreOfIncludeFolders) {
   EXPECT_EQ(outcome("b", "moved", "where()"), CacheOutcome::miss);
   EXPECT_EQ(outcome("a", "include", "where() + sizeof(__FILE__)"), CacheOutcome::miss);
   EXPECT_EQ(outcome("b", "include", "where() + sizeof(__FILE__)"), CacheOutcome::miss);
+  EXPECT_EQ(outcome("a", "include", "where() + *TEXT(at __FILE__:1)"), CacheOutcome::miss);
+  EXPECT_EQ(outcome("b", "include", "where() + *TEXT(at __FILE__:1)"), CacheOutcome::miss);
   EXPECT_EQ(outcome("a", "include", "1", HeaderMode::stock), CacheOutcome::miss);
   EXPECT_EQ(outcome("b", "include", "1", HeaderMode::stock), CacheOutcome::disk);
 }

@@ -144,6 +144,39 @@ TEST_F(ClangTool, BindTakesTheFlagsOfNvccFromADatabase) {
   EXPECT_TRUE(has_text(bind({a, "-p", folder / "in c"}).errors, "no compile_commands.json"));
 }
 
+TEST_F(ClangTool, WhatBindWritesCompilesAndMeansTheSame) {
+  write_file(folder / "buffer.h", "#ifndef REAL\n#define REAL float\n#endif\nstruct Buffer { REAL* p; };\n");
+  write_file(folder / "state.h",
+             "\xEF\xBB\xBFinline int host() { return 987654; }\nstruct State { int v; };\n__device__ int counter;\n");
+  const std::string source = write_file(folder / "signal.cu", R"(#define REAL double
+#include "buffer.h"
+#include "state.h"
+constexpr float kStep = 0.1f;
+__host__ __device__ constexpr int pad(int n) { return n + 1; }
+namespace geo { template <class T, int N> struct Row { enum Mode { a, b }; T items[pad(N)]; }; }
+using namespace geo;
+struct Vec { float x, y; __host__ __device__ constexpr Vec(float v) : x(v), y(2 * v) {} };
+struct Node;
+struct Edge { Node* to; };
+struct Node { Edge edges[2]; enum { leaf, fork } kind; struct { int v; } slots[4]; Vec at{3}; long long low = -0x7fffffffffffffff - 1; };
+__global__ void k(Edge*, Buffer, State, float step = kStep, Vec v = Vec(1)) {}
+template <class T, int N> __global__ void t(Row<T, N>*) {})");
+  const Finished done = bind({source, "--"});
+  ASSERT_EQ(done.status, 0) << done.errors;
+  EXPECT_FALSE(contains(read_file(header), "987654"));
+  const std::string user = write_file(folder / "user.cpp", R"(#include <csignal>
+#include "family.h"
+using namespace kernels_signal;
+static_assert(std::is_same_v<decltype(Buffer::p), double*> && Node{}.at.y == 6 && Node{}.low == INT64_MIN);
+static_assert(sizeof(geo::Row<char, 2>) == 3 && Node::fork == 1);
+int counter;
+void use(const whittle::Stream& stream, geo::Row<int, 1>* row) { k(stream, {}, nullptr, {}, {}); t(stream, {}, row); })");
+  const Finished built =
+      cli::run_process({"c++", "-std=c++17", "-Wall", "-Werror", "-fsyntax-only", "-I" + source_path("include"),
+                        "-I" + private_compiler().toolkit().include_dirs.at(0), user});
+  EXPECT_EQ(built.status, 0) << built.errors;
+}
+
 TEST_F(ClangTool, BindRefusesALayoutThatDiffersOnTheDevice) {
   write_file(
       a,

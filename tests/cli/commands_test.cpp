@@ -36,7 +36,7 @@ TEST_F(Cli, BadInputGetsItsStatusAndItsCause) {
       {{folder.path()}, 2, "is a folder"},
       {{write_file(folder / "empty.cu", " \n")}, 2, "is empty"},
       {{"-"}, 2, "standard input is empty"},
-      {{"/proc/self/exe"}, 2, "is binary"},
+      {{"/bin/true"}, 2, "is binary"},
       {{write_file(folder / "cr.cu", "// comment\r__global__ void k() {}\r")}, 2, "CR alone"},
       {{"/dev/zero"}, 2, "over the limit of 64 MiB"},
       {{saxpy, "--arch", "sm_91"}, 2, "sm_90"},

@@ -40,6 +40,17 @@ TEST(Client, SendsItsHeadersAlongAndNeedsNoNvrtc) {
   EXPECT_TRUE(has_constant(server.client().compile(request), 1254));
 }
 
+TEST(Client, AHeaderInMemoryStillWinsOverAFile) {
+  const ScratchFolder folder;
+  write_file(folder / "v.h", "#define V 1111\n");
+  const Request request{.file = write_file(folder / "k.cu", storing("V", "#include \"v.h\"")),
+                        .arch = "sm_90",
+                        .emit = Emit::ptx,
+                        .headers = {{"v.h", "#define V 2222\n"}}};
+  EXPECT_TRUE(has_constant(private_compiler().compile(request), 2222));
+  EXPECT_TRUE(has_constant(Server().client().compile(request), 2222));
+}
+
 TEST(Client, GetsWhatALocalCompileGives) {
   const Server server;
   for (const char* file :

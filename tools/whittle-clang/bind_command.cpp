@@ -1,5 +1,4 @@
 #include <clang/Basic/IdentifierTable.h>
-#include <clang/Basic/SourceManager.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -29,18 +28,23 @@ bool is_identifier(std::string_view text, const clang::ASTContext& context) {
          !context.Idents.get(text).isKeyword(context.getLangOpts());
 }
 
-std::string namespace_for(const BindCommand& command, const clang::ASTContext& context) {
+/// Parses C++ with the file's flags.
+using ParsePlain = std::function<std::unique_ptr<Ast>(const std::string& text)>;
+
+constexpr std::string_view kStandardIncludes = "#include <cstddef>\n#include <cstdint>\n#include <type_traits>\n";
+
+std::string namespace_for(const BindCommand& command, const HostTypes& types, const clang::ASTContext& context,
+                          const ParsePlain& parse_plain) {
   if (command.name_space.empty()) {
     std::string name = fs::path(command.file).stem();
     std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-    // Not a name that is taken at global scope by the standard library or by Whittle, as `main` and `exp` are.
-    const auto is_foreign = [&context](const clang::NamedDecl* other) {
-      return context.getSourceManager().isInSystemHeader(other->getLocation());
-    };
-    const bool is_taken =
-        name == "main" || name == "whittle" ||
-        std::ranges::any_of(context.getTranslationUnitDecl()->lookup(&context.Idents.get(name)), is_foreign);
-    return is_identifier(name, context) && !is_taken ? name : "kernels_" + name;
+    // Against what the header includes, and what most programs do.
+    std::string text = types.includes() + "int main();\nint whittle, linux, unix;\n";
+    for (const char* header : {"errno", "fcntl", "math", "signal", "stdio", "stdlib", "string", "time", "unistd"})
+      text += concat("#include <", header, ".h>\n");
+    const bool is_free =
+        is_identifier(name, context) && !parse_plain(concat(text, "namespace ", name, " {}\n"))->has_errors();
+    return is_free ? name : "kernels_" + name;
   }
   for (std::string_view rest = command.name_space;; rest = after(rest, "::")) {
     if (!is_identifier(before(rest, "::"), context))
@@ -62,7 +66,7 @@ void remove_host_bodies(std::string& text, const std::string& path, const std::v
     ranges[offset_of(body.first_line, body.first_column)] = offset_of(body.end_line, body.end_column);
   }
   for (const auto& [begin, end] : ranges) {
-    if (end >= text.size() || text[begin - 1] != '{' || text[end] != '}') continue;  // Shifted by a byte-order mark.
+    if (end >= text.size() || text[begin - 1] != '{' || text[end] != '}') continue;  // The file has changed since.
     const std::string_view body = std::string_view(text).substr(begin, end - begin);
     std::string rest;
     size_t done = 0;
@@ -116,10 +120,8 @@ std::string write_header(const Request& request, const std::string& name_space, 
                             ". Edit that file, not this one.\n// Compiled together:\n");
   for (const std::string& name : launchers.names) text += concat("//   ", name, "\n");
   return concat(
-      text,
-      "#pragma once\n\n#include <cstddef>\n#include <cstdint>\n#include <type_traits>\n#include "
-      "<whittle/whittle.hpp>\n",
-      types.includes(), "\nnamespace ", name_space, " {\ninline namespace bound {\n\n", types.declarations(),
+      text, "#pragma once\n\n", kStandardIncludes, "#include <whittle/whittle.hpp>\n", types.includes(), "\nnamespace ",
+      name_space, " {\ninline namespace bound {\n\n", types.declarations(),
       launchers.host_assertions.empty() ? ""
                                         : concat("\nnamespace whittle_layout {\n", launchers.host_assertions, "}\n\n"),
       "template <class... Arguments>\n::std::string whittle_spell() {\n  return ::whittle::spell_arguments(",
@@ -163,6 +165,30 @@ Request device_request(Request request, const ProgramScan& scan, const toolkit::
   return request;
 }
 
+/// Types come from the user's headers where the host then sees them as the device does, and are otherwise all mirrored.
+std::pair<HostTypes, Launchers> write_checked_launchers(const ProgramScan& scan, clang::ASTContext& context,
+                                                        const ParsePlain& parse_plain) {
+  for (bool uses_headers = true;; uses_headers = false) {
+    HostTypes types(context, [&scan, &parse_plain, uses_headers,
+                              known = std::map<std::string, bool>()](const std::string& header) mutable {
+      const auto [entry, is_new] = known.try_emplace(header);
+      if (is_new && uses_headers && !scan.device_headers.contains(header))
+        entry->second = !parse_plain(concat("#include <cuda_runtime.h>\n#include \"", header, "\"\n"))->has_errors();
+      return entry->second;
+    });
+    Launchers launchers = write_launchers(scan, types, context);
+    const auto checked = parse_plain(concat(
+        kStandardIncludes, types.includes(),
+        "namespace whittle { class Stream; struct LaunchConfig; }\nnamespace launchers {\n", types.declarations(),
+        "namespace whittle_layout {\n", launchers.host_assertions, "}\n", launchers.signatures, "}\n"));
+    if (!checked->has_errors()) return {std::move(types), std::move(launchers)};
+    if (!uses_headers)
+      checked->require_no_errors(
+          {"a kernel's parameter cannot be declared for the host; move its type to a header that compiles as plain "
+           "C++"});
+  }
+}
+
 }  // namespace
 
 void run(const BindCommand& command) {
@@ -173,23 +199,14 @@ void run(const BindCommand& command) {
   const std::string source(compile::clean_source(compile::read_source(path), path));
   const Ast ast(source, path, Language::host_side, installation, invocation.clang_flags);
   ast.require_no_errors();
-  const std::string name_space = namespace_for(command, ast.context());
   const ProgramScan scan = scan_program(ast.context());
   if (scan.kernels.empty()) throw Error(ErrorKind::usage, concat("'", command.file, "' defines no kernel"));
 
-  std::map<std::string, bool> plain_headers;
-  HostTypes types(ast.context(), [&](const std::string& header) {
-    const auto [known, is_new] = plain_headers.try_emplace(header);
-    // The host's compiler would take a kernel or a device variable for its own.
-    if (const std::string text = is_new ? read_file(header) : "";
-        is_new && !contains(text, "__global__") && !contains(text, "__constant__")) {
-      known->second = !Ast(concat("#include <cuda_runtime.h>\n#include \"", header, "\"\n"), "plain.cpp",
-                           Language::plain, installation, invocation.clang_flags)
-                           .has_errors();
-    }
-    return known->second;
-  });
-  const Launchers launchers = write_launchers(scan, types, ast.context());
+  const ParsePlain parse_plain = [&](const std::string& text) {
+    return std::make_unique<Ast>(text, "launchers.hpp", Language::plain, installation, invocation.clang_flags);
+  };
+  const auto [types, launchers] = write_checked_launchers(scan, ast.context(), parse_plain);
+  const std::string name_space = namespace_for(command, types, ast.context(), parse_plain);
   for (const std::string& warning : launchers.warnings)
     cli::print_error(concat("whittle-clang: warning: ", warning, "\n"));
 

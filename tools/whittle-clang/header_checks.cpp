@@ -13,7 +13,7 @@
 namespace whittle::ahead {
 namespace {
 
-constexpr std::string_view kRemedy = "; run whittle-clang trim again";
+constexpr std::string_view kRemedy = "; compile with that, or run whittle-clang trim again";
 
 /// What NVRTC's options and version show as.
 const std::set<std::string, std::less<>> kTelling{"__CUDACC_VER_MAJOR__",

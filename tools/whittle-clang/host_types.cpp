@@ -1,7 +1,7 @@
 #include "host_types.hpp"
 
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
-#include <clang/AST/Expr.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 
 #include <algorithm>
@@ -17,6 +17,21 @@ class HostTypes::MentionFinder final : public clang::DynamicRecursiveASTVisitor 
  public:
   explicit MentionFinder(HostTypes& types) : types_(types) {}
 
+  bool TraversePointerType(clang::PointerType* pointer, bool /*qualifier*/) override {
+    const clang::CXXRecordDecl* record = pointer->getPointeeType()->getAsCXXRecordDecl();
+    const bool can_wait = types_.open_mirrors_ != 0 && record != nullptr && !record->getName().empty() &&
+                          record->getDeclContext()->isFileContext() &&
+                          !llvm::isa<clang::ClassTemplateSpecializationDecl>(record) && !record->isTemplated() &&
+                          types_.header_of(*record).empty();
+    if (!can_wait) return TraverseType(pointer->getPointeeType());
+    types_.announce(*record);
+    types_.pointed_to_.push_back(pointer->getPointeeType());
+    return true;
+  }
+  bool VisitOverloadExpr(clang::OverloadExpr* name) override {
+    for (const clang::NamedDecl* candidate : name->decls()) provide(candidate->getUnderlyingDecl());
+    return true;
+  }
   bool VisitTagType(clang::TagType* type) override {
     const clang::TagDecl& tag = *type->getDecl();
     if (const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(&tag)) {
@@ -71,10 +86,16 @@ HostTypes::HostTypes(clang::ASTContext& context, std::function<bool(const std::s
     : context_(context), policy_(context.getPrintingPolicy()), is_plain_header_(std::move(is_plain_header)) {
   policy_.SuppressUnwrittenScope = true;
   policy_.SuppressTagKeyword = true;
+  policy_.FullyQualifiedName = true;
+  policy_.PolishForDeclaration = true;
   policy_.SuppressInlineNamespace = llvm::to_underlying(clang::PrintingPolicy::SuppressInlineNamespaceMode::All);
 }
 
 void HostTypes::provide_mentions(clang::QualType type) { MentionFinder(*this).TraverseType(type); }
+
+void HostTypes::provide_mentions(const clang::Stmt& code) {
+  MentionFinder(*this).TraverseStmt(const_cast<clang::Stmt*>(&code));  // NOLINT(*-const-cast): it only reads
+}
 
 std::string HostTypes::spell(clang::QualType type, const std::string& name) {
   // Canonical types lose the names of template parameters.
@@ -87,7 +108,7 @@ std::string HostTypes::spell(clang::QualType type, const std::string& name) {
 }
 
 std::string HostTypes::spell(const clang::Expr& expression) {
-  MentionFinder(*this).TraverseStmt(const_cast<clang::Expr*>(&expression));  // NOLINT(*-const-cast): it only reads
+  provide_mentions(expression);
   std::string text;
   llvm::raw_string_ostream stream(text);
   expression.printPretty(stream, nullptr, policy_);
@@ -111,7 +132,7 @@ std::string HostTypes::spell(const clang::TemplateParameterList& parameters) {
     } else if (const auto* value = dyn_cast<clang::NonTypeTemplateParmDecl>(parameter)) {
       parts.push_back(concat(spell(value->getType().getNonPackExpansionType()), " ", name));
       if (value->hasDefaultArgument())
-        parts.back() += " = " + mirror_value(*value->getDefaultArgument().getSourceExpression(), value->getType());
+        parts.back() += " = " + spell_constant(*value->getDefaultArgument().getSourceExpression(), value->getType());
     } else {
       parts.push_back(concat(spell(*llvm::cast<clang::TemplateTemplateParmDecl>(parameter)->getTemplateParameters()),
                              " class ", name));
@@ -137,13 +158,19 @@ void HostTypes::provide(const clang::NamedDecl& declaration) {
     include_for(whole, header);
     return;
   }
-  // Announced first, for what points back to it.
-  if (const auto* record = dyn_cast<clang::CXXRecordDecl>(&whole); record != nullptr && !record->getName().empty()) {
-    declarations_ +=
-        in_namespaces_of(whole, concat(record->isUnion() ? "union " : "struct ", record->getName().str(), ";\n"));
-  }
+  ++open_mirrors_;
   const std::string text = mirror(whole);
+  --open_mirrors_;
   declarations_ += in_namespaces_of(whole, text);
+  if (open_mirrors_ != 0) return;
+  for (const clang::QualType type : std::exchange(pointed_to_, {})) provide_mentions(type);
+}
+
+void HostTypes::announce(const clang::NamedDecl& declaration) {
+  const std::string line = concat(llvm::cast<clang::TagDecl>(declaration).isUnion() ? "union " : "struct ",
+                                  declaration.getName().str(), ";\n");
+  if (const std::string text = in_namespaces_of(declaration, line); !contains(declarations_, "\n" + text))
+    declarations_ += text;
 }
 
 /// As it stands after #include, or empty where the declaration must be mirrored.

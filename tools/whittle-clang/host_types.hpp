@@ -20,6 +20,8 @@ class HostTypes {
   /// A declaration of `name` with the type, or without a name, the type. Whatever it mentions is provided.
   std::string spell(clang::QualType type, const std::string& name = {});
   std::string spell(const clang::Expr& expression);
+  /// A constant as its value, so that whatever computed it need not be mirrored. Empty if it is no constant.
+  std::string spell_constant(const clang::Expr& value, clang::QualType type);
   /// "template <...>". A parameter without a name is given one.
   std::string spell(const clang::TemplateParameterList& parameters);
   static std::string name_of_parameter(const clang::NamedDecl& parameter, size_t index);
@@ -37,6 +39,8 @@ class HostTypes {
 
   void provide(const clang::NamedDecl& declaration);
   void provide_mentions(clang::QualType type);
+  void provide_mentions(const clang::Stmt& code);
+  void announce(const clang::NamedDecl& declaration);
   void note_record(const clang::CXXRecordDecl& record);
   void include_for(const clang::NamedDecl& declaration, const std::string& header);
   std::string header_of(const clang::Decl& declaration);
@@ -45,7 +49,8 @@ class HostTypes {
   std::string mirror_record(const clang::CXXRecordDecl& record, const std::string& name);
   std::string mirror_field(const clang::FieldDecl& field);
   std::string mirror_enum(const clang::EnumDecl& enumeration);
-  std::string mirror_value(const clang::Expr& value, clang::QualType type);
+  std::string mirror_function(const clang::FunctionDecl& function);
+  std::string literal(const clang::APValue& value, clang::QualType type);
   std::string alignment_of(const clang::Decl& declaration);
 
   clang::ASTContext& context_;
@@ -55,6 +60,8 @@ class HostTypes {
   std::set<const clang::Decl*> opened_;
   std::vector<std::string> includes_;
   std::vector<const clang::CXXRecordDecl*> records_;
+  size_t open_mirrors_ = 0;
+  std::vector<clang::QualType> pointed_to_;  ///< By the open mirrors, which they may hold by value.
   std::string opened_namespaces_;
   std::string declarations_;
 };

@@ -3,6 +3,8 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/Expr.h>
 
+#include <algorithm>
+
 #include "host_types.hpp"
 #include "support/text.hpp"
 
@@ -30,7 +32,11 @@ std::string HostTypes::mirror(const clang::Decl& declaration) {
   if (const auto* field = dyn_cast<clang::FieldDecl>(&declaration)) return mirror_field(*field);
   if (declaration.isImplicit()) return {};
   if (const auto* pattern = dyn_cast<clang::ClassTemplateDecl>(&declaration)) return mirror_template(*pattern);
-  if (const auto* enumeration = dyn_cast<clang::EnumDecl>(&declaration)) return mirror_enum(*enumeration);
+  if (const auto* enumeration = dyn_cast<clang::EnumDecl>(&declaration)) {
+    const bool is_written_with_member =
+        name_of_tag(*enumeration).empty() && enumeration->isCXXClassMember() && enumeration->isEmbeddedInDeclarator();
+    return is_written_with_member ? "" : mirror_enum(*enumeration) + ";\n";
+  }
   if (const auto* record = dyn_cast<clang::CXXRecordDecl>(&declaration)) {
     // One without a name is written where its member is.
     if (name_of_tag(*record).empty() || llvm::isa<clang::ClassTemplateSpecializationDecl>(record)) return {};
@@ -52,13 +58,14 @@ std::string HostTypes::mirror(const clang::Decl& declaration) {
   if (const auto* constant = dyn_cast<clang::VarDecl>(&declaration)) {
     const clang::QualType type = constant->getType();
     if (!type.isConstQualified() || !constant->hasInit() ||
-        !(type->isIntegralOrEnumerationType() || type->isDependentType()))
+        (!constant->getInit()->isValueDependent() && spell_constant(*constant->getInit(), type).empty()))
       return {};
     const std::string head = spell(type.getUnqualifiedType(), constant->getName().str());
     return concat(constant->isStaticDataMember() ? "static" : "inline", " constexpr ", head, " = ",
-                  mirror_value(*constant->getInit(), type), ";\n");
+                  spell_constant(*constant->getInit(), type), ";\n");
   }
-  if (llvm::isa<clang::TypeAliasTemplateDecl, clang::VarTemplateDecl>(&declaration)) {
+  if (const auto* function = dyn_cast<clang::FunctionDecl>(&declaration)) return mirror_function(*function);
+  if (llvm::isa<clang::TypeAliasTemplateDecl, clang::VarTemplateDecl, clang::FunctionTemplateDecl>(&declaration)) {
     const auto& pattern = llvm::cast<clang::TemplateDecl>(declaration);
     const std::string inner = mirror(*pattern.getTemplatedDecl());
     return inner.empty() ? "" : spell(*pattern.getTemplateParameters()) + inner;
@@ -107,45 +114,101 @@ std::string HostTypes::mirror_record(const clang::CXXRecordDecl& record, const s
                 ";\n#pragma pack(pop)\nstatic_assert(true)");
 }
 
+/// Only one that a constant expression in a template may call.
+std::string HostTypes::mirror_function(const clang::FunctionDecl& function) {
+  const clang::FunctionDecl* definition = function.getDefinition();
+  if (function.isCXXClassMember() || !function.isConstexpr() || definition == nullptr) return {};
+  std::vector<std::string> parameters;
+  for (const clang::ParmVarDecl* parameter : definition->parameters())
+    parameters.push_back(spell(parameter->getType(), parameter->getName().str()));
+  std::string text = concat("constexpr ", spell(definition->getDeclaredReturnType()), " ", function.getNameAsString(),
+                            "(", join(parameters, ", "), ") ");
+  provide_mentions(*definition->getBody());
+  llvm::raw_string_ostream stream(text);
+  definition->getBody()->printPretty(stream, nullptr, policy_);
+  return text;
+}
+
 std::string HostTypes::mirror_field(const clang::FieldDecl& field) {
-  const clang::CXXRecordDecl* record = field.getType()->getAsCXXRecordDecl();
-  if (record != nullptr && name_of_tag(*record).empty()) {
-    return concat("__extension__ ", mirror_record(*record, ""), " ", field.getName().str(), ";\n");
+  std::string declarator = field.getName().str();
+  if (const clang::TagDecl* tag = context_.getBaseElementType(field.getType())->getAsTagDecl();
+      tag != nullptr && name_of_tag(*tag).empty()) {
+    for (const auto* array = context_.getAsConstantArrayType(field.getType()); array != nullptr;
+         array = context_.getAsConstantArrayType(array->getElementType())) {
+      declarator += concat("[", array->getZExtSize(), "]");
+    }
+    const auto* enumeration = dyn_cast<clang::EnumDecl>(tag);
+    const std::string type =
+        enumeration != nullptr ? mirror_enum(*enumeration) : mirror_record(*llvm::cast<clang::CXXRecordDecl>(tag), "");
+    const std::string width = field.isBitField() ? " : " + spell_constant(*field.getBitWidth(), context_.IntTy) : "";
+    return concat("__extension__ ", type, " ", declarator, width, ";\n");
   }
   std::string text =
       concat(alignment_of(field), field.hasAttr<clang::NoUniqueAddressAttr>() ? "[[no_unique_address]] " : "",
-             spell(field.getType(), field.getName().str()));
+             spell(field.getType(), declarator));
   if (field.hasAttr<clang::PackedAttr>()) text += " __attribute__((packed))";
-  if (field.isBitField()) return concat(text, " : ", mirror_value(*field.getBitWidth(), context_.IntTy), ";\n");
+  if (field.isBitField()) return concat(text, " : ", spell_constant(*field.getBitWidth(), context_.IntTy), ";\n");
   const clang::Expr* initializer = field.getInClassInitializer();
-  if (initializer != nullptr && !initializer->isValueDependent() && initializer->isEvaluatable(context_)) {
-    text += " = " + mirror_value(*initializer, field.getType());
-  }
-  return text + ";\n";
+  const std::string value = initializer == nullptr ? "" : spell_constant(*initializer, field.getType());
+  return concat(text, value.empty() ? "" : " = ", value, ";\n");
 }
 
 std::string HostTypes::mirror_enum(const clang::EnumDecl& enumeration) {
   std::string text = concat(enumeration.isScoped() ? "enum class " : "enum ", name_of_tag(enumeration));
-  if (!enumeration.getIntegerType().isNull()) text += " : " + spell(enumeration.getIntegerType());
+  if (enumeration.isFixed()) text += " : " + spell(enumeration.getIntegerType());
   std::string enumerators;
   for (const clang::EnumConstantDecl* enumerator : enumeration.enumerators()) {
     enumerators += enumerator->getName();
     if (const clang::Expr* value = enumerator->getInitExpr())
-      enumerators += " = " + mirror_value(*value, context_.IntTy);
+      enumerators += " = " + spell_constant(*value, context_.IntTy);
     enumerators += ",\n";
   }
-  return concat(text, " {\n", indented(enumerators), "};\n");
+  return concat(text, " {\n", indented(enumerators), "}");
 }
 
-/// An integer is written as its value, so that whatever computed it need not be mirrored.
-std::string HostTypes::mirror_value(const clang::Expr& value, clang::QualType type) {
+std::string HostTypes::spell_constant(const clang::Expr& value, clang::QualType type) {
+  if (value.isValueDependent() || value.getType().isNull() || value.getType()->isVoidType()) return spell(value);
   clang::Expr::EvalResult result;
-  if (value.isValueDependent() || type->isDependentType() || !value.EvaluateAsInt(result, context_))
-    return spell(value);
-  const llvm::APSInt& number = result.Val.getInt();
-  if (type->isBooleanType()) return number.isZero() ? "false" : "true";
-  const std::string digits = llvm::toString(number, 10) + (number.isUnsigned() ? "u" : "");
-  return type->isEnumeralType() ? concat("static_cast<", spell(type.getUnqualifiedType()), ">(", digits, ")") : digits;
+  if (!value.EvaluateAsRValue(result, context_) || result.HasSideEffects) return {};
+  return literal(result.Val, type->isDependentType() || type->isUndeducedAutoType() ? value.getType() : type);
+}
+
+std::string HostTypes::literal(const clang::APValue& value, clang::QualType type) {
+  if (value.isLValue()) return value.isNullPointer() ? "nullptr" : "";
+  if (value.isInt()) {
+    const llvm::APSInt& number = value.getInt();
+    if (type->isBooleanType()) return number.isZero() ? "false" : "true";
+    const bool has_no_literal = number.isSigned() && number.getBitWidth() == 64 && number.isMinSignedValue();
+    const std::string digits =
+        has_no_literal ? "INT64_MIN" : llvm::toString(number, 10) + (number.isUnsigned() ? "u" : "");
+    return type->isEnumeralType() ? concat("static_cast<", spell(type.getUnqualifiedType()), ">(", digits, ")")
+                                  : digits;
+  }
+  if (value.isFloat()) {
+    llvm::SmallString<32> digits;
+    value.getFloat().toString(digits, 0, 0);
+    const std::string_view special = value.getFloat().isNaN() ? "__builtin_nan(\"\")" : "__builtin_inf()";
+    return concat(
+        "static_cast<", spell(type.getUnqualifiedType()), ">(",
+        value.getFloat().isFinite() ? digits.str().str() : concat(value.getFloat().isNegative() ? "-" : "", special),
+        ")");
+  }
+  std::vector<std::string> parts;
+  if (value.isArray()) {
+    for (unsigned i = 0; i < value.getArraySize(); ++i) {
+      parts.push_back(
+          literal(i < value.getArrayInitializedElts() ? value.getArrayInitializedElt(i) : value.getArrayFiller(),
+                  context_.getAsArrayType(type)->getElementType()));
+    }
+  } else if (const clang::CXXRecordDecl* record = type->getAsCXXRecordDecl(); value.isStruct() && record != nullptr) {
+    for (const clang::CXXBaseSpecifier& base : record->bases())
+      parts.push_back(literal(value.getStructBase(static_cast<unsigned>(parts.size())), base.getType()));
+    for (const clang::FieldDecl* field : record->fields())
+      parts.push_back(literal(value.getStructField(field->getFieldIndex()), field->getType()));
+  } else {
+    return {};
+  }
+  return std::ranges::count(parts, "") == 0 ? concat("{", join(parts, ", "), "}") : "";
 }
 
 std::string HostTypes::alignment_of(const clang::Decl& declaration) {

@@ -29,7 +29,9 @@ bool has_public_name(const clang::TemplateArgument& argument) {
   }
   if (argument.getKind() != clang::TemplateArgument::Type)
     return argument.getKind() == clang::TemplateArgument::Integral;
-  const clang::TagDecl* tag = argument.getAsType()->getPointeeOrArrayElementType()->getAsTagDecl();
+  const clang::Type* element = argument.getAsType().getTypePtr();
+  while (element != element->getPointeeOrArrayElementType()) element = element->getPointeeOrArrayElementType();
+  const clang::TagDecl* tag = element->getAsTagDecl();
   if (tag == nullptr) return true;
   const auto* instance = llvm::dyn_cast<clang::ClassTemplateSpecializationDecl>(tag);
   return has_public_name(*tag) &&
@@ -121,18 +123,24 @@ class LauncherWriter {
       const std::string_view dots = parameter->isParameterPack() ? "..." : "";
       declared.push_back(
           types_.spell(parameter->getType().getNonPackExpansionType().getUnqualifiedType(), concat(dots, name)));
-      if (parameter->hasDefaultArg() && !parameter->hasUninstantiatedDefaultArg())
-        declared.back() += " = " + types_.spell(*parameter->getDefaultArg());
+
       types.push_back(concat("decltype(", name, ")", dots));
       passed += concat(", ", name, dots);
     }
-    result_.functions +=
-        "\n" + in_namespaces_of(
-                   kernel, concat(head, "void ", kernel.getName().str(), "(", join(declared, ", "), ") {\n",
-                                  "  static const ::whittle::BoundKernel<", join(types, ", "),
-                                  "> whittle_kernel(whittle_source(), ", name_code(kernel, arguments, types), ");\n",
-                                  "  whittle_stream.launch(whittle_kernel.in(whittle_stream.context()), whittle_config",
-                                  passed, ");\n}\n"));
+    // From the end, as far as they are constants.
+    for (unsigned i = kernel.getNumParams(); i != 0 && kernel.getParamDecl(i - 1)->hasDefaultArg(); --i) {
+      const clang::ParmVarDecl& parameter = *kernel.getParamDecl(i - 1);
+      const std::string value = types_.spell_constant(*parameter.getDefaultArg(), parameter.getType());
+      if (value.empty()) break;
+      declared[i + 1] += " = " + value;
+    }
+    head += concat("void ", kernel.getName().str(), "(", join(declared, ", "), ")");
+    result_.signatures += in_namespaces_of(kernel, head + ";\n");
+    const std::string body =
+        concat("  static const ::whittle::BoundKernel<", join(types, ", "), "> whittle_kernel(whittle_source(), ",
+               name_code(kernel, arguments, types), ");\n",
+               "  whittle_stream.launch(whittle_kernel.in(whittle_stream.context()), whittle_config", passed, ");\n");
+    result_.functions += "\n" + in_namespaces_of(kernel, concat(head, " {\n", body, "}\n"));
   }
 
   void add_arguments(llvm::ArrayRef<clang::TemplateArgument> given, std::vector<std::string>& plain,
@@ -188,10 +196,20 @@ class LauncherWriter {
     add(concat("sizeof(", alias, ")"), concat("sizeof(", alias, ")"), layout.getSize().getQuantity(), "the size");
     add(concat("alignof(", alias, ")"), concat("alignof(", alias, ")"), layout.getAlignment().getQuantity(),
         "the alignment");
-    if (!record.isStandardLayout() || context_.getSourceManager().isInSystemHeader(record.getLocation())) return;
+    if (context_.getSourceManager().isInSystemHeader(record.getLocation())) return;
     for (const clang::FieldDecl* field : record.fields()) {
-      if (field->isBitField() || field->getName().empty() || field->getAccess() != clang::AS_public) continue;
+      if (field->getName().empty() || field->getAccess() != clang::AS_public) continue;
       const std::string member = field->getName().str();
+      // A macro may give a header's type another member of the same size, such as a pointer to something else.
+      if (!context_.getSourceManager().isInMainFile(record.getLocation()) &&
+          has_public_name(clang::TemplateArgument(field->getType().getCanonicalType()))) {
+        result_.host_assertions += concat(
+            "static_assert(::std::is_same_v<decltype(", alias, "::", member, "), ",
+            field->getType().getCanonicalType().getAsString(types_.policy()), ">, ",
+            quote(concat("the type of '", member, "' of ", name, " is not the same on the host as when it was bound")),
+            ");\n");
+      }
+      if (field->isBitField() || !record.isStandardLayout()) continue;
       add(concat("offsetof(", alias, ", ", member, ")"),
           concat("(unsigned long)__INTADDR__(&((", alias, "*)0)->", member, ")"),
           static_cast<int64_t>(layout.getFieldOffset(field->getFieldIndex()) / 8),

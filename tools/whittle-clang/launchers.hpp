@@ -8,6 +8,7 @@ namespace whittle::ahead {
 /// The code that binds a program's kernels, for the inline namespace `bound`.
 struct Launchers {
   std::string functions;
+  std::string signatures;              ///< The same without bodies, which need none of Whittle's headers.
   std::vector<std::string> names;      ///< Of the kernels to compile together, as the device source spells them.
   std::vector<std::string> name_code;  ///< The same, as C++ expressions that give the launchers' spelling.
   std::string host_assertions;

@@ -52,8 +52,8 @@ clang::ASTContext& Ast::context() const { return unit_->getASTContext(); }
 
 bool Ast::has_errors() const { return diagnostics_->printer.getNumErrors() != 0; }
 
-void Ast::require_no_errors() const {
-  if (has_errors()) throw CompileError(diagnostics_->text, {}, {}, 0);
+void Ast::require_no_errors(std::vector<std::string> hints) const {
+  if (has_errors()) throw CompileError(diagnostics_->text, std::move(hints), {}, 0);
 }
 
 }  // namespace whittle::ahead

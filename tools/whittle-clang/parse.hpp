@@ -33,7 +33,7 @@ class Ast {
   clang::ASTContext& context() const;
   bool has_errors() const;
   /// Throws a CompileError with Clang's diagnostics, if it has errors.
-  void require_no_errors() const;
+  void require_no_errors(std::vector<std::string> hints = {}) const;
 
  private:
   struct Diagnostics;

@@ -23,6 +23,9 @@ class Scanner final : public clang::DynamicRecursiveASTVisitor {
 
   bool VisitFunctionDecl(clang::FunctionDecl* function) override {
     if (!function->doesThisDeclarationHaveABody() || sources_.isInSystemHeader(function->getLocation())) return true;
+    const bool is_only_on_device = function->hasAttr<clang::CUDADeviceAttr>() && !function->isInlined() &&
+                                   !function->isTemplated() && !function->isTemplateInstantiation();
+    if (is_only_on_device || function->hasAttr<clang::CUDAGlobalAttr>()) note_device_header(*function);
     if (!function->hasAttr<clang::CUDAGlobalAttr>()) {
       note_host_body(*function);
     } else if (function->getPrimaryTemplate() == nullptr) {
@@ -33,12 +36,28 @@ class Scanner final : public clang::DynamicRecursiveASTVisitor {
     return true;
   }
 
+  bool VisitVarDecl(clang::VarDecl* variable) override {
+    const auto is_written = [](const clang::Attr* attribute) {
+      return !attribute->isImplicit() && llvm::isa<clang::CUDADeviceAttr, clang::CUDAConstantAttr>(attribute);
+    };
+    if (variable->isFileVarDecl() && std::ranges::any_of(variable->attrs(), is_written)) note_device_header(*variable);
+    return true;
+  }
+
   bool VisitCUDAKernelCallExpr(clang::CUDAKernelCallExpr* launch) override {
     note_launch(launch->getDirectCallee());
     return true;
   }
 
  private:
+  void note_device_header(const clang::Decl& declaration) {
+    for (clang::SourceLocation at = sources_.getExpansionLoc(declaration.getLocation());
+         at.isValid() && !sources_.isInSystemHeader(at); at = sources_.getIncludeLoc(sources_.getFileID(at))) {
+      if (!sources_.getFilename(at).empty())
+        result.device_headers.insert(std::filesystem::absolute(sources_.getFilename(at).str()).lexically_normal());
+    }
+  }
+
   void note_launch(const clang::FunctionDecl* kernel) {
     if (kernel == nullptr || kernel->getPrimaryTemplate() == nullptr ||
         sources_.isInSystemHeader(kernel->getLocation()))
@@ -60,8 +79,12 @@ class Scanner final : public clang::DynamicRecursiveASTVisitor {
     const clang::FullSourceLoc open(body->getLBracLoc(), sources_);
     const clang::FullSourceLoc close(body->getRBracLoc(), sources_);
     if (open.getFileID() != close.getFileID()) return;
-    result.host_bodies.push_back({sources_.getFilename(open).str(), open.getLineNumber(), open.getColumnNumber() + 1,
-                                  close.getLineNumber(), close.getColumnNumber()});
+    const auto column_of = [](const clang::FullSourceLoc& place) {
+      const bool follows_mark = place.getLineNumber() == 1 && place.getBufferData().starts_with(kByteOrderMark);
+      return place.getColumnNumber() - static_cast<unsigned>(follows_mark ? kByteOrderMark.size() : 0);
+    };
+    result.host_bodies.push_back({sources_.getFilename(open).str(), open.getLineNumber(), column_of(open) + 1,
+                                  close.getLineNumber(), column_of(close)});
   }
 
   const clang::SourceManager& sources_;

@@ -2,6 +2,7 @@
 
 #include <clang/AST/ASTContext.h>
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,8 @@ struct ProgramScan {
   std::vector<const clang::FunctionDecl*> kernels;   ///< The definitions. For a template, its pattern.
   std::vector<const clang::FunctionDecl*> launched;  ///< Instantiations that `<<<>>>` or an explicit one asks for.
   std::vector<BodyRange> host_bodies;                ///< Of the functions that only the host can run.
-  std::vector<std::string> files;                    ///< Every file that was read, the system's too.
+  std::set<std::string> device_headers;  ///< Those that define, or include, what the host must not define too.
+  std::vector<std::string> files;        ///< Every file that was read, the system's too.
 };
 
 ProgramScan scan_program(clang::ASTContext& context);

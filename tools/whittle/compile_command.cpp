@@ -71,7 +71,9 @@ int compile_one(const CompileCommand& command, const Compiler& compiler, const V
 
 int compile_many(const CompileCommand& command, const Compiler& compiler, const std::vector<Variant>& variants) {
   const Stopwatch stopwatch;
-  if (command.output == "-") throw Error(ErrorKind::usage, "with several files or a sweep, -o names a folder");
+  const std::string ending = std::filesystem::path(command.output).extension();
+  if (command.output == "-" || ending == ".ptx" || ending == ".cubin" || ending == ".ltoir")
+    throw Error(ErrorKind::usage, "with several files or a sweep, -o names a folder");
   if (!command.output.empty()) std::filesystem::create_directories(command.output);
   std::vector<std::future<Image>> images;
   images.reserve(variants.size());

@@ -6,6 +6,7 @@
 #include "cache/folder.hpp"
 #include "cache/settings.hpp"
 #include "commands.hpp"
+#include "support/companions.hpp"
 #include "support/text.hpp"
 #include "terminal.hpp"
 #include "toolkit/driver.hpp"
@@ -86,6 +87,11 @@ int run(const DoctorCommand& command) {
   const bool can_compile = examine_toolkit(findings);
   examine_gpus(findings);
   findings.push_back(examine_cache());
+  for (const auto& [part, name] : {std::pair{"worker", "whittle-worker"}, {"drop-in", "libwhittle-nvrtc.so"}}) {
+    const std::string path = find_companion(name);
+    findings.push_back(
+        {part, !path.empty(), path.empty() ? concat(name, " belongs in lib/whittle of this prefix") : path});
+  }
   Json json = Json::object();
   std::vector<std::vector<std::string>> rows;
   for (const Finding& finding : findings) {

@@ -113,7 +113,7 @@ class CommandLine {
         "compile", "Compile CUDA source to a cubin, PTX or LTO-IR",
         "whittle compile kernels/saxpy.cu --arch sm_90 -o saxpy.cubin\n"
         "whittle compile k.cu --emit ptx --kernel 'scale<float>' -DTILE=32 -- --use_fast_math\n"
-        "whittle compile a.cu b.cu --sweep TILE=16,32,64 --sweep T=float,double -j 8 -o out\n"
+        "whittle compile a.cu b.cu --sweep TILE=16,32,64 --sweep REAL=float,double -j 8 -o out\n"
         "whittle compile k.cu --arch sm_90 --server unix:/run/whittle.sock",
         [this](CLI::App& app, CompileCommand& command) {
           app.add_option("files", command.files,
