@@ -76,7 +76,8 @@ bool RedisServer::start() {
   std::vector<std::string> command{"redis-server", "--bind", "127.0.0.1", "--port",      concat(port_),
                                    "--save",       "",       "--dir",     folder_.path()};
   command.insert(command.end(), flags_.begin(), flags_.end());
-  process_.emplace(command);
+  process_.reset();
+  process_ = std::make_unique<cli::Process>(command);
   eventually([this] { return !process_->is_running() || contains(process_->output(), "Ready to accept"); });
   return process_->is_running();
 }
@@ -98,7 +99,7 @@ Server::Server(std::vector<std::string> flags, std::vector<std::string> variable
     flags.insert(flags.end(), {"--socket", folder_ / "s"});
   flags.insert(flags.begin(), {program_path("whittle"), "serve"});
   variables.push_back("WHITTLE_CACHE_DIR=" + (folder_ / "cache"));
-  process_.emplace(flags, variables);
+  process_ = std::make_unique<cli::Process>(flags, variables);
   eventually([this] { return !process_->is_running() || process_->output().ends_with('\n'); });
   address_ = trim(after(process_->output(), "listening on "));
   if (address_.empty()) throw std::runtime_error("whittle serve does not start: " + process_->errors());

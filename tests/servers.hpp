@@ -1,7 +1,7 @@
 #pragma once
 
+#include <memory>
 #include <nlohmann/json.hpp>
-#include <optional>
 
 #include "cache/redis_client.hpp"
 #include "helpers.hpp"
@@ -44,7 +44,7 @@ class RedisServer {
   ScratchFolder folder_;
   std::vector<std::string> flags_;
   int port_ = 0;
-  std::optional<cli::Process> process_;
+  std::unique_ptr<cli::Process> process_;
 };
 
 /// `whittle serve` with a disk cache of its own, and without flags, a socket.
@@ -67,7 +67,7 @@ class Server {
 
  private:
   ScratchFolder folder_;
-  std::optional<cli::Process> process_;
+  std::unique_ptr<cli::Process> process_;
   std::string address_;
 };
 

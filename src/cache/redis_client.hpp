@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-struct redisContext;
+struct redisContext;  // NOLINT(readability-identifier-naming): hiredis's
 
 namespace whittle::cache {
 

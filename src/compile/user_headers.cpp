@@ -56,7 +56,8 @@ void add_defined_names(std::string_view text, std::vector<std::string>& names) {
   for (slice::Lexeme first = lexer.next(); !first.at_end(); first = lexer.next()) {
     const std::vector<slice::Lexeme> words = lexer.rest_of_line();
     if (!first.starts_directive() || words.size() < 3 || words[0].text != "define") continue;
-    const std::string_view value(words[2].text.data(), words.back().text.data() + words.back().text.size());
+    const size_t begin = lexer.offset_of(words[2]);
+    const std::string_view value = text.substr(begin, lexer.offset_of(words.back()) + words.back().text.size() - begin);
     if (value.size() > 2 && (value.starts_with('"') || value.starts_with('<')))
       names.emplace_back(value.substr(1, value.size() - 2));
   }

@@ -17,7 +17,7 @@ class Compiler::State {
  public:
   explicit State(const CompilerOptions& options) : pipeline(options), pool(pipeline, options.workers) {
     if (const std::string server = setting(options.server, "WHITTLE_SERVER"); !server.empty())
-      client.emplace(server, options);
+      client = std::make_unique<service::Client>(server, options);
   }
 
   /// Calls `work(job, workshop)` with NVRTC loaded.
@@ -30,7 +30,7 @@ class Compiler::State {
   }
 
   compile::Pipeline pipeline;
-  std::optional<service::Client> client;
+  std::unique_ptr<service::Client> client;
   workers::Pool pool;  ///< Last, since its tasks use the others to the end.
 };
 

@@ -66,7 +66,7 @@ HttpResponse exchange(const Address& address, HttpRequest request, const std::fu
   if (error) throw std::runtime_error(error.message());
   // Even if writing fails, there may be an answer: a server refuses a request without reading all of it.
   http::async_write(socket, message, finish);
-  wait(Clock::time_point::max());
+  std::ignore = wait(Clock::time_point::max());
   http::async_read(socket, buffer, parser, finish);
   if (const error_code failed = wait(Clock::time_point::max())) throw std::runtime_error(failed.message());
 

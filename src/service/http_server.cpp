@@ -80,7 +80,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
       const auto self = weak.lock();
       error_code ignored;
       if (self && !cancelled && self->timer_.expiry() <= std::chrono::steady_clock::now())
-        self->socket_.cancel(ignored);
+        std::ignore = self->socket_.cancel(ignored);
     });
   }
 
@@ -91,7 +91,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void read_head() {
     if (lane_.is_stopping) return;
-    parser_.emplace();
+    parser_ = std::make_unique<http::request_parser<http::string_body>>();
     parser_->header_limit(static_cast<uint32_t>(shared_.limits.head_bytes));
     parser_->body_limit(shared_.limits.body_bytes);
     buffer_.reserve(shared_.limits.head_bytes);
@@ -171,7 +171,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// Closing with unread input would reset the connection, and could take the response with it.
   void linger(const error_code& error) {
     error_code ignored;
-    socket_.shutdown(Protocol::socket::shutdown_send, ignored);
+    std::ignore = socket_.shutdown(Protocol::socket::shutdown_send, ignored);
     set_deadline(std::chrono::milliseconds(500));
     discard(error);
   }
@@ -184,7 +184,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void close() {
     error_code ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
   }
 
   Protocol::socket socket_;
@@ -192,7 +192,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Shared& shared_;
   asio::steady_timer timer_{lane_.context};
   boost::beast::flat_buffer buffer_{4 * shared_.limits.head_bytes};
-  std::optional<http::request_parser<http::string_body>> parser_;
+  std::unique_ptr<http::request_parser<http::string_body>> parser_;
   HttpRequest request_;
   http::response<http::string_body> response_;
   size_t reserved_ = 0;
@@ -218,6 +218,7 @@ class HttpServer::State {
     lanes_.resize(threads);
     std::atomic<unsigned> running = threads;
     std::vector<std::jthread> runners;
+    runners.reserve(threads);
     for (Lane& lane : lanes_) {
       runners.emplace_back([this, &lane, &running] {
         lane.context.run();
@@ -251,7 +252,7 @@ class HttpServer::State {
     // A socket that refuses is left over from a server that was killed.
     if (const auto stamp = stamp_of(address_.socket); stamp && S_ISSOCK(stamp->mode)) {
       error_code error;
-      asio::local::stream_protocol::socket(context_).connect(endpoint, error);
+      std::ignore = asio::local::stream_protocol::socket(context_).connect(endpoint, error);
       if (error == asio::error::connection_refused) ::unlink(address_.socket.c_str());
     }
     acceptor_.open(endpoint.protocol());

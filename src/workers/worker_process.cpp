@@ -69,7 +69,7 @@ void WorkerProcess::spawn(const std::string& program) {
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw Error(ErrorKind::environment, "cannot start a worker: " + std::generic_category().message(errno));
   }
-  channel_.emplace(ends[0]);
+  channel_ = std::make_unique<Channel>(ends[0]);
   const Channel childs_end(ends[1]);
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);

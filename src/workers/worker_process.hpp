@@ -32,7 +32,7 @@ class WorkerProcess {
   compile::Pipeline& pipeline_;
   const WorkerOptions& options_;
   pid_t pid_ = -1;
-  std::optional<Channel> channel_;
+  std::unique_ptr<Channel> channel_;
 };
 
 }  // namespace whittle::workers

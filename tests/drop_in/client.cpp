@@ -9,7 +9,7 @@
 #ifdef LINKS_NVRTC
 #define NVRTC(name) name
 #else
-#define NVRTC(name) reinterpret_cast<decltype(::name)*>(::dlsym(library, #name))
+#define NVRTC(name) (reinterpret_cast<decltype(::name)*>(::dlsym(library, #name)))
 #endif
 
 int main(int argc, char** argv) {

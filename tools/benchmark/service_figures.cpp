@@ -41,6 +41,7 @@ double seconds_each(unsigned threads, size_t count, const std::function<void(siz
   const Stopwatch stopwatch;
   std::atomic<size_t> next = 0;
   std::vector<std::future<void>> runners;
+  runners.reserve(threads);
   for (unsigned i = 0; i < threads; ++i) {
     runners.push_back(std::async(std::launch::async, [&] {
       for (size_t index = 0; (index = next++) < count;) work(index);

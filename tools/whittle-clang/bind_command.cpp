@@ -42,8 +42,11 @@ std::string namespace_for(const BindCommand& command, const HostTypes& types, co
     std::string text = types.includes() + "int main();\nint whittle, linux, unix;\n";
     for (const char* header : {"errno", "fcntl", "math", "signal", "stdio", "stdlib", "string", "time", "unistd"})
       text += concat("#include <", header, ".h>\n");
-    const bool is_free =
-        is_identifier(name, context) && !parse_plain(concat(text, "namespace ", name, " {}\n"))->has_errors();
+    const std::unique_ptr<Ast> probe = parse_plain(concat(text, "namespace ", name, " {}\n"));
+    // Clang itself lets a namespace pass beside overloaded functions.
+    const auto namesakes = probe->context().getTranslationUnitDecl()->lookup(&probe->context().Idents.get(name));
+    const bool is_free = is_identifier(name, context) && !probe->has_errors() &&
+                         std::ranges::all_of(namesakes, llvm::IsaPred<clang::NamespaceDecl>);
     return is_free ? name : "kernels_" + name;
   }
   for (std::string_view rest = command.name_space;; rest = after(rest, "::")) {

@@ -154,8 +154,8 @@ slice::Slice Family::reach(const std::vector<bool>& never_chosen) const {
 std::string Family::header_for(const slice::Slice& slice) const {
   // The sources keep their own namespaces and pragmas.
   slice::Unit headers = unit();
-  for (size_t id = 0; id < headers.pieces.size(); ++id) {
-    if (headers.pieces[id].origin == slice::Origin::main) headers.pieces[id].form = slice::Form::name_expression;
+  for (slice::Piece& piece : headers.pieces) {
+    if (piece.origin == slice::Origin::main) piece.form = slice::Form::name_expression;  // Which has no text.
   }
   slice::Locator locator(headers);
   std::erase_if(headers.lasting_pragmas, [&](slice::TextSpan pragma) {

@@ -53,7 +53,9 @@ Json list_needless(const Family& family, const slice::Slice& exact, size_t top) 
     }
   }
   std::vector<std::pair<std::string, Charge>> ranked(charges.begin(), charges.end());
-  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second.tokens; });
+  std::ranges::sort(ranked, [](const auto& a, const auto& b) {
+    return std::tie(b.second.tokens, a.first) < std::tie(a.second.tokens, b.first);
+  });
   ranked.resize(std::min(ranked.size(), top));
   Json list = Json::array();
   for (const auto& [name, charge] : ranked)

@@ -84,11 +84,11 @@ Outcome build(const Task& task, compile::Pipeline& pipeline) {
     prepare(greeting, pipeline);
     return std::string();
   });
-  while (is_ready) {
+  if (!is_ready) std::_Exit(1);
+  for (;;) {
     const auto task = body_of<Task>(channel.receive());
     answer(Say::done, [&] { return encode(build(task, pipeline)); });
   }
-  std::_Exit(1);
 }
 
 }  // namespace
