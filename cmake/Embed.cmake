@@ -17,7 +17,7 @@ ${table}  };
 if(HASHED)
   set(hashes "${table}")
   foreach(folder IN LISTS HASHED)
-    file(GLOB sources "${folder}/*")
+    file(GLOB_RECURSE sources "${folder}/*")
     foreach(source IN LISTS sources)
       file(SHA256 "${source}" hash)
       string(APPEND hashes "${hash}")

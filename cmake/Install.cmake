@@ -3,33 +3,38 @@ include(CMakePackageConfigHelpers)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/whittle")
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME whittle)
 
-# A file of exports each, since the static library needs other packages, and whittle-clang is a package of its own.
+# Each target has a file of exports, since the static library needs other packages, and whittle-clang is a package of its own.
 function(whittle_install name target component)
   install(TARGETS ${target} EXPORT ${name} COMPONENT ${component})
   install(EXPORT ${name} NAMESPACE whittle:: DESTINATION ${package_folder} COMPONENT ${component})
 endfunction()
 whittle_install(whittle-shared whittle_shared whittle)
+whittle_install(whittle-core whittle_core_shared whittle)
 whittle_install(whittle-static whittle_static whittle)
-install(TARGETS whittle-worker DESTINATION ${companions_folder})
+install(TARGETS whittle-worker DESTINATION ${helpers_folder})
 install(DIRECTORY include/whittle TYPE INCLUDE)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(WHITTLE_BUILD_TOOLS)
   install(TARGETS whittle_cli)
-  install(TARGETS whittle-nvrtc DESTINATION ${companions_folder})
+  install(TARGETS whittle-nvrtc DESTINATION ${helpers_folder})
 endif()
 if(TARGET whittle-clang)
   whittle_install(whittle-clang whittle-clang clang)
 endif()
 
 configure_package_config_file(cmake/whittle-config.cmake.in whittle-config.cmake INSTALL_DESTINATION ${package_folder}
-                              PATH_VARS companions_folder)
+                              PATH_VARS helpers_folder)
 write_basic_package_version_file(whittle-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/whittle-config.cmake ${PROJECT_BINARY_DIR}/whittle-config-version.cmake
-              cmake/FindCudaHeaders.cmake cmake/FindHiredis.cmake cmake/WhittleKernels.cmake
+              cmake/FindCudaHeaders.cmake cmake/FindHiredis.cmake cmake/FindNettle.cmake cmake/WhittleKernels.cmake
         DESTINATION ${package_folder})
 
 file(RELATIVE_PATH include_from_lib "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+set(private_libraries ${remote_libraries} -lnettle)
+list(TRANSFORM private_libraries REPLACE "Hiredis::Hiredis" "-lhiredis")
+list(TRANSFORM private_libraries REPLACE "Boost::url" "-lboost_url")
+list(JOIN private_libraries " " private_libraries)
 configure_file(cmake/whittle.pc.in whittle.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/whittle.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
@@ -45,7 +50,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_WHITTLE_PACKAGE_NAME whittle)
-set(CPACK_DEBIAN_WHITTLE_PACKAGE_SUGGESTS "libssl-dev, libhiredis-dev")
+set(CPACK_DEBIAN_WHITTLE_PACKAGE_SUGGESTS "nettle-dev, libhiredis-dev")
 set(CPACK_DEBIAN_CLANG_PACKAGE_NAME whittle-clang)
 set(CPACK_DEBIAN_CLANG_PACKAGE_DEPENDS "whittle (= ${PROJECT_VERSION}), libclang-common-22-dev")
 include(CPack)

@@ -23,32 +23,32 @@ inline constexpr bool kIsSanitized = true;
 inline constexpr bool kIsSanitized = false;
 #endif
 
-/// A path in the checkout.
+/// Returns a path in the checkout.
 std::string source_path(std::string_view relative);
-/// A program of this build.
+/// Returns the path of a program of this build.
 std::string program_path(std::string_view name);
-/// The .cu files of a folder in the checkout, by their paths in it.
+/// Lists the .cu files of a folder in the checkout, by their paths in the checkout.
 std::vector<std::string> kernels_in(std::string_view folder);
-/// Makes its folders too, and writes in place as an editor would. Returns the path.
+/// Makes the file's folders too, and writes in place as an editor would. Returns the path.
 std::string write_file(const std::string& path, std::string_view text);
-/// For the name of a parameterised test.
+/// Returns text that can name a parameterised test.
 std::string as_test_name(std::string_view text);
 
 Finished whittle_cli(std::vector<std::string> arguments, std::vector<std::string> variables = {},
                      const std::string& input = {});
 
-/// Without a disk cache.
+/// Returns a compiler without a disk cache.
 Compiler private_compiler();
-/// PTX for sm_90.
+/// Returns a request for PTX for sm_90.
 Request ptx_request(std::string source);
-/// A kernel `probe` that stores the expression.
+/// Returns the source of a kernel `probe` that stores the expression.
 std::string storing(std::string_view expression, std::string_view before = "");
-/// Whether the PTX has the constant as an operand.
+/// Tells whether the PTX has the constant as an operand.
 bool has_constant(const Image& image, int value);
 
-/// The slice compiles without a fallback and equals stock NVRTC's code, both cold and through the header index.
+/// Succeeds if the slice compiles without a fallback and equals stock NVRTC's code, both cold and through the index.
 ::testing::AssertionResult slices_like_stock(const Request& request);
-/// `work` throws an Error of this kind whose message has the text.
+/// Succeeds if `work` throws an Error of this kind whose message has the text.
 ::testing::AssertionResult fails_with(ErrorKind kind, std::string_view text, const std::function<void()>& work);
 ::testing::AssertionResult has_text(std::string_view whole, std::string_view part);
 
@@ -67,7 +67,24 @@ class ScopedVariable {
   std::string previous_;
 };
 
-/// Skips without a GPU.
+/// Collects Whittle's log while it lives, as lines like "warning: text".
+class CapturedLog {
+ public:
+  explicit CapturedLog(std::optional<LogLevel> threshold = LogLevel::warning) {
+    set_log_sink([this](LogLevel level, std::string_view line) { text_ += concat(to_string(level), ": ", line, "\n"); },
+                 threshold);
+  }
+  CapturedLog(const CapturedLog&) = delete;
+  CapturedLog& operator=(const CapturedLog&) = delete;
+  ~CapturedLog() { set_log_sink({}); }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+/// Tests of this fixture are skipped without a GPU.
 class Gpu : public ::testing::Test {
  protected:
   void SetUp() override;

@@ -13,5 +13,8 @@ endif()
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE whittle::whittle)
 
+add_executable(consumer-core main.cpp)
+target_link_libraries(consumer-core PRIVATE whittle::core)
+
 add_executable(consumer-static main.cpp)
 target_link_libraries(consumer-static PRIVATE whittle::static)

@@ -12,7 +12,7 @@
 #include "whittle/module.hpp"
 #include "whittle/stream.hpp"
 
-// What the headers that `whittle-clang bind` writes are made of.
+// The headers that `whittle-clang bind` writes are built from these types and functions.
 
 namespace whittle {
 
@@ -21,8 +21,8 @@ struct TypeArgument {};
 template <auto V>
 struct ValueArgument {};
 
-/// How device source spells each TypeArgument or ValueArgument, with commas between. `host_prefix` is the namespace,
-/// with its `::`, in which the host has its copies of the source's types.
+/// Returns each TypeArgument or ValueArgument as device source spells it, with commas between. `host_prefix` is the
+/// namespace, with its `::`, in which the host has its copies of the source's types.
 std::string spell_arguments(const std::string& host_prefix, std::initializer_list<const std::type_info*> arguments);
 
 /// Device source that a program carries. Any thread may use it.
@@ -30,13 +30,13 @@ class BoundSource {
  public:
   explicit BoundSource(Request request);
 
-  /// Its `kernels` are the plain ones, and the instantiations that the file's host code launched.
+  /// The request's `kernels` are the plain kernels, and the instantiations that the file's host code launched.
   const Request& request() const;
-  /// Compiles those kernels into the caches, as a program may do ahead, without a GPU.
+  /// Compiles those kernels into the caches. A program may do that ahead of time, without a GPU.
   Image compile(const std::string& arch = {}, const Compiler& compiler = default_compiler()) const;
-  /// The module that those kernels share, and so their global variables.
+  /// Returns the module that those kernels share, and with it their global variables.
   Module module(const Context& context) const;
-  /// One of those kernels, or any other instantiation, which then has a module of its own.
+  /// Returns one of those kernels, or any other instantiation, which then has a module of its own.
   Kernel kernel(const Context& context, const std::string& name) const;
 
  private:

@@ -15,38 +15,38 @@ namespace whittle {
 
 struct CompilerOptions {
   CacheOptions cache{};
-  /// The path of a libnvrtc. Empty means WHITTLE_NVRTC, or else the first one found.
+  /// This is the path of a libnvrtc. If it is empty, WHITTLE_NVRTC is used, or else the first NVRTC that is found.
   std::string nvrtc{};
-  /// Lets a process that has only one thread fork a short-lived child, which makes its first compile over large
-  /// headers faster. The program then sees a SIGCHLD.
+  /// If this is set, a process that has only one thread may fork a short-lived child, which makes its first compile
+  /// over large headers faster. The program then sees a SIGCHLD.
   bool may_fork = false;
   WorkerOptions workers{};
-  /// A `whittle serve` that compiles in this process's place, as unix:PATH or http://HOST:PORT. Empty means
-  /// WHITTLE_SERVER, and "none" means none.
+  /// This names a `whittle serve` that compiles what the caches miss, as unix:PATH or http://HOST:PORT. If it is empty,
+  /// WHITTLE_SERVER does. "none" means that no server is used.
   std::string server{};
-  /// Its bearer token. Empty means WHITTLE_TOKEN.
+  /// This is the server's bearer token. If it is empty, WHITTLE_TOKEN is used.
   std::string server_token{};
 };
 
 /// Relocatable images and files, to be linked into one cubin. Fields are only ever added at the end.
 struct LinkRequest {
-  /// Compiled with -rdc=true. If any is LTO-IR, the link optimises across them.
+  /// These must be compiled with -rdc=true. If any is LTO-IR, the link optimises across them.
   std::vector<Image> images{};
-  /// PTX, cubins, fatbins, objects and archives.
+  /// These may be PTX, cubins, fatbins, objects and archives.
   std::vector<std::string> files{};
-  /// Adds the toolkit's libcudadevrt.a, which a kernel that launches kernels needs.
+  /// This adds the toolkit's libcudadevrt.a, which a kernel that launches kernels needs.
   bool device_runtime = false;
-  /// Empty means that of the first image.
+  /// If this is empty, the target is that of the first image.
   std::string arch{};
-  /// Any other options of nvJitLink.
+  /// These are passed on to nvJitLink.
   std::vector<std::string> options{};
 };
 
 /// The outcome of compiling a request both as asked and with stock headers.
 struct Verification {
-  HeaderMode header_mode = HeaderMode::stock;  ///< The mode that was really held against stock.
-  std::size_t functions = 0;                   ///< How many were compared.
-  std::vector<std::string> differences{};      ///< One line for each function or variable that differs.
+  HeaderMode header_mode = HeaderMode::stock;  ///< This mode was really compared with stock headers.
+  std::size_t functions = 0;                   ///< This many functions were compared.
+  std::vector<std::string> differences{};      ///< Each function or variable that differs has one line.
 };
 
 /// One step in the chain that keeps a declaration.
@@ -54,7 +54,7 @@ struct Cause {
   std::string name{};
   std::string file{};
   int line = 0;
-  std::string reason{};  ///< Completes "kept because ...", and ends by pointing at the next step, if there is one.
+  std::string reason{};  ///< This completes "kept because ...". It ends by pointing at the next step, if there is one.
 };
 
 /// Compiles CUDA C++. It needs no GPU and no driver, and any number of threads may share one.
@@ -63,21 +63,21 @@ class Compiler {
   Compiler();
   explicit Compiler(const CompilerOptions& options);
 
-  /// Throws CompileError where the source does not compile, and Error for anything else.
+  /// Throws CompileError if the source does not compile, and Error for anything else.
   Image compile(const Request& request) const;
   /// Compiles in a worker process. The future throws as compile does. The last copy of a Compiler waits for its work.
   std::future<Image> compile_async(Request request, const Cancellation& cancellation = {}) const;
-  /// One future for each request, in their order, so that one failure costs no other result.
+  /// Returns a future for each request, in their order, so that one failure costs no other result.
   std::vector<std::future<Image>> compile_all(std::vector<Request> requests,
                                               const Cancellation& cancellation = {}) const;
   /// Links with nvJitLink. The result is not cached. Throws as compile does.
   Image link(const LinkRequest& request) const;
   Verification verify(const Request& request) const;
-  /// The slice as one file, which plain NVRTC compiles with the options that its first comment names.
+  /// Returns the slice as one file, which plain NVRTC compiles with the options that its first comment names.
   std::string trim(const Request& request) const;
-  /// For each kept declaration of `name`, the chain from it back to a root. Empty if the slice has none.
+  /// For each kept declaration of `name`, returns the chain that leads from it back to a root.
   std::vector<std::vector<Cause>> why(const Request& request, const std::string& name) const;
-  /// Loads NVRTC, and tries it.
+  /// Loads NVRTC, and tries whether it can be used for slicing.
   ToolkitInfo toolkit() const;
 
  private:

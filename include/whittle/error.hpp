@@ -8,25 +8,25 @@
 
 namespace whittle {
 
-/// Whose fault a failure is.
+/// Says whose fault a failure is.
 enum class ErrorKind {
   compile,      ///< The source does not compile or link.
-  usage,        ///< A wrong argument, or input that cannot be read.
+  usage,        ///< An argument is wrong, or an input cannot be read.
   environment,  ///< The machine lacks a toolkit, a driver or a GPU.
   driver,       ///< A Driver API call failed.
   aborted,      ///< A worker crashed, or the compile passed its deadline or its memory cap.
   cancelled,    ///< The caller gave the compile up.
 };
 
-/// Every failure that Whittle reports.
+/// Whittle reports every failure with this type.
 class Error : public std::runtime_error {
  public:
   Error(ErrorKind kind, const std::string& message, std::string call = {}, int status = 0);
 
   ErrorKind kind() const noexcept { return kind_; }
-  /// The NVIDIA function that failed, or empty.
+  /// Returns the name of the NVIDIA function that failed, or empty text if none did.
   const std::string& call() const noexcept { return call_; }
-  /// What call() returned: an nvrtcResult, nvJitLinkResult or CUresult.
+  /// Returns what that function returned: an nvrtcResult, an nvJitLinkResult or a CUresult.
   int status() const noexcept { return status_; }
 
  private:
@@ -42,7 +42,7 @@ class CompileError : public Error {
 
   const std::string& log() const noexcept { return log_; }
   std::vector<Diagnostic> diagnostics() const { return parse_diagnostics(log_); }
-  /// What to try next.
+  /// The hints say what to try next.
   const std::vector<std::string>& hints() const noexcept { return hints_; }
 
  private:

@@ -12,13 +12,13 @@ namespace whittle {
 class Event {
  public:
   explicit Event(const Context& context);
-  /// Never destroyed by Whittle.
+  /// Whittle never destroys a borrowed event.
   static Event borrow(CUevent handle, const Context& context = Context::current());
 
   CUevent handle() const { return handle_.get(); }
   bool is_done() const;
   void synchronize() const;
-  /// Waits for this event. Both must have been recorded.
+  /// This waits for the event. Both events must have been recorded.
   double seconds_since(const Event& start) const;
 
  private:

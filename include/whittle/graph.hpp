@@ -15,11 +15,11 @@ struct GraphState;
 class Graph {
  public:
   CUgraphExec handle() const;
-  /// The graph that handle() was instantiated from.
+  /// Returns the graph that handle() was instantiated from.
   CUgraph definition() const;
   std::size_t node_count() const;
 
-  /// For Whittle's own use.
+  /// This is for Whittle's own use.
   explicit Graph(std::shared_ptr<const detail::GraphState> state) : state_(std::move(state)) {}
 
  private:

@@ -16,10 +16,10 @@ namespace detail {
 struct ImageData;
 }
 
-/// What ptxas gave a kernel.
+/// The resources that ptxas gave a kernel.
 struct KernelResources {
   int registers = 0;
-  int shared_bytes = 0;  ///< Static shared memory.
+  int shared_bytes = 0;  ///< This counts only static shared memory.
   int stack_bytes = 0;
   int spill_store_bytes = 0;
   int spill_load_bytes = 0;
@@ -27,17 +27,17 @@ struct KernelResources {
 
 enum class ParameterKind { unknown, integer, floating_point, pointer, aggregate };
 
-/// One parameter of a kernel. What cannot be told is empty or unknown.
+/// One parameter of a kernel. A field that cannot be worked out is empty or unknown.
 struct Parameter {
   std::string name{};
-  std::string type{};  ///< With typedefs resolved where possible: "const float*", "unsigned long".
+  std::string type{};  ///< Typedefs are resolved where possible, as in "const float*" or "unsigned long".
   ParameterKind kind = ParameterKind::unknown;
   std::size_t size = 0;
 };
 
 struct KernelInfo {
-  std::string name{};    ///< As it was asked for, or else as C++ spells it.
-  std::string symbol{};  ///< As the driver knows it.
+  std::string name{};    ///< This is the name that it was asked for by, or else its C++ name.
+  std::string symbol{};  ///< The driver knows the kernel by this name.
   std::vector<Parameter> parameters{};
   std::optional<KernelResources> resources{};
 };
@@ -47,21 +47,21 @@ class Image {
  public:
   Image(std::shared_ptr<const detail::ImageData> data, Report report);
 
-  /// The cubin, the LTO-IR or the PTX text. c_str() suits the driver's load calls.
+  /// Returns the cubin, the LTO-IR or the PTX text. Its c_str() suits the driver's load calls.
   const std::string& code() const;
-  /// What code() is. It is PTX, though a cubin was asked for, where the GPU is newer than NVRTC.
+  /// Says what code() is. If the GPU is newer than NVRTC, it is PTX even though a cubin was asked for.
   Emit emit() const;
   const std::string& arch() const;
-  /// The compiler's warnings.
+  /// Returns the compiler's warnings.
   const std::string& log() const;
   std::vector<Diagnostic> diagnostics() const { return parse_diagnostics(log()); }
-  /// The kernels asked for, or without any, all of them.
+  /// Lists the kernels that were asked for, or all of them if none was.
   const std::vector<KernelInfo>& kernels() const;
-  /// The lowered name of a kernel or a name expression. Throws if it has none.
+  /// Returns the lowered name of a kernel or a name expression. Throws if the image has no such name.
   const std::string& symbol(std::string_view name) const;
   const Report& report() const { return report_; }
 
-  /// For Whittle's own use.
+  /// This is for Whittle's own use.
   const std::shared_ptr<const detail::ImageData>& data() const { return data_; }
 
  private:

@@ -10,7 +10,7 @@ namespace whittle {
 /// Compiles one kernel of `source` for the current context and loads it. Repeating the call hits the caches.
 Kernel jit(const std::string& source, const std::string& kernel);
 
-/// The Compiler that jit uses. It has the default options.
+/// Returns the Compiler that jit uses, which has the default options.
 const Compiler& default_compiler();
 
 }  // namespace whittle

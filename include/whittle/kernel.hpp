@@ -21,7 +21,7 @@ struct KernelState;
 
 struct KernelAttributes {
   int registers = 0;
-  int shared_bytes = 0;  ///< Static shared memory.
+  int shared_bytes = 0;  ///< This counts only static shared memory.
   int local_bytes = 0;
   int constant_bytes = 0;
   int max_threads_per_block = 0;
@@ -39,7 +39,7 @@ class Kernel {
   /// `context` is the one that the function was loaded in.
   static Kernel borrow(CUfunction handle, const Context& context = Context::current());
 #ifdef CUDART_VERSION
-  /// A `__global__` function that nvcc compiled into this program, on the runtime's current device.
+  /// Takes a `__global__` function that nvcc compiled into this program, on the runtime's current device.
   template <class... Parameters>
   static Kernel from_global(void (*function)(Parameters...)) {
     cudaFunction_t handle = nullptr;
@@ -56,9 +56,9 @@ class Kernel {
   const std::string& symbol() const;
   const Context& context() const;
   Module module() const;
-  /// Empty where nothing is known of them, and then launches are not checked.
+  /// This is empty if nothing is known of the parameters. Launches are then not checked.
   const std::optional<std::vector<Parameter>>& parameters() const;
-  /// Such as "saxpy(float a, float* y)".
+  /// Returns text such as "saxpy(float a, float* y)".
   std::string signature() const;
 
   KernelAttributes attributes() const;
@@ -74,7 +74,7 @@ class Kernel {
     return TypedKernel<Parameters...>(*this);
   }
 
-  /// For Whittle's own use.
+  /// This is for Whittle's own use.
   explicit Kernel(std::shared_ptr<detail::KernelState> state) : state_(std::move(state)) {}
   detail::KernelState& state() const { return *state_; }
 

@@ -34,9 +34,9 @@ struct Dim3 {
 struct LaunchConfig {
   Dim3 grid{};
   Dim3 block{};
-  /// Dynamic shared memory. Whittle opts in to more than 48 KiB by itself.
+  /// This is the dynamic shared memory. Whittle opts in to more than 48 KiB by itself.
   std::size_t shared_bytes = 0;
-  /// Blocks in a cluster. 0 leaves it to the kernel.
+  /// This is the number of blocks in a cluster. 0 leaves it to the kernel.
   Dim3 cluster{0};
   bool cooperative = false;
   /// The kernel may start before the previous one in the stream ends (programmatic dependent launch).
@@ -48,9 +48,9 @@ struct Argument {
   const void* data = nullptr;
   std::size_t size = 0;
   ParameterKind kind = ParameterKind::unknown;
-  bool may_be_address = false;  ///< A CUdeviceptr, which C++ sees as an integer.
+  bool may_be_address = false;  ///< The argument may be a CUdeviceptr, which C++ sees as an integer.
 
-  /// What an argument of this type is, without a value.
+  /// Describes an argument of this type, without a value.
   template <class T>
   static constexpr Argument of_type() {
     if constexpr (std::is_same_v<T, DeviceMemory> || std::is_pointer_v<T> || std::is_null_pointer_v<T>) {

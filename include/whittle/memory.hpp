@@ -15,25 +15,25 @@ namespace whittle {
 /// Its copies to and from the host wait for every stream that is not `non_blocking`.
 class DeviceMemory {
  public:
-  /// Not initialised.
+  /// The memory is not initialised.
   DeviceMemory(const Context& context, std::size_t bytes);
   template <class T>
   DeviceMemory(const Context& context, const std::vector<T>& values)
       : DeviceMemory(context, values.size() * sizeof(T)) {
     upload(values);
   }
-  /// Never freed by Whittle.
+  /// Whittle never frees borrowed memory.
   static DeviceMemory borrow(const Context& context, CUdeviceptr address, std::size_t bytes);
 
   const CUdeviceptr& handle() const { return address_; }
-  /// In bytes.
+  /// The size is in bytes.
   std::size_t size() const { return size_; }
   const Context& context() const { return context_; }
   template <class T>
   T* as() const {
     return reinterpret_cast<T*>(address_);  // NOLINT(performance-no-int-to-ptr)
   }
-  /// A part that keeps the whole alive.
+  /// Returns a part of the memory, which keeps the whole alive.
   DeviceMemory slice(std::size_t offset, std::size_t bytes) const;
 
   void upload(const void* source, std::size_t bytes) const;

@@ -19,19 +19,21 @@ struct ModuleState;
 /// Code that is loaded in a context.
 class Module {
  public:
-  /// Never unloaded by Whittle.
+  /// Whittle never unloads a borrowed module.
   static Module borrow(CUmodule handle, const Context& context = Context::current());
 
   CUmodule handle() const;
   const Context& context() const;
-  /// By the name that it was asked for with, its C++ name or its symbol. The error suggests the nearest names.
+  /// Finds a kernel by the name that it was asked for by, its C++ name or its symbol. If there is none, the error
+  /// suggests the nearest names.
   Kernel kernel(std::string_view name) const;
   /// For a cubin, a fatbin or a borrowed module, this needs a driver for CUDA 12.4 or later.
   std::vector<Kernel> kernels() const;
-  /// A `__device__` or `__constant__` variable, such as "table" or "ns::table". It keeps the module alive.
+  /// Finds a `__device__` or `__constant__` variable, such as "table" or "ns::table". The result keeps the module
+  /// alive.
   DeviceMemory global(std::string_view name) const;
 
-  /// For Whittle's own use.
+  /// This is for Whittle's own use.
   explicit Module(std::shared_ptr<detail::ModuleState> state) : state_(std::move(state)) {}
 
  private:

@@ -9,42 +9,42 @@
 
 namespace whittle {
 
-/// Where a result came from.
+/// Says where a result came from.
 enum class CacheOutcome { miss, memory, disk, shared };
 
 std::string_view to_string(CacheOutcome outcome);
 
-/// Which process compiled. A hit in the caller's own caches counts as the caller.
+/// Says which process compiled. A hit in the caller's own caches counts as the caller.
 enum class Site { caller, worker, server };
 
 std::string_view to_string(Site site);
 
 /// A stretch of a compile's time.
 struct Phase {
-  /// "cache", "load", "preprocess", "slice", "front end", "optimizer", "ptxas", "nvrtc" or "index".
+  /// The name is "cache", "load", "preprocess", "slice", "front end", "optimizer", "ptxas", "nvrtc" or "index".
   std::string name{};
-  double start = 0;  ///< Seconds since the compile began.
+  double start = 0;  ///< This is in seconds since the compile began.
   double seconds = 0;
   bool in_background = false;  ///< It ran on another thread, beside the other phases.
 };
 
-/// How much of one file NVRTC had to parse.
+/// Says how much of one file NVRTC had to parse.
 struct FileTokens {
   std::string file{};
-  std::size_t before = 0;  ///< After preprocessing.
-  std::size_t after = 0;   ///< In the slice.
+  std::size_t before = 0;  ///< The file had this many tokens after preprocessing.
+  std::size_t after = 0;   ///< The slice kept this many of them.
 };
 
-/// How one call to Compiler::compile went.
+/// Says how one call to Compiler::compile went.
 struct Report {
-  HeaderMode header_mode = HeaderMode::stock;  ///< The mode that made the code.
-  std::string fallback_reason{};               ///< Why that is not the mode asked for.
-  bool lenient = false;  ///< Stock NVRTC rejects the source: host code was left out, or headers stood in for.
+  HeaderMode header_mode = HeaderMode::stock;  ///< This mode made the code.
+  std::string fallback_reason{};               ///< This says why that is not the mode that was asked for.
+  bool lenient = false;  ///< Stock NVRTC rejects the source, so host code was left out or stand-in headers were used.
   CacheOutcome cache = CacheOutcome::miss;
   bool reused_index = false;  ///< A stored header index spared preprocessing the includes.
   double seconds = 0;
   std::vector<Phase> phases{};
-  std::vector<FileTokens> tokens{};  ///< Empty unless this call sliced.
+  std::vector<FileTokens> tokens{};  ///< This is empty unless this call sliced.
   Site site = Site::caller;
 };
 

@@ -9,38 +9,40 @@ namespace whittle {
 
 enum class Emit { cubin, ptx, ltoir };
 
-/// What NVRTC is given to parse.
+/// Says what NVRTC is given to parse.
 enum class HeaderMode {
-  sliced,   ///< The reachable part of its built-in header and of every included one.
-  minimal,  ///< Whittle's small intrinsics.h in place of the built-in header.
-  stock,    ///< Everything, as without Whittle.
-  exact,    ///< Request::exact_header in place of the built-in header and the includes.
+  sliced,   ///< It gets the reachable part of its built-in header and of every included one.
+  minimal,  ///< It gets Whittle's small intrinsics.h in place of the built-in header.
+  stock,    ///< It gets everything, as it would without Whittle.
+  exact,    ///< It gets Request::exact_header in place of the built-in header and the includes.
 };
 
-/// One compile. Fields are only ever added at the end.
+/// Describes one compile. Fields are only ever added at the end.
 struct Request {
-  /// The source text. Where it is empty, `file` is read.
+  /// This is the source text. If it is empty, `file` is read.
   std::string source{};
-  /// The source's name in diagnostics. `#include "..."` looks in its folder first.
+  /// This is the source's name in diagnostics. `#include "..."` looks in its folder first.
   std::string file{};
-  /// Kernels to compile, such as "scale<float>". If any is named, the others are left out.
+  /// These name the kernels to compile, such as "scale<float>". If any is named, the others are left out.
   std::vector<std::string> kernels{};
-  /// More name expressions to lower, such as "&ns::table". They leave nothing out.
+  /// These are more name expressions to lower, such as "&ns::table". They leave nothing out.
   std::vector<std::string> names{};
-  /// "sm_90", "sm_90a", "compute_80". Empty means the first GPU's, or sm_75 without a GPU.
+  /// This is a target such as "sm_90", "sm_90a" or "compute_80". If it is empty, the first GPU's is used, or sm_75
+  /// without a GPU.
   std::string arch{};
   Emit emit = Emit::cubin;
   HeaderMode header_mode = HeaderMode::sliced;
-  /// In-memory headers, from the name in the #include to the text.
+  /// This maps a name in an #include to the text of an in-memory header.
   std::map<std::string, std::string> headers{};
   std::vector<std::string> include_dirs{};
-  /// "NAME" or "NAME=VALUE".
+  /// Each is "NAME" or "NAME=VALUE".
   std::vector<std::string> defines{};
-  /// Any other options of NVRTC.
+  /// These are any other options of NVRTC.
   std::vector<std::string> options{};
-  /// Rejects host code and standard headers, as NVRTC does, where sliced mode would leave out and stand in for them.
+  /// If this is set, host code and standard headers are rejected, as NVRTC rejects them. Otherwise sliced mode leaves
+  /// the first out and stands in for the second.
   bool strict = false;
-  /// The path of a header that `whittle-clang trim` made for this source. Naming one selects HeaderMode::exact.
+  /// This is the path of a header that `whittle-clang trim` made for this source. Naming one selects HeaderMode::exact.
   std::string exact_header{};
 };
 

@@ -28,7 +28,7 @@ struct Exactly {
 
 struct StreamOptions {
   Tracking tracking = Tracking::sampled;
-  bool non_blocking = false;  ///< Does not wait for the default stream, nor that for it.
+  bool non_blocking = false;  ///< If this is set, the stream and the default stream do not wait for each other.
   int priority = 0;
 };
 
@@ -36,13 +36,13 @@ struct StreamOptions {
 class Stream {
  public:
   explicit Stream(const Context& context, const StreamOptions& options = {});
-  /// Never destroyed by Whittle. A default stream is that of Context::current().
+  /// Whittle never destroys a borrowed stream. A default stream is taken to be that of Context::current().
   static Stream borrow(CUstream handle, Tracking tracking = Tracking::sampled);
 
   CUstream handle() const;
   const Context& context() const;
 
-  /// Throws a usage Error where the arguments do not fit the kernel. Blocks while the queue is full.
+  /// Throws a usage Error if the arguments do not fit the kernel. Blocks while the queue is full.
   template <class... Arguments>
   void launch(const Kernel& kernel, const LaunchConfig& config, const Arguments&... arguments) const {
     submit_values(kernel, config, Submit::checked, arguments...);
@@ -52,11 +52,11 @@ class Stream {
               const typename detail::Exactly<Parameters>::Type&... arguments) const {
     submit_values(kernel.kernel(), config, Submit::typed, arguments...);
   }
-  /// For arguments that are known only at run time.
+  /// This overload is for arguments that are known only at run time.
   void launch(const Kernel& kernel, const LaunchConfig& config, const std::vector<Argument>& arguments) const;
   void launch(const Graph& graph) const;
 
-  /// Like launch, but returns false rather than risk blocking.
+  /// These work like launch, but return false rather than risk blocking.
   template <class... Arguments>
   [[nodiscard]] bool try_launch(const Kernel& kernel, const LaunchConfig& config, const Arguments&... arguments) const {
     return submit_values(kernel, config, Submit::checked_if_free, arguments...);
@@ -77,9 +77,10 @@ class Stream {
   /// Records what `work` submits to this stream, in place of running it.
   Graph capture(const std::function<void()>& work) const;
 
-  /// Never blocks. `capacity` and `free` are for launches with this many bytes of parameters, or like the last one.
+  /// This never blocks. `capacity` and `free` are for launches with this many bytes of parameters, or by default for
+  /// launches like the last one.
   QueueState queue(std::optional<std::size_t> parameter_bytes = std::nullopt) const;
-  /// Sleeps until fewer than `depth` operations are pending. False if `timeout` came first.
+  /// Sleeps until fewer than `depth` operations are pending. Returns false if `timeout` came first.
   bool wait_below(std::uint64_t depth, std::optional<std::chrono::nanoseconds> timeout = std::nullopt) const;
   /// Tells the stream of operations that were just submitted through handle().
   void account(std::uint64_t operations, std::size_t parameter_bytes_each = 0) const;

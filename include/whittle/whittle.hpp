@@ -12,6 +12,7 @@
 #include "whittle/jit.hpp"
 #include "whittle/kernel.hpp"
 #include "whittle/launch.hpp"
+#include "whittle/log.hpp"
 #include "whittle/memory.hpp"
 #include "whittle/module.hpp"
 #include "whittle/queue.hpp"

@@ -8,16 +8,17 @@
 
 namespace whittle {
 
-/// The processes behind Compiler::compile_async. They start on demand. Fields are only ever added at the end.
+/// Sets up the processes behind Compiler::compile_async, which start on demand. Fields are only ever added at the end.
 struct WorkerOptions {
-  /// 0 means one for each processor that this process may use.
+  /// 0 means one worker for each processor that this process may use.
   unsigned count = 0;
-  /// For one compile, from when a worker takes it.
+  /// One compile may take this long, counted from when a worker takes it.
   std::chrono::milliseconds deadline = std::chrono::minutes(5);
-  /// The resident memory of one worker.
+  /// This caps the resident memory of one worker.
   std::uint64_t memory_bytes = std::uint64_t{4} << 30U;
-  /// The path of whittle-worker. Empty means WHITTLE_WORKER, or else the one that was built or installed with this
-  /// library. Where it cannot start, threads serve, which no deadline, cap or cancellation can interrupt.
+  /// This is the path of whittle-worker. If it is empty, WHITTLE_WORKER is used, or else the worker that was built or
+  /// installed with this library. If that cannot start, threads compile, and no deadline, cap or cancellation can
+  /// interrupt them.
   std::string program{};
 };
 

@@ -1,46 +1,51 @@
 #include "cache/cache.hpp"
 
-#include <filesystem>
-#include <thread>
-
-#include "cache/settings.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
 namespace whittle::cache {
+namespace {
+
+/// Releases a key that the caller has claimed in a table.
+class ProcessLock final : public KeyLock {
+ public:
+  ProcessLock(ClaimTable<>& table, const Digest& key) : table_(table), key_(key) {}
+  ~ProcessLock() override { table_.release(key_); }
+
+ private:
+  ClaimTable<>& table_;
+  Digest key_;
+};
+
+/// A raw entry needs a memory key of its own, since its decoded value may be in memory under the entry's key.
+Digest memory_key_of_entry(const Digest& key) { return Hasher().add("entry").add(key).finish(); }
+
+template <class Value>
+Cached<Value> without_dependencies(Value value) {
+  return {std::make_shared<Value>(std::move(value)), std::make_shared<Dependencies>()};
+}
+
+}  // namespace
 
 Cache::Cache(const CacheOptions& options)
-    : memory_(options.memory_bytes, !options.assume_headers_unchanged), longest_wait_(options.longest_wait) {
-  if (options.use_disk) open_folders(options);
-  if (const std::string address = shared_address_for(options); !address.empty()) {
-    shared_ = std::make_unique<RedisStore>(RedisAddress::parse(address), options, disk_);
-  }
+    : memory_(options.memory_bytes, !options.assume_headers_unchanged), stores_(open_stores(options)) {
+  if (!stores_.disk_problem.empty()) report_disk_problem(stores_.disk_problem);
 }
 
 Cache::Cache(uint64_t memory_bytes, std::unique_ptr<Store> store) : memory_(memory_bytes, true) {
-  stores_.push_back(std::move(store));
+  stores_.in_search_order.push_back(std::move(store));
 }
 
-void Cache::open_folders(const CacheOptions& options) {
-  try {
-    if (const std::string folder = folder_for(options); folder.empty()) {
-      warn_once("HOME is not set");
-    } else {
-      // Absolute, so that the cache stays put when the program changes its working folder.
-      auto disk = std::make_unique<DiskStore>(std::filesystem::absolute(folder), disk_bytes_for(options));
-      disk_ = disk.get();
-      stores_.push_back(std::move(disk));
-    }
-  } catch (const std::system_error& error) {
-    warn_once(error.what());
+std::vector<Store*> Cache::stores_within(Reach reach) const {
+  std::vector<Store*> stores;
+  for (const auto& store : stores_.in_search_order) {
+    if (store->reach() <= reach) stores.push_back(store.get());
   }
-  for (const std::string& folder : read_only_folders_for(options)) {
-    stores_.push_back(std::make_unique<ReadOnlyStore>(folder));
-  }
+  return stores;
 }
 
-void Cache::warn_once(std::string_view problem) {
-  if (warned_.exchange(true)) return;
+void Cache::report_disk_problem(std::string_view problem) {
+  if (has_disk_problem_.exchange(true)) return;
   log_warning(concat("results are not kept on disk: ", problem, "; set WHITTLE_CACHE_DIR to a folder of your own"));
 }
 
@@ -48,116 +53,93 @@ void Cache::put(Store& store, const Entry& entry) {
   try {
     store.put(entry);
   } catch (const std::system_error& error) {
-    warn_once(error.what());
+    report_disk_problem(error.what());
   }
 }
 
-std::optional<Cache::Hit> Cache::find(const Digest& key, const Place& place) {
-  for (const auto& store : stores_) {
-    Manifest manifest = Manifest::from(store->get(key));
-    for (Variant& variant : manifest.variants) {
-      const auto new_stamps = variant.dependencies.check(place);
-      std::optional<Entry> entry = new_stamps ? store->get(variant.payload) : std::nullopt;
-      if (!new_stamps || !entry) continue;
-      if (!new_stamps->empty()) {
-        variant.dependencies = variant.dependencies.with_stamps(*new_stamps);
-        put(*store, manifest.to_entry(key));
-      }
-      return Hit{std::move(*entry), std::move(variant.dependencies), store->outcome()};
+std::optional<Cache::Hit> Cache::find(const Digest& key, const SourcePaths& paths, Reach reach) {
+  for (Store* store : stores_within(reach)) {
+    if (std::optional<Hit> hit = find_in(*store, key, paths)) return hit;
+  }
+  return std::nullopt;
+}
+
+std::optional<Cache::Hit> Cache::find_in(Store& store, const Digest& key, const SourcePaths& paths) {
+  Manifest manifest = Manifest::from(store.get(key));
+  for (Variant& variant : manifest.variants) {
+    const std::optional<std::vector<NewStamp>> new_stamps = variant.dependencies.check(paths);
+    if (!new_stamps) continue;
+    std::optional<Entry> entry = store.get(variant.payload);
+    if (!entry) continue;
+    variant.dependencies.update_stamps(*new_stamps);
+    if (store.reach() == Reach::fleet) {
+      for (Store* local : stores_within(Reach::machine)) add_variant(*local, key, *entry, variant.dependencies);
+    } else if (!new_stamps->empty()) {
+      put(store, manifest.to_entry(key));  // The new stamps spare the next hit from reading those files again.
     }
+    return Hit{std::move(*entry), std::move(variant.dependencies), store.outcome()};
   }
   return std::nullopt;
 }
 
-std::optional<Cache::Hit> Cache::find_shared(const Digest& key, const Place& place) {
-  if (!shared_) return std::nullopt;
-  for (const Variant& variant : Manifest::from(shared_->get(key)).variants) {
-    const auto stamps = variant.dependencies.check(place);
-    std::optional<Entry> entry = stamps ? shared_->get(variant.payload) : std::nullopt;
-    if (!stamps || !entry) continue;
-    Hit hit{std::move(*entry), variant.dependencies.with_stamps(*stamps), shared_->outcome()};
-    for (const auto& store : stores_) add_variant(*store, key, hit.entry, hit.dependencies);
-    return hit;
-  }
-  return std::nullopt;
-}
-
-void Cache::add_variant(Store& store, const Digest& key, const Entry& entry, Dependencies dependencies) {
+void Cache::add_variant(Store& store, const Digest& key, const Entry& entry, const Dependencies& dependencies) {
   put(store, entry);
   Manifest manifest = Manifest::from(store.get(key));
-  manifest.add({std::move(dependencies), entry.key()});
+  manifest.add({store.reach() == Reach::fleet ? dependencies.without_stamps() : dependencies, entry.key()});
   put(store, manifest.to_entry(key));
 }
 
-void Cache::insert(const Digest& key, EntryKind kind, std::string_view payload, const Dependencies& dependencies) {
+void Cache::insert(const Digest& key, EntryKind kind, std::string_view payload, const Dependencies& dependencies,
+                   Reach reach) {
   const Entry entry(kind, Hasher().add(key).add(dependencies.digest()).finish(), payload);
-  for (const auto& store : stores_) add_variant(*store, key, entry, dependencies);
-  if (shared_ && kind == EntryKind::image) add_variant(*shared_, key, entry, dependencies.without_stamps());
+  for (Store* store : stores_within(reach)) add_variant(*store, key, entry, dependencies);
 }
 
-std::optional<Entry> Cache::find_entry(const Digest& key) {
-  if (const auto remembered = memory_.find<Entry>(Hasher().add("entry").add(key).finish())) return *remembered.value;
-  for (const auto& store : stores_) {
+std::unique_ptr<KeyLock> Cache::try_lock(Store& store, const Digest& key) {
+  try {
+    return store.try_lock(key);
+  } catch (const std::system_error& error) {
+    report_disk_problem(error.what());
+    return std::make_unique<KeyLock>();
+  }
+}
+
+Claim Cache::claim(const Digest& key, Reach reach, std::chrono::milliseconds longest_wait,
+                   const std::function<bool()>& is_done) {
+  std::vector<Claim::TryLock> layers{
+      [&] { return claimed_keys_.try_claim(key) ? std::make_unique<ProcessLock>(claimed_keys_, key) : nullptr; }};
+  for (Store* store : stores_within(reach)) layers.emplace_back([this, store, &key] { return try_lock(*store, key); });
+  return {layers, longest_wait, is_done};
+}
+
+std::optional<Entry> Cache::get_on_this_machine(const Digest& key) const {
+  for (Store* store : stores_within(Reach::machine)) {
     if (std::optional<Entry> entry = store->get(key)) return entry;
   }
   return std::nullopt;
 }
 
-void Cache::insert_entry(const Entry& entry) {
-  if (disk_ != nullptr) put(*disk_, entry);
-  if (disk_ != nullptr && !warned_) return;
-  memory_.insert<Entry>(Hasher().add("entry").add(entry.key()).finish(),
-                        {std::make_shared<Entry>(entry), std::make_shared<Dependencies>()}, {}, entry.bytes().size());
-}
-
 std::optional<std::string> Cache::find_note(const Digest& key) {
   if (const auto remembered = memory_.find<std::string>(key)) return *remembered.value;
-  for (const auto& store : stores_) {
-    if (const auto entry = store->get(key)) return std::string(entry->payload());
-  }
+  if (const std::optional<Entry> entry = get_on_this_machine(key)) return std::string(entry->payload());
   return std::nullopt;
 }
 
 void Cache::insert_note(const Digest& key, std::string_view text) {
-  memory_.insert<std::string>(key, {std::make_shared<std::string>(text), std::make_shared<Dependencies>()}, {},
-                              text.size());
-  for (const auto& store : stores_) put(*store, Entry(EntryKind::note, key, text));
+  memory_.insert(key, without_dependencies(std::string(text)), {}, text.size());
+  for (Store* store : stores_within(Reach::machine)) put(*store, Entry(EntryKind::note, key, text));
 }
 
-Cache::Claim::Claim(Cache& cache, const Digest& key) : cache_(cache), key_(key) {
-  {
-    std::unique_lock lock(cache.mutex_);
-    holds_in_process_ =
-        cache.released_.wait_for(lock, cache.longest_wait_, [&] { return cache.claimed_.insert(key).second; });
-  }
-  if (!holds_in_process_ || cache.disk_ == nullptr) return;
-  try {
-    lock_ = cache.disk_->claim(key, cache.longest_wait_);
-    if (!lock_) log_info("another process has long been compiling the same source; compiling it here too");
-  } catch (const std::system_error& error) {
-    cache.warn_once(error.what());
-  }
+std::optional<Entry> Cache::find_entry(const Digest& key) {
+  if (const auto remembered = memory_.find<Entry>(memory_key_of_entry(key))) return *remembered.value;
+  return get_on_this_machine(key);
 }
 
-void Cache::Claim::share(const std::function<bool()>& is_done) {
-  using std::chrono::milliseconds;
-  if (!cache_.shared_) return;
-  const auto deadline = std::chrono::steady_clock::now() + cache_.longest_wait_;
-  // Asked after the lease is had too, since its last holder may have just finished.
-  for (milliseconds pause(5);; pause = std::min(2 * pause, milliseconds(50))) {
-    lease_ = cache_.shared_->try_lease(key_);
-    if (is_done() || lease_ || std::chrono::steady_clock::now() >= deadline) return;
-    std::this_thread::sleep_for(pause);
-  }
-}
-
-Cache::Claim::~Claim() {
-  lease_.reset();
-  lock_.reset();
-  if (!holds_in_process_) return;
-  const std::lock_guard lock(cache_.mutex_);
-  cache_.claimed_.erase(key_);
-  cache_.released_.notify_all();
+void Cache::insert_entry(const Entry& entry) {
+  if (stores_.own_folder != nullptr) put(*stores_.own_folder, entry);
+  const bool is_on_disk = stores_.own_folder != nullptr && !has_disk_problem_;
+  if (is_on_disk) return;
+  memory_.insert(memory_key_of_entry(entry.key()), without_dependencies(entry), {}, entry.bytes().size());
 }
 
 }  // namespace whittle::cache

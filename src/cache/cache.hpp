@@ -1,24 +1,22 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <functional>
 #include <memory>
-#include <unordered_set>
 
-#include "cache/disk_store.hpp"
 #include "cache/manifest.hpp"
 #include "cache/memory_cache.hpp"
-#include "cache/redis_store.hpp"
+#include "cache/open_stores.hpp"
 #include "whittle/cache.hpp"
 
 namespace whittle::cache {
 
-/// The layers together. Trouble with a store costs one warning and never throws.
+/// The memory layer and the stores behind it. Trouble with a store costs one warning, and never throws.
+/// A `reach` argument leaves out the stores that are shared more widely. Any thread may use a cache.
 class Cache {
  public:
   explicit Cache(const CacheOptions& options);
-  /// Over one store alone.
+  /// Makes a cache over one store alone.
   Cache(uint64_t memory_bytes, std::unique_ptr<Store> store);
 
   struct Hit {
@@ -27,55 +25,38 @@ class Cache {
     CacheOutcome outcome;
   };
 
-  /// While it lives, others who want the same key wait.
-  class Claim {
-   public:
-    Claim(Cache& cache, const Digest& key);
-    Claim(const Claim&) = delete;
-    Claim& operator=(const Claim&) = delete;
-    ~Claim();
-
-    /// Extends the claim to the other machines, or waits for the one that has it until `is_done`.
-    void share(const std::function<bool()>& is_done);
-
-   private:
-    Cache& cache_;
-    Digest key_;
-    bool holds_in_process_ = false;
-    std::optional<RangeLock> lock_;
-    std::unique_ptr<Lease> lease_;
-  };
-
   MemoryCache& memory() { return memory_; }
-  /// Searches this machine's stores for a variant of `key` whose dependencies hold at `place`.
-  std::optional<Hit> find(const Digest& key, const Place& place);
-  /// Searches the shared store, and keeps what it finds on this machine.
-  std::optional<Hit> find_shared(const Digest& key, const Place& place);
-  /// Only images go to the shared store.
-  void insert(const Digest& key, EntryKind kind, std::string_view payload, const Dependencies& dependencies);
-  bool await_index(const Digest& key) { return !stores_.empty() && stores_[0]->await_index(key); }
+
+  /// Finds a variant of `key` whose dependencies hold under `paths`. A hit from another machine is kept on this one.
+  std::optional<Hit> find(const Digest& key, const SourcePaths& paths, Reach reach);
+  void insert(const Digest& key, EntryKind kind, std::string_view payload, const Dependencies& dependencies,
+              Reach reach);
+
+  /// Waits until nobody else within `reach` works on `key`, or until `is_done`. The claim must not outlive the cache.
+  Claim claim(const Digest& key, Reach reach, std::chrono::milliseconds longest_wait,
+              const std::function<bool()>& is_done);
+
+  /// A note is a small fact that depends on no file. Notes stay on this machine.
   std::optional<std::string> find_note(const Digest& key);
   void insert_note(const Digest& key, std::string_view text);
-  /// For a worker, which keeps its header indexes here. Without a disk, they stay in memory.
+
+  /// These two serve a worker, which keeps its header indexes here. Without a disk, the entries stay in memory.
   std::optional<Entry> find_entry(const Digest& key);
   void insert_entry(const Entry& entry);
 
  private:
-  void open_folders(const CacheOptions& options);
-  void add_variant(Store& store, const Digest& key, const Entry& entry, Dependencies dependencies);
+  std::vector<Store*> stores_within(Reach reach) const;
+  std::optional<Hit> find_in(Store& store, const Digest& key, const SourcePaths& paths);
+  void add_variant(Store& store, const Digest& key, const Entry& entry, const Dependencies& dependencies);
+  std::optional<Entry> get_on_this_machine(const Digest& key) const;
   void put(Store& store, const Entry& entry);
-  void warn_once(std::string_view problem);
+  std::unique_ptr<KeyLock> try_lock(Store& store, const Digest& key);
+  void report_disk_problem(std::string_view problem);
 
   MemoryCache memory_;
-  std::vector<std::unique_ptr<Store>> stores_;
-  DiskStore* disk_ = nullptr;
-  std::unique_ptr<RedisStore> shared_;
-  std::chrono::milliseconds longest_wait_{};
-  std::atomic<bool> warned_ = false;
-
-  std::mutex mutex_;
-  std::condition_variable released_;
-  std::unordered_set<Digest, DigestHash> claimed_;
+  Stores stores_;
+  ClaimTable<> claimed_keys_;
+  std::atomic<bool> has_disk_problem_ = false;
 };
 
 }  // namespace whittle::cache

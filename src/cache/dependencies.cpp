@@ -26,45 +26,51 @@ bool has_content(const std::string& path, const Digest& content) {
   }
 }
 
+/// Tells whether a path still holds nothing, a folder or a file, as it did for the compile.
+bool is_of_same_kind(Dependency::State state, const std::optional<FileStamp>& stamp) {
+  if (!stamp) return state == Dependency::State::absent;
+  if (stamp->is_folder()) return state == Dependency::State::folder;
+  return state == Dependency::State::present || state == Dependency::State::content;
+}
+
 }  // namespace
 
-Digest Place::digest() const {
+Digest SourcePaths::digest() const {
   std::error_code error;
-  const std::string working_folder = fence ? "" : std::filesystem::current_path(error);
+  const std::string working_folder = allow_list ? "" : std::filesystem::current_path(error);
   return Hasher().add(source_name).add_all(folders).add(working_folder).finish();
 }
 
-Digest Place::include_digest() const {
+Digest SourcePaths::include_digest() const {
   return Hasher().add("includes").add_all(std::span(folders).subspan(std::min<size_t>(folders.size(), 1))).finish();
 }
 
-std::string Dependency::path_at(const Place& place) const {
-  return folder < place.folders.size() ? path_in(place.folders[folder], path) : path;
+std::string Dependency::full_path(const SourcePaths& paths) const {
+  return folder < paths.folders.size() ? path_in(paths.folders[folder], path) : path;
 }
 
-std::optional<std::vector<std::pair<size_t, FileStamp>>> Dependencies::check(const Place& at) const {
-  if (place && *place != at.include_digest() && *place != at.digest()) return std::nullopt;
-  std::vector<std::pair<size_t, FileStamp>> new_stamps;
+std::optional<std::vector<NewStamp>> Dependencies::check(const SourcePaths& paths) const {
+  const bool has_right_paths =
+      !required_paths || *required_paths == paths.include_digest() || *required_paths == paths.digest();
+  if (!has_right_paths) return std::nullopt;
+  std::vector<NewStamp> new_stamps;
   for (size_t i = 0; i < files.size(); ++i) {
-    using State = Dependency::State;
     const Dependency& file = files[i];
-    const std::string path = file.path_at(at);
-    const std::optional<FileStamp> stamp = !at.fence || at.fence->admits(path) ? stamp_of(path) : std::nullopt;
-    if (stamp.has_value() != (file.state != State::absent)) return std::nullopt;
-    if (!stamp) continue;
-    if (stamp->is_folder() != (file.state == State::folder)) return std::nullopt;
-    if (file.state != State::content || *stamp == file.stamp) continue;
+    const std::string path = file.full_path(paths);
+    const bool is_visible = !paths.allow_list || paths.allow_list->admits(path);
+    const std::optional<FileStamp> stamp = is_visible ? stamp_of(path) : std::nullopt;
+    if (!is_of_same_kind(file.state, stamp)) return std::nullopt;
+    const bool was_touched = stamp && file.state == Dependency::State::content && *stamp != file.stamp;
+    if (!was_touched) continue;
     const FileClock clock;
     if (stamp->size != file.stamp.size || !has_content(path, file.content)) return std::nullopt;
-    if (clock.is_settled(*stamp) && stamp_of(path) == stamp) new_stamps.emplace_back(i, *stamp);
+    if (clock.is_settled(*stamp) && stamp_of(path) == stamp) new_stamps.push_back({i, *stamp});
   }
   return new_stamps;
 }
 
-Dependencies Dependencies::with_stamps(const std::vector<std::pair<size_t, FileStamp>>& stamps) const {
-  Dependencies updated = *this;
-  for (const auto& [index, stamp] : stamps) updated.files[index].stamp = stamp;
-  return updated;
+void Dependencies::update_stamps(const std::vector<NewStamp>& new_stamps) {
+  for (const NewStamp& touched : new_stamps) files[touched.file].stamp = touched.stamp;
 }
 
 Dependencies Dependencies::without_stamps() const {
@@ -78,21 +84,22 @@ Digest Dependencies::digest() const {
   for (const Dependency& file : files) {
     hasher.add(file.folder).add(file.path).add(static_cast<uint64_t>(file.state)).add(file.content);
   }
-  return hasher.add(place.value_or(Digest())).finish();
+  return hasher.add(required_paths.value_or(Digest())).finish();
 }
 
 FileClock::FileClock() : made_(now(CLOCK_REALTIME)), tick_(now(CLOCK_REALTIME_COARSE)) {}
 
 void FileClock::let_earlier_writes_settle() {
-  constexpr int kMostPauses = 100;  // In case the clock is set back.
+  constexpr int kMostPauses = 100;  // The limit ends the wait if the clock is set back.
   for (int pauses = 0; (tick_ = now(CLOCK_REALTIME_COARSE)) <= made_ && pauses < kMostPauses; ++pauses) {
     std::this_thread::sleep_for(std::chrono::microseconds(250));
   }
 }
 
 bool FileClock::is_settled(const FileStamp& stamp) const {
-  // A whole second suggests a file system that rounds, by up to two.
-  return stamp.changed + (stamp.changed % kSecond == 0 ? 2 * kSecond : 0) < tick_;
+  // A time without a fraction suggests a file system that rounds its times down, by up to two seconds.
+  const int64_t rounding = stamp.changed % kSecond == 0 ? 2 * kSecond : 0;
+  return stamp.changed + rounding < tick_;
 }
 
 }  // namespace whittle::cache

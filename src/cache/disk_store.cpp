@@ -1,8 +1,23 @@
 #include "cache/disk_store.hpp"
 
 #include "cache/ledger.hpp"
+#include "cache/range_lock.hpp"
 
 namespace whittle::cache {
+namespace {
+
+class DiskLock final : public KeyLock {
+ public:
+  explicit DiskLock(RangeLock lock) : lock_(std::move(lock)) {}
+
+ private:
+  RangeLock lock_;
+};
+
+/// Byte 0 of the locks file belongs to the ledger. The shift keeps the offset within the range of off_t.
+uint64_t lock_offset_of(const Digest& key) { return 1 + (key.prefix() >> 2U); }
+
+}  // namespace
 
 DiskStore::DiskStore(const std::string& path, uint64_t max_bytes) : folder_(path), max_bytes_(max_bytes) {
   folder_.require_private();
@@ -14,10 +29,11 @@ void DiskStore::put(const Entry& entry) {
   ledger.close();
 }
 
-std::optional<RangeLock> DiskStore::claim(const Digest& key, std::chrono::milliseconds patience) const {
+std::unique_ptr<KeyLock> DiskStore::try_lock(const Digest& key) {
   make_private_folders(folder_.root());
   folder_.require_private();
-  return RangeLock::acquire(folder_.locks_path(), 1 + (key.prefix() >> 2U), patience);  // Byte 0 is the ledger's.
+  std::optional<RangeLock> lock = RangeLock::acquire(folder_.locks_path(), lock_offset_of(key), {});
+  return lock ? std::make_unique<DiskLock>(std::move(*lock)) : nullptr;
 }
 
 }  // namespace whittle::cache

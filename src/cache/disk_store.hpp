@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cache/folder.hpp"
-#include "cache/range_lock.hpp"
 #include "cache/store.hpp"
 
 namespace whittle::cache {
@@ -9,27 +8,28 @@ namespace whittle::cache {
 /// The user's own cache folder.
 class DiskStore final : public Store {
  public:
-  /// Throws std::system_error if the folder is not private. It is created by the first write.
+  /// Throws std::system_error if the folder is not private. The first write creates it.
   DiskStore(const std::string& path, uint64_t max_bytes);
 
   std::optional<Entry> get(const Digest& key) override { return folder_.read(key, true); }
   void put(const Entry& entry) override;
+  std::unique_ptr<KeyLock> try_lock(const Digest& key) override;
+  Reach reach() const override { return Reach::machine; }
   CacheOutcome outcome() const override { return CacheOutcome::disk; }
-  /// The right to build `key`, or nothing after `patience`.
-  std::optional<RangeLock> claim(const Digest& key, std::chrono::milliseconds patience) const;
 
  private:
   Folder folder_;
   uint64_t max_bytes_;
 };
 
-/// A cache folder that somebody else filled. Naming it is what makes it trusted.
+/// A cache folder that somebody else filled. Its owner is not checked, because the user who names it trusts it.
 class ReadOnlyStore final : public Store {
  public:
   explicit ReadOnlyStore(const std::string& path) : folder_(path) {}
 
   std::optional<Entry> get(const Digest& key) override { return folder_.read(key, false); }
   void put(const Entry& /*entry*/) override {}
+  Reach reach() const override { return Reach::machine; }
   CacheOutcome outcome() const override { return CacheOutcome::disk; }
 
  private:

@@ -8,30 +8,31 @@
 
 namespace whittle::cache {
 
-/// The version of everything stored. It names the cache's subfolder and stands in each entry and bundle.
+/// This is the version of everything stored. It names the cache's subfolder, and stands in each entry and bundle.
 inline constexpr uint32_t kFormatVersion = 1;
 
 enum class EntryKind : uint32_t {
-  manifest = 1,  ///< The variants of one key: which payload belongs to which state of the files.
+  /// A manifest lists the variants of one key, and so says which payload belongs to which state of the files.
+  manifest = 1,
   image = 2,
   index = 3,
-  note = 4,  ///< A small fact that depends on no file.
+  note = 4,  ///< A note is a small fact that depends on no file.
 };
 
 struct EntryHeader {
   std::array<char, 8> magic{'W', 'H', 'I', 'T', 'T', 'L', 'E', '\n'};
   uint32_t version = kFormatVersion;
   EntryKind kind = EntryKind::note;
-  uint64_t size = 0;  ///< Of the payload.
+  uint64_t size = 0;  ///< This is the payload's size.
   Digest key;
-  Digest checksum;  ///< Of the fields above and the payload.
+  Digest checksum;  ///< This covers the fields above and the payload.
 };
 
 /// A payload with the header that proves it whole. Every store holds entries in this form.
 class Entry {
  public:
   Entry(EntryKind kind, const Digest& key, std::string_view payload);
-  /// Empty unless `bytes` are exactly an entry of this version.
+  /// Returns nothing unless `bytes` are exactly one entry of this version.
   static std::optional<Entry> parse(std::string bytes);
 
   EntryKind kind() const { return header_.kind; }

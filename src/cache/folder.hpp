@@ -11,7 +11,7 @@ namespace whittle::cache {
 /// An entry's file. Its modification time is its last use.
 struct StoredFile {
   Digest key;
-  uint64_t size = 0;  ///< In whole blocks.
+  uint64_t size = 0;  ///< The size is rounded up to whole blocks.
   int64_t used = 0;
 };
 
@@ -27,10 +27,10 @@ class Folder {
   /// Only the holder of the ledger writes here, so a killed writer leaves at most one file, which the next reuses.
   std::string scratch_path() const { return root_ + "/scratch"; }
 
-  /// Empty for a file that is absent or damaged.
+  /// Returns nothing for a file that is absent or damaged.
   std::optional<Entry> read(const Digest& key, bool mark_used) const;
   std::optional<StoredFile> inspect(const Digest& key) const;
-  /// Every entry, least recently used first. This is the only scan.
+  /// Lists every entry, with the least recently used first. Nothing else scans the folder.
   std::vector<StoredFile> list() const;
   /// Throws std::system_error if other users could have written here, since entries are code.
   void require_private() const;

@@ -11,8 +11,8 @@
 namespace whittle::cache {
 namespace {
 
-constexpr uint64_t kClosed = 0x4445534f4c43;  // "CLOSED"
-constexpr uint64_t kHeaderBytes = 64;         // The header and its checksum.
+constexpr uint64_t kClosed = 0x4445534f4c43;  // The bytes spell "CLOSED".
+constexpr uint64_t kHeaderBytes = 64;         // This is the size of the header with its checksum.
 
 uint64_t offset_of(uint64_t record) { return kHeaderBytes + record * sizeof(StoredFile); }
 
@@ -63,7 +63,7 @@ StoredFile Ledger::pop() {
 
 uint64_t Ledger::shrink_to(uint64_t max_bytes) {
   uint64_t removed = 0;
-  // Readers keep using entries meanwhile, so each gets only one more turn.
+  // Readers keep using entries meanwhile, so each entry goes to the back of the queue at most once.
   uint64_t reprieves = header_.tail - header_.head;
   while (header_.bytes > max_bytes) {
     if (header_.head == header_.tail) {

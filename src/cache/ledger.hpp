@@ -5,7 +5,8 @@
 
 namespace whittle::cache {
 
-/// The right to change a cache folder, with its running size and its queue of entries in order of arrival.
+/// Holding the ledger gives the right to change a cache folder. It records the folder's size, and queues its entries in
+/// order of arrival.
 /// Eviction takes from the queue's head and sends an entry that was used meanwhile to the back, so it needs no scan.
 /// A ledger that its last holder did not close is rebuilt from the folder.
 class Ledger {
@@ -13,7 +14,7 @@ class Ledger {
   /// Creates the folder and waits for its lock. Throws std::system_error, as every method may.
   explicit Ledger(const Folder& folder);
 
-  /// First evicts what must go for the folder to stay within `max_bytes`.
+  /// This first evicts whatever must go for the folder to stay within `max_bytes`.
   void put(const Entry& entry, uint64_t max_bytes);
   /// Counts the folder anew, and orders the queue by last use.
   void rebuild();
@@ -26,7 +27,7 @@ class Ledger {
   struct Header {
     uint64_t is_closed = 0;
     uint64_t bytes = 0;
-    uint64_t head = 0;  ///< Record numbers.
+    uint64_t head = 0;  ///< The head and the tail are numbers of records in the file.
     uint64_t tail = 0;
   };
 

@@ -21,11 +21,13 @@ Cached<void> MemoryCache::find_any(const Digest& key) {
     item = items_.front();
   }
   if (!checks_files_) return item.cached;
-  const auto new_stamps = item.cached.dependencies->check(*item.place);
+  const auto new_stamps = item.cached.dependencies->check(*item.paths);
   if (!new_stamps) return {};
   if (!new_stamps->empty()) {
     item.bytes -= size_of(*item.cached.dependencies);
-    item.cached.dependencies = std::make_shared<Dependencies>(item.cached.dependencies->with_stamps(*new_stamps));
+    auto updated = std::make_shared<Dependencies>(*item.cached.dependencies);
+    updated->update_stamps(*new_stamps);
+    item.cached.dependencies = std::move(updated);
     insert_any(item);
   }
   return item.cached;

@@ -18,7 +18,7 @@ struct Cached {
   explicit operator bool() const { return value != nullptr; }
 };
 
-/// Decoded results by key, capped in bytes, least recently used out first. Any thread may use it.
+/// Holds decoded results by key. At its cap in bytes, it evicts the least recently used. Any thread may use it.
 class MemoryCache {
  public:
   MemoryCache(uint64_t max_bytes, bool checks_files) : max_bytes_(max_bytes), checks_files_(checks_files) {}
@@ -30,15 +30,15 @@ class MemoryCache {
     return {std::static_pointer_cast<const Value>(std::move(found.value)), std::move(found.dependencies)};
   }
   template <class Value>
-  void insert(const Digest& key, const Cached<Value>& cached, const Place& place, uint64_t bytes) {
-    insert_any({key, {cached.value, cached.dependencies}, std::make_shared<Place>(place), bytes});
+  void insert(const Digest& key, const Cached<Value>& cached, const SourcePaths& paths, uint64_t bytes) {
+    insert_any({key, {cached.value, cached.dependencies}, std::make_shared<SourcePaths>(paths), bytes});
   }
 
  private:
   struct Item {
     Digest key;
     Cached<void> cached;
-    std::shared_ptr<const Place> place;
+    std::shared_ptr<const SourcePaths> paths;
     uint64_t bytes = 0;
   };
 
@@ -49,7 +49,7 @@ class MemoryCache {
   const uint64_t max_bytes_;
   const bool checks_files_;
   std::mutex mutex_;
-  std::list<Item> items_;  ///< Most recently used first.
+  std::list<Item> items_;  ///< The most recently used item comes first.
   std::unordered_map<Digest, std::list<Item>::iterator, DigestHash> by_key_;
   uint64_t bytes_ = 0;
 };

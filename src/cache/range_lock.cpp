@@ -26,7 +26,7 @@ std::optional<RangeLock> RangeLock::acquire(const std::string& path, uint64_t of
   using std::chrono::microseconds;
   File file(path, O_RDWR | O_CREAT);
   const auto deadline = std::chrono::steady_clock::now() + patience;
-  // Polling, because the call that waits takes no deadline.
+  // This polls, because the call that waits takes no deadline.
   for (microseconds pause(100); !set_lock(file, F_WRLCK, offset, 1); pause = std::min(2 * pause, microseconds(5000))) {
     if (errno != EAGAIN && errno != EACCES && errno != EINTR) {
       throw std::system_error(errno, std::generic_category(), "cannot lock '" + path + "'");
@@ -37,7 +37,7 @@ std::optional<RangeLock> RangeLock::acquire(const std::string& path, uint64_t of
   return RangeLock(std::move(file));
 }
 
-// Closing would not do: a child forked meanwhile shares the descriptor.
+// Closing the file would not release the lock if a child was forked meanwhile, since that shares the descriptor.
 RangeLock::~RangeLock() {
   if (file_.descriptor() >= 0) set_lock(file_, F_UNLCK, 0, 0);
 }

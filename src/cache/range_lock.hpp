@@ -11,7 +11,7 @@ namespace whittle::cache {
 /// The kernel releases it when its holder dies, and there is no lock file for each key to clean up.
 class RangeLock {
  public:
-  /// Empty if somebody else still holds it after `patience`. Throws std::system_error.
+  /// Returns nothing if somebody else still holds the lock after `patience`. Throws std::system_error.
   static std::optional<RangeLock> acquire(const std::string& path, uint64_t offset, std::chrono::milliseconds patience);
 
   RangeLock(RangeLock&&) = default;

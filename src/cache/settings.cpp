@@ -40,7 +40,8 @@ uint64_t parse_size(std::string_view text, std::string_view origin) {
   if (prefix != std::string_view::npos) unit.remove_prefix(unit.substr(1) == "iB" ? 2 : 1);
   const int exponent = prefix == std::string_view::npos ? 0 : 10 * static_cast<int>(prefix / 2 + 1);
   const double bytes = std::ldexp(parse_number<double>(digits).value_or(-1), exponent);
-  if (bytes < 0 || bytes > 0x1p62 || (!unit.empty() && unit != "B")) {
+  const bool has_unknown_unit = !unit.empty() && unit != "B";
+  if (bytes < 0 || bytes > 0x1p62 || has_unknown_unit) {
     throw Error(ErrorKind::usage, concat(origin, " is '", text, "'; write a size like 500M or 2G"));
   }
   return static_cast<uint64_t>(bytes);

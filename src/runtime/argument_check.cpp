@@ -28,11 +28,10 @@ std::string describe(const Parameter& parameter) {
 
 bool fits(const Parameter& parameter, const Argument& argument) {
   if (parameter.size != argument.size) return false;
-  if (parameter.kind == argument.kind || parameter.kind == ParameterKind::unknown ||
-      argument.kind == ParameterKind::unknown)
-    return true;
+  const bool is_kind_unknown = parameter.kind == ParameterKind::unknown || argument.kind == ParameterKind::unknown;
+  if (is_kind_unknown || parameter.kind == argument.kind) return true;
   if (parameter.kind == ParameterKind::pointer) return argument.may_be_address;
-  // The host may have no type like __half, and pass its bits.
+  // The host may have no type like __half, and so may pass its bits as an integer.
   return parameter.kind == ParameterKind::aggregate && argument.kind == ParameterKind::integer && argument.size <= 2;
 }
 

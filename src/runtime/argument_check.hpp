@@ -8,7 +8,7 @@
 
 namespace whittle::runtime {
 
-/// Such as "saxpy(float a, float* y)". A parameter of unknown type shows as what it is: "4-byte float".
+/// Returns text such as "saxpy(float a, float* y)". A parameter of unknown type is described, as in "4-byte float".
 std::string format_signature(const std::string& kernel, const std::vector<Parameter>& parameters);
 
 /// Throws a usage Error that names the first parameter whose argument is missing, or of another size or kind.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "compile/ptx.hpp"
+#include "image/ptx.hpp"
 #include "runtime/context_state.hpp"
 #include "support/text.hpp"
 
@@ -13,7 +13,7 @@ struct BoundSource::State {
   Request request;
   std::mutex mutex{};
   std::map<unsigned long long, Module>
-      modules{};  ///< Held for good, since their global variables hold the user's data.
+      modules{};  ///< These are never unloaded, since their global variables hold the user's data.
 };
 
 BoundSource::BoundSource(Request request) : state_(new State{std::move(request)}) {}
@@ -44,7 +44,7 @@ Kernel BoundSource::kernel(const Context& context, const std::string& name) cons
 std::string spell_arguments(const std::string& host_prefix, std::initializer_list<const std::type_info*> arguments) {
   std::vector<std::string> spellings;
   for (const std::type_info* argument : arguments) {
-    const std::string wrapped = compile::demangle(concat("_Z", argument->name()));
+    const std::string wrapped = image::demangle(concat("_Z", argument->name()));
     std::string name(trim(after(std::string_view(wrapped).substr(0, wrapped.size() - 1), "<")));
     for (size_t at = 0; !host_prefix.empty() && (at = name.find(host_prefix, at)) != std::string::npos;) {
       name.erase(at, host_prefix.size());

@@ -7,12 +7,13 @@
 
 namespace whittle::runtime {
 
-/// What some operations take up: a slot each, and a share of the buffer that holds their parameters.
+/// The room that some operations take up: a slot each, and a share of the buffer that holds their parameters.
 struct QueueLoad {
   static constexpr uint64_t kWholeBuffer = uint64_t{1} << 40U;
 
   uint64_t slots = 0;
-  uint64_t buffer = 0;  ///< In parts of kWholeBuffer. Totals may wrap: only their differences count.
+  /// This is in parts of kWholeBuffer. Totals may wrap around, since only their differences count.
+  uint64_t buffer = 0;
 
   QueueLoad& operator+=(const QueueLoad& other) {
     slots += other.slots;
@@ -30,7 +31,7 @@ class CapacityModel {
   QueueLoad load_of(uint64_t operations, uint64_t parameter_bytes) const {
     return {operations, operations * share_of(parameter_bytes)};
   }
-  /// How many more launches of this size fit beside `pending`.
+  /// Returns how many more launches of this size fit beside `pending`.
   uint64_t room(const QueueLoad& pending, uint64_t parameter_bytes) const;
   uint64_t channels() const { return channels_; }
 

@@ -34,7 +34,7 @@ struct ContextState {
   std::once_flag queues_made{};
   std::shared_ptr<runtime::QueueGroup> queues{};
 
-  /// False once it was destroyed or reset, or the driver has shut down.
+  /// Returns false once the context has been destroyed or reset, or the driver has shut down.
   bool is_alive() const noexcept {
     unsigned long long now = 0;
     return driver.cuCtxGetId.attempt(handle, &now) == CUDA_SUCCESS && now == id;
@@ -86,11 +86,12 @@ class RelaxedCapture {
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
-/// Request::arch for this context. The default target is left empty, since it alone can give way to PTX for a GPU that
-/// is newer than NVRTC.
+/// Returns Request::arch for this context. The default target is left empty, because only an empty one can give way to
+/// PTX for a GPU that is newer than NVRTC.
 std::string arch_to_request(const Context& context);
 
-/// For destructors: calls `release(driver)` in the context, unless that is gone and has taken its handles along.
+/// This is for destructors. It calls `release(driver)` in the context, unless that is gone and has taken its handles
+/// along.
 template <class Release>
 void release_in(const Context& context, const Release& release) noexcept {
   const detail::ContextState& state = context.state();

@@ -1,6 +1,6 @@
 #include "whittle/kernel.hpp"
 
-#include "compile/signature.hpp"
+#include "image/signature.hpp"
 #include "runtime/argument_check.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/launch_attributes.hpp"
@@ -42,17 +42,17 @@ void detail::describe_from_driver(KernelState& kernel) {
   const CurrentContext driver(kernel.context);
   const char* symbol = nullptr;
   if (driver->function_name.attempt(&symbol, kernel.handle) == CUDA_SUCCESS) kernel.symbol = symbol;
-  kernel.name = kernel.symbol.empty() ? "kernel" : compile::kernel_name(kernel.symbol);
+  kernel.name = kernel.symbol.empty() ? "kernel" : image::kernel_name(kernel.symbol);
   if (!driver->parameter_info.exists()) return;
   std::vector<Parameter> parameters;
   for (size_t offset = 0, size = 0;
        driver->parameter_info.attempt(kernel.handle, parameters.size(), &offset, &size) == CUDA_SUCCESS;) {
     parameters.push_back({.size = size});
   }
-  const std::vector<std::string> types = compile::parameter_types(kernel.symbol);
+  const std::vector<std::string> types = image::parameter_types(kernel.symbol);
   for (size_t i = 0; types.size() == parameters.size() && i < types.size(); ++i) {
     parameters[i].type = types[i];
-    parameters[i].kind = compile::kind_of_type(types[i]);
+    parameters[i].kind = image::kind_of_type(types[i]);
   }
   kernel.parameters = std::move(parameters);
 }

@@ -17,8 +17,8 @@ std::string to_text(const Dim3& extent) { return concat(extent.x, "x", extent.y,
   int most_threads = 0;
   std::string limit;
   driver.cuFuncGetAttribute.attempt(&most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, kernel.handle());
-  if (most_threads != 0 &&
-      uint64_t{config.block.x} * config.block.y * config.block.z > static_cast<uint64_t>(most_threads)) {
+  const uint64_t threads = uint64_t{config.block.x} * config.block.y * config.block.z;
+  if (most_threads != 0 && threads > static_cast<uint64_t>(most_threads)) {
     limit = concat("; its blocks can have at most ", most_threads, " threads");
   }
   throw Error(ErrorKind::driver,
@@ -65,7 +65,7 @@ bool Stream::submit(const Kernel& kernel, const LaunchConfig& config, Submit how
   size_t bytes = 0;
   for (size_t i = 0; i < count; ++i) {
     values[i] = const_cast<void*>(arguments[i].data);  // NOLINT(*-const-cast): the driver only reads them
-    // The alignment is not known here, and is at most this.
+    // The parameter's alignment is not known here. It is at most the largest power of two that divides its size.
     const size_t alignment = std::clamp<size_t>(arguments[i].size & -arguments[i].size, 1, 16);
     bytes = ((bytes + alignment - 1) & -alignment) + arguments[i].size;
   }

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "compile/signature.hpp"
+#include "image/signature.hpp"
 #include "runtime/code_check.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/module_state.hpp"
@@ -19,13 +19,13 @@ using ModulePointer = std::shared_ptr<detail::ModuleState>;
 constexpr size_t kRecentModules = 256;
 
 std::string explain_load_failure(CUresult status, const std::string& code, const Context& context) {
-  const int driver = context.state().driver.version();
+  const std::string driver = context.state().driver.version().name();
   if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
     return concat("the PTX has version ", before(after(code, ".version "), "\n"), ", from CUDA ",
-                  before(after(code, "release "), ","), ", and the driver is for CUDA ", driver / 1000, ".",
-                  driver % 1000 / 10, "; emit a cubin or update the driver");
+                  before(after(code, "release "), ","), ", and the driver is for CUDA ", driver,
+                  "; emit a cubin or update the driver");
   }
-  return concat("the GPU is ", context.arch(), " and the driver is for CUDA ", driver / 1000, ".", driver % 1000 / 10,
+  return concat("the GPU is ", context.arch(), " and the driver is for CUDA ", driver,
                 "; relocatable code must be linked first");
 }
 
@@ -63,11 +63,11 @@ Module load_bytes(const Context& context, std::string_view bytes, std::string_vi
   const bool is_ptx = runtime::check_code(code, origin) == runtime::CodeFormat::ptx;
   if (is_ptx) std::erase(code, '\r');
   const ModulePointer module = load_module(context, code);
-  const compile::SignatureReader signatures(nullptr);
-  for (const compile::PtxDefinition& definition : compile::read_definitions(is_ptx ? std::string_view(code) : "")) {
-    if (definition.kind != compile::PtxDefinition::Kind::entry) continue;
+  const image::SignatureReader signatures(nullptr);
+  for (const image::PtxDefinition& definition : image::read_definitions(is_ptx ? std::string_view(code) : "")) {
+    if (definition.kind != image::PtxDefinition::Kind::entry) continue;
     const std::string symbol(definition.symbol);
-    module->known_kernels.push_back({compile::kernel_name(symbol), symbol, signatures.parameters_of(definition)});
+    module->known_kernels.push_back({image::kernel_name(symbol), symbol, signatures.parameters_of(definition)});
   }
   const std::lock_guard lock(context.state().mutex);
   register_module(context.state(), module);
@@ -123,7 +123,8 @@ std::vector<LoadedModule> Context::modules() const {
 }
 
 const Compiler& default_compiler() {
-  static const Compiler* const compiler = new Compiler;  // Never destroyed: a static destructor may still compile.
+  // It is never destroyed, because a static destructor may still compile.
+  static const Compiler* const compiler = new Compiler;
   return *compiler;
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "compile/hints.hpp"
-#include "compile/signature.hpp"
+#include "image/signature.hpp"
+#include "image/suggestions.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/module_state.hpp"
 #include "support/text.hpp"
@@ -14,7 +14,7 @@ namespace {
 using detail::ModuleState;
 using runtime::CurrentContext;
 
-/// Empty where the module has no such function.
+/// Returns nothing if the module has no such function.
 std::optional<Kernel> find_symbol(const std::shared_ptr<ModuleState>& module, const std::string& symbol) {
   const CurrentContext driver(module->context);
   const std::lock_guard lock(module->mutex);
@@ -30,7 +30,7 @@ std::optional<Kernel> find_symbol(const std::shared_ptr<ModuleState>& module, co
     detail::KernelState& state = kernel->second;
     state.module = module;
     const auto info = std::ranges::find(module->known_kernels, symbol, &KernelInfo::symbol);
-    // No parameters may also mean that they were not seen, as in LTO-IR.
+    // An empty list may also mean that the parameters could not be seen, as in LTO-IR.
     if (info == module->known_kernels.end() || info->parameters.empty()) describe_from_driver(state);
     if (info != module->known_kernels.end()) {
       state.name = info->name;
@@ -109,14 +109,14 @@ Kernel Module::kernel(std::string_view name) const {
   std::vector<std::string> names;
   std::vector<std::string> matches;
   for (const std::string& candidate : symbols_in(*state_)) {
-    names.push_back(compile::kernel_name(candidate));
+    names.push_back(image::kernel_name(candidate));
     if (without_spaces(names.back()) == without_spaces(name)) matches.push_back(candidate);
   }
   if (matches.size() > 1)
     throw Error(ErrorKind::usage, concat("'", name, "' is overloaded; use one of the symbols ", join(matches, ", ")));
   if (std::optional<Kernel> kernel = matches.empty() ? std::nullopt : find_symbol(state_, matches[0]))
     return std::move(*kernel);
-  throw Error(ErrorKind::usage, concat("the module has no kernel '", name, "'; ", compile::suggest_kernel(name, names)),
+  throw Error(ErrorKind::usage, concat("the module has no kernel '", name, "'; ", image::suggest_kernel(name, names)),
               "cuModuleGetFunction", CUDA_ERROR_NOT_FOUND);
 }
 

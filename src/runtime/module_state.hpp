@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "compile/image_data.hpp"
+#include "image/image_data.hpp"
 #include "whittle/module.hpp"
 
 namespace whittle::detail {
@@ -18,9 +18,9 @@ struct KernelState {
   std::string name{};
   std::string symbol{};
   std::optional<std::vector<Parameter>> parameters{};
-  std::weak_ptr<ModuleState> module{};  ///< Empty for a borrowed kernel. Otherwise the module owns this state.
+  std::weak_ptr<ModuleState> module{};  ///< This is empty for a borrowed kernel. Otherwise the module owns this state.
   std::atomic<size_t> allowed_shared_bytes = 0;
-  std::mutex mutex{};  ///< For raising the allowance.
+  std::mutex mutex{};  ///< This guards raising the limit of shared memory.
 
   /// Raises the kernel's limit of dynamic shared memory where it must.
   void allow_shared(size_t bytes);
@@ -36,10 +36,10 @@ struct ModuleState {
   Context context;
   CUmodule handle;
   bool is_owned;
-  std::vector<KernelInfo> known_kernels;  ///< From the image or the PTX. The driver is asked for the rest.
+  std::vector<KernelInfo> known_kernels;  ///< These come from the image or the PTX. The driver is asked for the rest.
   std::vector<LoweredName> names;
   std::mutex mutex;
-  std::map<std::string, KernelState, std::less<>> kernels;  ///< By symbol.
+  std::map<std::string, KernelState, std::less<>> kernels;  ///< The keys are symbols.
 };
 
 /// Fills in the symbol, the name and the parameters, as far as the driver and the mangled name tell them.

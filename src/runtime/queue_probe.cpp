@@ -34,7 +34,7 @@ uint64_t count_launches(const Context& context, size_t stream_count, size_t para
   context.synchronize();
   runtime::StreamHold hold(context);
   return hold.count_until_blocked(kMostLaunches, [&](uint64_t n) {
-    // Here, since even a hold blocks under a tool that makes every call wait.
+    // The holds are made on this thread, since even a hold blocks under a tool that makes every call wait.
     if (n < streams.size()) hold.hold(streams[n].handle());
     streams[n % streams.size()].launch(kernel, {}, arguments);
   });
@@ -42,19 +42,20 @@ uint64_t count_launches(const Context& context, size_t stream_count, size_t para
 
 QueueCapacity measure_in(const Context& context) {
   QueueCapacity capacity;
-  const bool has_large_parameters =
-      context.state().driver.version() >= 12010 && context.state().driver.architecture_of(context.device()) >= 70;
+  const bool has_large_parameters = context.state().driver.version() >= toolkit::CudaVersion{12, 1} &&
+                                    context.state().driver.architecture_of(context.device()) >= 70;
   for (const size_t bytes : {0UL, 1024UL, 2048UL, kClassicParameterLimit, 32000UL}) {
     if (bytes > kClassicParameterLimit && !has_large_parameters) continue;
     capacity.samples.push_back({bytes, std::max<uint64_t>(count_launches(context, 1, bytes), 1)});
   }
-  constexpr size_t kManyStreams = 64;  // A multiple of any likely number of channels.
+  constexpr size_t kManyStreams = 64;  // This is a multiple of any likely number of channels.
   const uint64_t one = capacity.samples[0].launches;
   capacity.channels = std::max<uint64_t>((count_launches(context, kManyStreams, 0) + one / 2) / one, 1);
   return capacity;
 }
 
-/// A thread that the system paused looks like a full queue, but then capacity would not fall with size.
+/// If the system pauses the submitting thread, the queue looks full. Such a measurement shows in capacities that do not
+/// fall with size.
 bool is_plausible(const QueueCapacity& capacity) {
   return !capacity.samples.empty() && capacity.samples.back().launches > 1 &&
          std::ranges::is_sorted(capacity.samples, std::greater(), &QueueCapacity::Sample::launches);
@@ -73,7 +74,7 @@ Kernel runtime::idle_kernel(const Context& context, size_t parameter_bytes) {
 }
 
 QueueCapacity QueueCapacity::measure(const Context& context) {
-  // On a thread of its own, so that the caller's current context and any capture stay as they are.
+  // The probe runs on a thread of its own, so that the caller's current context and any capture stay as they are.
   return std::async(std::launch::async,
                     [&context] {
                       const toolkit::Driver& driver = context.state().driver;
@@ -91,24 +92,26 @@ QueueCapacity QueueCapacity::measure(const Context& context) {
 }
 
 QueueCapacity QueueCapacity::of(const Context& context) {
+  const toolkit::CudaVersion driver = context.state().driver.version();
+  const int driver_number = 1000 * driver.major + 10 * driver.minor;  // Stored keys hold it in the driver's own form.
   Hasher hasher;
-  hasher.add("queue capacity 1")
-      .add(context.device_name())
-      .add(static_cast<uint64_t>(context.state().driver.version()));
+  hasher.add("queue capacity 1").add(context.device_name()).add(static_cast<uint64_t>(driver_number));
   for (const char* name :
        {"CUDA_DEVICE_MAX_CONNECTIONS", "CUDA_SCALE_LAUNCH_QUEUES", "CUDA_LAUNCH_BLOCKING", "CUDA_INJECTION64_PATH"}) {
     hasher.add(environment(name));
   }
   const Digest key = hasher.finish();
   cache::Cache cache({.shared = "none"});
-  const auto stored = [&] {
-    return decode<QueueCapacity>(cache.find_note(key).value_or("")).value_or(QueueCapacity());
+  QueueCapacity capacity;
+  const auto is_stored = [&] {
+    capacity = decode<QueueCapacity>(cache.find_note(key).value_or("")).value_or(QueueCapacity());
+    return is_plausible(capacity);
   };
-  if (QueueCapacity capacity = stored(); is_plausible(capacity)) return capacity;
-  const cache::Cache::Claim claim(cache, key);
-  if (QueueCapacity capacity = stored(); is_plausible(capacity)) return capacity;
+  if (is_stored()) return capacity;
+  const cache::Claim claim = cache.claim(key, cache::Reach::machine, CacheOptions().longest_wait, is_stored);
+  if (is_plausible(capacity)) return capacity;
   log_info("measuring the launch queue of " + context.device_name());
-  QueueCapacity capacity = measure(context);
+  capacity = measure(context);
   if (is_plausible(capacity)) cache.insert_note(key, encode(capacity));
   return capacity;
 }

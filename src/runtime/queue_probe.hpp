@@ -4,7 +4,7 @@
 
 namespace whittle::runtime {
 
-/// A kernel that does nothing with one parameter of this size, or none for 0. It needs no NVRTC.
+/// Returns a kernel that does nothing, with one parameter of this size, or with none for 0. It needs no NVRTC.
 Kernel idle_kernel(const Context& context, size_t parameter_bytes);
 
 }  // namespace whittle::runtime

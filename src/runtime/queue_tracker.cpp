@@ -14,7 +14,7 @@ void QueueTracker::mark(std::unique_lock<std::mutex>& lock) {
   next_mark_ = counts_.submitted.slots + interval_;
   if (stream_->is_capturing()) return;
   if (spares_.empty() && markers_.size() >= markers_before_poll_) {
-    // Polling only as the list doubles keeps its cost per launch near nothing.
+    // The markers are polled only each time that their list doubles, which keeps the cost for each launch near nothing.
     constexpr size_t kFewestMarkers = 64;
     retire_passed();
     markers_before_poll_ = std::max(2 * markers_.size(), kFewestMarkers);

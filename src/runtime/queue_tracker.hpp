@@ -11,7 +11,8 @@
 
 namespace whittle::runtime {
 
-/// What a tracker asks of a stream. The driver is one implementation, and the tests' simulated queue the other.
+/// A tracker reaches its stream through this. The driver is one implementation, and the tests' simulated queue the
+/// other.
 class StreamMarkers {
  public:
   StreamMarkers() = default;
@@ -23,7 +24,7 @@ class StreamMarkers {
   virtual CUevent record(CUevent spare) = 0;
   virtual bool has_passed(CUevent marker) = 0;
   virtual bool is_idle() = 0;
-  /// While it is, nothing may be recorded or asked.
+  /// While the stream is being captured, nothing may be recorded or queried.
   virtual bool is_capturing() = 0;
 };
 
@@ -43,7 +44,7 @@ class QueueTracker {
 
   /// Counts operations that the driver has accepted.
   void add(const QueueLoad& load);
-  /// As of the last poll. The truth has no more pending.
+  /// Returns the counts as of the last poll. No more than that can really be pending.
   Counts counts();
   Counts poll();
 
@@ -73,7 +74,7 @@ class QueueGroup {
 
   const CapacityModel& model() const { return model_; }
   void add(const std::shared_ptr<QueueTracker>& tracker);
-  /// Polls.
+  /// This polls the tracker first.
   QueueState state_of(QueueTracker& tracker, uint64_t parameter_bytes);
 
   /// Calls `submit` only if one launch is sure not to block. Such calls take turns, so no two take the last slot.

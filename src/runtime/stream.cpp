@@ -13,7 +13,7 @@ using runtime::CurrentContext;
 detail::StreamState::StreamState(const Context& its_context, std::shared_ptr<CUstream_st> its_handle, Tracking tracking)
     : context(its_context), handle(std::move(its_handle)) {
   if (tracking == Tracking::off) return;
-  // Now rather than at the first question, which must not block.
+  // The capacity is measured now, because the first question about the queue must not block.
   ContextState& shared = context.state();
   std::call_once(shared.queues_made,
                  [&] { shared.queues = std::make_shared<runtime::QueueGroup>(QueueCapacity::of(context)); });
@@ -69,7 +69,7 @@ void Stream::copy(const DeviceMemory& destination, const DeviceMemory& source) c
 void Stream::record(const Event& event) const {
   const CurrentContext driver(context());
   driver->cuEventRecord(event.handle(), handle());
-  state_->count(1, 0);  // It may take no slot, but events in a row are not known to be free.
+  state_->count(1, 0);  // One event was seen to take no slot, but events in a row are not known to be free.
 }
 
 void Stream::wait(const Event& event) const {

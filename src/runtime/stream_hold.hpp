@@ -15,7 +15,7 @@ class StreamHold {
   explicit StreamHold(const Context& context);
   StreamHold(const StreamHold&) = delete;
   StreamHold& operator=(const StreamHold&) = delete;
-  /// Releases, and waits for the context.
+  /// Releases every hold, and waits for the context.
   ~StreamHold();
 
   /// What is submitted to the stream from now on waits for one more release.

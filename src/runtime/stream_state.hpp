@@ -17,7 +17,7 @@ struct StreamState {
   std::shared_ptr<runtime::QueueTracker> tracker;
   std::atomic<size_t> last_parameter_bytes = 0;
 
-  std::atomic<bool> is_capturing = false;  ///< Through Stream::capture.
+  std::atomic<bool> is_capturing = false;  ///< This is set only during Stream::capture.
   std::mutex capture_mutex;
   std::vector<Kernel> captured_kernels;
 

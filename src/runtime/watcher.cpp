@@ -23,10 +23,10 @@ constexpr uint32_t kResources = 3;
 constexpr uint32_t kModuleLoaded = 6;
 constexpr uint32_t kModuleUnloading = 7;
 constexpr uint32_t kCallReturned = 1;
-// cuModuleLoad, cuModuleLoadData, cuModuleLoadDataEx, cuModuleLoadFatBinary and cuLibraryGetModule.
+// These are cuModuleLoad, cuModuleLoadData, cuModuleLoadDataEx, cuModuleLoadFatBinary and cuLibraryGetModule.
 constexpr std::array<uint32_t, 5> kCallsThatGiveModules{18, 19, 20, 21, 682};
 
-// cuLaunchKernel and cuLaunchCooperativeKernel, each for both default streams, and cuLaunchKernelEx likewise.
+// These are cuLaunchKernel and cuLaunchCooperativeKernel, each for both default streams. cuLaunchKernelEx follows.
 constexpr std::array<uint32_t, 4> kLaunches{307, 442, 477, 478};
 constexpr std::array<uint32_t, 2> kExtendedLaunches{652, 653};
 
@@ -43,26 +43,32 @@ struct ResourceEvent {
 };
 
 struct DriverCall {
-  uint32_t site;
+  uint32_t callback_site;
   const char* name;
   void* const* arguments;
   const CUresult* result;
   const char* symbol;
 };
 
-using ModuleKey = std::pair<unsigned long long, uint32_t>;  // The context's id and CUPTI's number for the module.
+struct ModuleKey {
+  unsigned long long context_id;
+  uint32_t cupti_module_id;
 
-struct Watched {
+  auto operator<=>(const ModuleKey&) const = default;
+};
+
+struct WatchedModules {
   std::mutex mutex;
   std::map<ModuleKey, LoadedModule> modules;
 };
 
-Watched& watched() {
-  static auto* const instance = new Watched;  // Never destroyed: modules unload while the process exits.
+WatchedModules& watched() {
+  static auto* const instance =
+      new WatchedModules;  // It is never destroyed, because modules unload while the process exits.
   return *instance;
 }
 
-/// CUPTI gives a module's code but not its handle. That shows in the call that loads it, or in the first launch.
+/// CUPTI gives a module's code but not its handle. The handle shows in the call that loads it, or in its first launch.
 thread_local std::optional<ModuleKey> loaded_in_this_call;
 
 void on_resource(uint32_t event_id, const ResourceEvent& event) {
@@ -92,11 +98,12 @@ CUmodule module_launched(void* kernel_or_function) {
 
 void on_call(uint32_t call_id, const DriverCall& call) {
   const bool gives_module = std::ranges::count(kCallsThatGiveModules, call_id) != 0;
-  if (call.site != kCallReturned && !gives_module) return;
+  if (call.callback_site != kCallReturned && !gives_module) return;
   const std::optional<ModuleKey> key = std::exchange(loaded_in_this_call, std::nullopt);
-  if (call.site != kCallReturned || !key || *call.result != CUDA_SUCCESS) return;
+  if (call.callback_site != kCallReturned || !key || *call.result != CUDA_SUCCESS) return;
+  const bool takes_config_first = std::ranges::count(kExtendedLaunches, call_id) != 0;
   CUmodule handle = gives_module ? *static_cast<CUmodule*>(call.arguments[0])
-                                 : module_launched(call.arguments[std::ranges::count(kExtendedLaunches, call_id)]);
+                                 : module_launched(call.arguments[takes_config_first ? 1 : 0]);
   const std::lock_guard lock(watched().mutex);
   const auto module = watched().modules.find(*key);
   if (module == watched().modules.end()) return;
@@ -112,7 +119,7 @@ void on_event(void* /*user*/, uint32_t domain, uint32_t event_id, const void* da
 }
 
 void subscribe() {
-  const int major = toolkit::Driver::get().version() / 1000;
+  const int major = toolkit::Driver::get().version().major;
   const std::string sibling = toolkit::find_sibling(toolkit::find_installation({}), "libcupti.so.");
   const toolkit::SharedLibrary cupti(sibling.empty() ? concat("libcupti.so.", major) : sibling,
                                      "install conda's cuda-cupti or pip's nvidia-cuda-cupti beside NVRTC");
@@ -147,7 +154,7 @@ std::vector<LoadedModule> runtime::watched_modules(const Context& context) {
   std::vector<LoadedModule> modules;
   const std::lock_guard lock(watched().mutex);
   for (const auto& [key, module] : watched().modules) {
-    if (key.first == context.id()) modules.push_back(module);
+    if (key.context_id == context.id()) modules.push_back(module);
   }
   return modules;
 }

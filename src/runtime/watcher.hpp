@@ -6,7 +6,7 @@
 
 namespace whittle::runtime {
 
-/// What was loaded in the context since watch_modules() and is still there. Empty without that call.
+/// Lists the modules that were loaded in the context since watch_modules() was called, and are still there.
 std::vector<LoadedModule> watched_modules(const Context& context);
 
 }  // namespace whittle::runtime

@@ -11,8 +11,8 @@
 #include <type_traits>
 #include <vector>
 
-// The byte form of stored values. A struct lists its fields once, for both directions, in a function
-// `fields(archive, value)` that argument-dependent lookup finds. Structs without padding need none.
+// This is the byte form of stored values. A struct lists its fields once, for both directions, in a function
+// `fields(archive, value)` that argument-dependent lookup finds. A struct without padding needs no such function.
 
 namespace whittle {
 

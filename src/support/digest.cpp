@@ -1,13 +1,32 @@
 #include "support/digest.hpp"
 
+#include <nettle/base16.h>
+#include <nettle/version.h>
+
 #include <charconv>
 
 namespace whittle {
+namespace {
+
+void update(sha256_ctx& state, const void* data, size_t size) {
+  if (size != 0) sha256_update(&state, size, static_cast<const uint8_t*>(data));
+}
+
+Digest finish_hash(sha256_ctx& state) {
+  Digest digest;
+#if NETTLE_VERSION_MAJOR >= 4
+  sha256_digest(&state, digest.bytes.data());
+#else
+  sha256_digest(&state, digest.bytes.size(), digest.bytes.data());
+#endif
+  return digest;
+}
+
+}  // namespace
 
 std::string Digest::hex() const {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  for (const unsigned char byte : bytes) text += {kDigits[byte / 16], kDigits[byte % 16]};
+  std::string text(BASE16_ENCODE_LENGTH(bytes.size()), '\0');
+  base16_encode_update(text.data(), bytes.size(), bytes.data());
   return text;
 }
 
@@ -22,36 +41,30 @@ std::optional<Digest> Digest::from_hex(std::string_view text) {
 }
 
 Digest digest_of(std::string_view bytes) {
-  SHA256_CTX state;
-  Digest digest;
-  SHA256_Init(&state);
-  SHA256_Update(&state, bytes.data(), bytes.size());
-  SHA256_Final(digest.bytes.data(), &state);
-  return digest;
+  sha256_ctx state{};
+  sha256_init(&state);
+  update(state, bytes.data(), bytes.size());
+  return finish_hash(state);
 }
 
-Hasher::Hasher() { SHA256_Init(&state_); }
+Hasher::Hasher() { sha256_init(&state_); }
 
 Hasher& Hasher::add(std::string_view field) {
   add(field.size());
-  SHA256_Update(&state_, field.data(), field.size());
+  update(state_, field.data(), field.size());
   return *this;
 }
 
 Hasher& Hasher::add(uint64_t field) {
-  SHA256_Update(&state_, &field, sizeof field);
+  update(state_, &field, sizeof field);
   return *this;
 }
 
 Hasher& Hasher::add(const Digest& field) {
-  SHA256_Update(&state_, field.bytes.data(), field.bytes.size());
+  update(state_, field.bytes.data(), field.bytes.size());
   return *this;
 }
 
-Digest Hasher::finish() {
-  Digest digest;
-  SHA256_Final(digest.bytes.data(), &state_);
-  return digest;
-}
+Digest Hasher::finish() { return finish_hash(state_); }
 
 }  // namespace whittle

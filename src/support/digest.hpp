@@ -1,6 +1,6 @@
 #pragma once
 
-#include <openssl/sha.h>
+#include <nettle/sha2.h>
 
 #include <array>
 #include <cstdint>
@@ -13,11 +13,12 @@ namespace whittle {
 
 /// A SHA-256 value.
 struct Digest {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> bytes{};
+  std::array<unsigned char, SHA256_DIGEST_SIZE> bytes{};
 
   bool operator==(const Digest&) const = default;
   std::string hex() const;
   static std::optional<Digest> from_hex(std::string_view text);
+  /// Returns the first eight bytes as a number.
   uint64_t prefix() const {
     uint64_t value = 0;
     std::memcpy(&value, bytes.data(), sizeof value);
@@ -47,8 +48,8 @@ class Hasher {
   Digest finish();
 
  private:
-  // OpenSSL's low-level interface: its EVP one spends milliseconds on set-up, more than a whole cache hit.
-  SHA256_CTX state_{};
+  // Nettle needs no set-up. OpenSSL's current interface spends longer on its own than a whole cache hit takes.
+  sha256_ctx state_{};
 };
 
 }  // namespace whittle

@@ -8,13 +8,13 @@
 
 namespace whittle {
 
-/// An exception as data, to cross from one process to another.
+/// Holds an exception as data, so that it can cross from one process to another.
 struct Failure {
   ErrorKind kind = ErrorKind::environment;
   std::string message{};
   std::string call{};
   int status = 0;
-  std::string log{};  ///< Set for a CompileError.
+  std::string log{};  ///< This is set for a CompileError.
   std::vector<std::string> hints{};
 
   static Failure from(const std::exception_ptr& thrown);

@@ -2,12 +2,15 @@
 
 #include <string_view>
 
-// Messages go to standard error, at the level that WHITTLE_LOG names (default: warn).
+#include "whittle/log.hpp"
 
 namespace whittle {
 
-void log_debug(std::string_view message);
-void log_info(std::string_view message);
-void log_warning(std::string_view message);
+/// Writes to standard error, unless the program has set a sink of its own.
+void log_message(LogLevel level, std::string_view message);
+
+inline void log_debug(std::string_view message) { log_message(LogLevel::debug, message); }
+inline void log_info(std::string_view message) { log_message(LogLevel::info, message); }
+inline void log_warning(std::string_view message) { log_message(LogLevel::warning, message); }
 
 }  // namespace whittle

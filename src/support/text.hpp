@@ -11,7 +11,7 @@ namespace whittle {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-/// Strings, characters and integers, joined. Unlike a stream, it ignores the locale.
+/// Joins strings, characters and integers. Unlike a stream, it ignores the locale.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
   std::string result;
@@ -37,7 +37,7 @@ std::string join(const Range& parts, std::string_view separator) {
   return result;
 }
 
-/// The number that the whole of `text` spells.
+/// Returns the number that the whole of `text` spells, or nothing.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {
   Number value{};
@@ -52,18 +52,18 @@ inline std::string_view without_byte_order_mark(std::string_view text) {
   return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
-/// The parts between separators, empty ones included. Empty text has none.
+/// Returns the parts between separators, empty ones included. Empty text has no parts.
 std::vector<std::string_view> split(std::string_view text, char separator);
-/// Of ASCII letters.
+/// This changes only ASCII letters.
 std::string to_lower(std::string text);
 std::string_view trim(std::string_view text);
-/// The text after the first `marker`, or empty.
+/// Returns the text after the first `marker`, or empty text if there is no marker.
 std::string_view after(std::string_view text, std::string_view marker);
-/// The text before the first `marker`, or all of it.
+/// Returns the text before the first `marker`, or all of it if there is no marker.
 std::string_view before(std::string_view text, std::string_view marker);
-/// An environment variable, or empty.
+/// Returns an environment variable's value, or empty text if it is not set.
 std::string_view environment(const char* name);
-/// `given`, or if that is empty, the environment variable. "none" in either gives empty.
+/// Returns `given`, or if that is empty, the environment variable. "none" in either gives empty text.
 std::string setting(std::string_view given, const char* variable);
 
 }  // namespace whittle

@@ -14,14 +14,15 @@ Driver::Driver() : library_("libcuda.so.1", "running kernels needs an NVIDIA GPU
 }
 
 const Driver& Driver::get() {
-  static const Driver* const driver = new Driver;  // Never destroyed: static objects release handles through it.
+  // It is never destroyed, because static objects release their handles through it.
+  static const Driver* const driver = new Driver;
   return *driver;
 }
 
-int Driver::version() const {
+CudaVersion Driver::version() const {
   int version = 0;
   cuDriverGetVersion(&version);
-  return version;
+  return {.major = version / 1000, .minor = version % 1000 / 10};
 }
 
 std::string Driver::name_of(CUdevice device) const {
@@ -56,11 +57,9 @@ void throw_driver_error(CUresult status, const char* call) {
 }
 
 void throw_driver_too_old(const char* call) {
-  const int version = Driver::get().version();
-  throw Error(
-      ErrorKind::environment,
-      concat("the driver, for CUDA ", version / 1000, ".", version % 1000 / 10, ", has no ", call, "; update it"), call,
-      CUDA_ERROR_NOT_SUPPORTED);
+  throw Error(ErrorKind::environment,
+              concat("the driver, for CUDA ", Driver::get().version().name(), ", has no ", call, "; update it"), call,
+              CUDA_ERROR_NOT_SUPPORTED);
 }
 
 }  // namespace whittle::toolkit

@@ -22,7 +22,7 @@ class DriverFunction<CUresult(Parameters...)> {
       : symbol_(symbol), function_(library.find<CUresult(Parameters...)>(symbol)) {}
 
   bool exists() const { return function_ != nullptr; }
-  /// Returns the status.
+  /// Returns the status, and throws nothing.
   CUresult attempt(Parameters... arguments) const noexcept {
     return exists() ? function_(arguments...) : CUDA_ERROR_NOT_SUPPORTED;
   }
@@ -44,6 +44,15 @@ class DriverFunction<CUresult(Parameters...)> {
   const DriverFunction<decltype(::name)> name { library_, WHITTLE_QUOTE(name) }
 // NOLINTEND(bugprone-macro-parentheses)
 
+/// The newest release of CUDA that a driver supports.
+struct CudaVersion {
+  int major = 0;
+  int minor = 0;
+
+  auto operator<=>(const CudaVersion&) const = default;
+  std::string name() const { return std::to_string(major) + "." + std::to_string(minor); }
+};
+
 /// The loaded and initialised libcuda.
 class Driver {
   SharedLibrary library_;
@@ -52,13 +61,12 @@ class Driver {
   /// Throws an environment Error where there is no driver or no GPU.
   static const Driver& get();
 
-  /// 13000 for 13.0.
-  int version() const;
-  /// 90 for sm_90.
+  CudaVersion version() const;
+  /// Returns a number such as 90 for sm_90.
   int architecture_of(CUdevice device) const;
   std::string name_of(CUdevice device) const;
   int attribute(CUdevice device, CUdevice_attribute which) const;
-  /// Such as "CUDA_ERROR_ILLEGAL_ADDRESS (an illegal memory access was encountered)".
+  /// Returns text such as "CUDA_ERROR_ILLEGAL_ADDRESS (an illegal memory access was encountered)".
   std::string describe(CUresult status) const;
 
   WHITTLE_DRIVER_FUNCTION(cuInit);

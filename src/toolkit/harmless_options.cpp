@@ -6,7 +6,7 @@
 namespace whittle::toolkit {
 namespace {
 
-// Without their dashes, and with a space on both sides.
+// The names stand without their dashes, and with a space on both sides.
 constexpr std::string_view kForNvrtc =
     " G device-debug lineinfo generate-line-info dopt rdc dc device-c dw device-w ewp extensible-whole-program dlto "
     "dlink-time-opt gen-opt-lto maxrregcount ftz prec-sqrt prec-div fmad use_fast_math extra-device-vectorization std "
@@ -28,18 +28,20 @@ bool is_plain_value(std::string_view text) {
   return !text.starts_with('-') && std::ranges::all_of(text, is_plain);
 }
 
-/// `-name` or `--name`, with or without a value.
+/// Matches `-name` and `--name`, with or without a value.
 bool is_listed(std::string_view option, std::string_view list) {
   const std::string_view head = option.substr(0, option.find_first_of("= "));
-  return head.starts_with('-') && contains(list, concat(" ", head.substr(head.starts_with("--") ? 2 : 1), " ")) &&
-         is_plain_value(option.substr(std::min(head.size() + 1, option.size())));
+  if (!head.starts_with('-')) return false;
+  const std::string_view name = head.substr(head.starts_with("--") ? 2 : 1);
+  const std::string_view value = option.substr(std::min(head.size() + 1, option.size()));
+  return contains(list, concat(" ", name, " ")) && is_plain_value(value);
 }
 
 }  // namespace
 
 bool concerns_only_code(std::string_view option) {
   if (option.starts_with("--ptxas-options=")) return is_listed(after(option, "="), kForPtxas);
-  return is_listed(option, kForNvrtc) || is_plain_value(option);  // The value of the option before it.
+  return is_listed(option, kForNvrtc) || is_plain_value(option);  // A plain value belongs to the option before it.
 }
 
 }  // namespace whittle::toolkit

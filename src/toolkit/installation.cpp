@@ -15,7 +15,7 @@
 namespace whittle::toolkit {
 namespace {
 
-/// The paths under `folder` that match `pattern`, highest version first.
+/// Returns the paths under `folder` that match `pattern`, with the highest version first.
 std::vector<std::string> matches(std::string_view folder, std::string_view pattern) {
   std::vector<std::string> paths;
   if (folder.empty()) return paths;
@@ -36,7 +36,7 @@ std::string real_path(const std::string& path) {
   return error ? path : real;
 }
 
-/// The prefix that holds the first `program` on PATH.
+/// Returns the prefix that holds the first `program` on PATH.
 std::string prefix_of(std::string_view program, bool follow_links) {
   for (const std::string_view folder : split(environment("PATH"), ':')) {
     const std::string path = path_in(folder, program);
@@ -52,12 +52,12 @@ std::pair<std::string, std::string> search_library() {
   const std::string in_python = "lib/python3*/{site,dist}-packages/" + in_packages;
   const auto variable = [](const char* key) { return [key] { return std::string(environment(key)); }; };
   const auto constant = [](const char* path) { return [path] { return std::string(path); }; };
-  struct Place {
+  struct SearchRule {
     const char* label;
-    std::function<std::string()> folders;  ///< Separated by colons.
+    std::function<std::string()> folders;  ///< It returns a list with colons between.
     std::string pattern;
   };
-  const std::vector<Place> places = {
+  const std::vector<SearchRule> rules = {
       {"CUDA_HOME", variable("CUDA_HOME"), in_prefix},
       {"CUDA_PATH", variable("CUDA_PATH"), in_prefix},
       {"LD_LIBRARY_PATH", variable("LD_LIBRARY_PATH"), name},
@@ -73,15 +73,15 @@ std::pair<std::string, std::string> search_library() {
       {"a pip package of python3 on PATH", [] { return prefix_of("python3", false); }, in_python},
       {"a pip package", [] { return concat(environment("HOME"), "/.local:/usr/local"); }, in_python},
   };
-  for (const Place& place : places) {
-    const std::string folders = place.folders();
+  for (const SearchRule& rule : rules) {
+    const std::string folders = rule.folders();
     for (const std::string_view folder : split(folders, ':')) {
-      std::vector<std::string> found = matches(folder, place.pattern);
+      std::vector<std::string> found = matches(folder, rule.pattern);
       std::erase_if(found, [](const std::string& path) { return !stamp_of(path); });
       if (found.empty()) continue;
       // Of the names for the newest library, the shortest is the one that people use.
       std::erase_if(found, [newest = stamp_of(found[0])](const std::string& path) { return stamp_of(path) != newest; });
-      return {std::ranges::min(found, {}, &std::string::size), place.label};
+      return {std::ranges::min(found, {}, &std::string::size), rule.label};
     }
   }
   throw Error(ErrorKind::environment, concat("no NVRTC was found; ", kInstallNvrtc));
@@ -130,7 +130,7 @@ bool Installation::is_include_dir(const std::string& folder) const {
 
 std::vector<std::string> Installation::toolkit_parts_of(const std::string& folder) const {
   if (is_include_dir(folder)) return {""};
-  // By name, since the folder may hold the user's headers too.
+  // The parts are listed by name, since the folder may hold the user's headers too.
   const std::vector<std::pair<const char*, std::vector<std::string>>> kLibraries{
       {"cuda/std/version", {"cuda/", "nv/"}},
       {"cub/version.cuh", {"cub/"}},
@@ -166,6 +166,24 @@ Installation find_installation(const std::string& library) {
                 concat(error.what(), " (the NVRTC named by ", installation.found_through, "); ", kInstallNvrtc));
   }
   return installation;
+}
+
+const Installation& LazyInstallation::get() {
+  const std::lock_guard lock(mutex_);
+  if (!found_) found_ = find_installation(library_);
+  return *found_;
+}
+
+Digest toolkit_identity(const Installation& installation) {
+  Hasher hasher;
+  hasher.add(installation.identity);
+  for (const std::string& folder : installation.include_dirs) {
+    // These define CUDART_VERSION and CCCL_VERSION.
+    for (const std::string_view header : {"cuda_runtime_api.h", "cuda/std/__cccl/version.h", "cub/version.cuh"}) {
+      if (const std::optional<File> file = File::try_open(path_in(folder, header), O_RDONLY)) hasher.add(file->read());
+    }
+  }
+  return hasher.finish();
 }
 
 std::string find_device_runtime(const Installation& installation) {

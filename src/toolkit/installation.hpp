@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,26 +20,46 @@ inline constexpr std::string_view kInstallHeaders =
 /// An NVRTC on disk and what belongs to it, found without loading it.
 struct Installation {
   std::string library;
-  std::string builtins;  ///< Empty where none lies beside the library.
+  std::string builtins;  ///< This is empty if no such library lies beside NVRTC.
   std::vector<std::string> include_dirs;
   std::string found_through;
-  Digest identity;         ///< Differs between any two builds of NVRTC, and is the same for a copy.
-  std::string as_found{};  ///< `library` before its links were followed. Naming it again gives the same include_dirs.
+  Digest identity;  ///< This differs between any two builds of NVRTC, and is the same for a copy.
+  /// This is `library` before its links were followed. Naming it again gives the same include_dirs.
+  std::string as_found{};
 
-  /// Whether this is one of include_dirs, by whatever path.
+  /// Tells whether the folder is one of include_dirs, by whatever path.
   bool is_include_dir(const std::string& folder) const;
-  /// The starts of those paths in an include folder that lead to NVIDIA's headers, of this toolkit or any other, or of
-  /// a copy of CCCL such as CuPy's. An empty one stands for all.
+  /// Returns the prefixes of the paths in `folder` that lead to NVIDIA's headers. Those may be of this toolkit, of
+  /// another, or of a copy of CCCL such as CuPy's. An empty prefix stands for the whole folder.
   std::vector<std::string> toolkit_parts_of(const std::string& folder) const;
 };
 
-/// `library` where it is given, else WHITTLE_NVRTC, else the first in the usual places. Throws an environment Error.
+/// Uses `library` if it is given, or else WHITTLE_NVRTC, or else the first NVRTC in the usual places. Throws an
+/// environment Error.
 Installation find_installation(const std::string& library);
 
-/// The toolkit's libcudadevrt.a, or empty.
+/// Puts the search for NVRTC off until one is needed, which a memory hit or a server's client may never do.
+/// Any thread may use it.
+class LazyInstallation {
+ public:
+  explicit LazyInstallation(std::string library) : library_(std::move(library)) {}
+
+  /// Throws as find_installation does.
+  const Installation& get();
+
+ private:
+  const std::string library_;
+  std::mutex mutex_;
+  std::optional<Installation> found_;
+};
+
+/// Hashes the build of NVRTC and the releases of the headers beside it. It is the same for a copy of the toolkit.
+Digest toolkit_identity(const Installation& installation);
+
+/// Returns the path of the toolkit's libcudadevrt.a, or empty text if it has none.
 std::string find_device_runtime(const Installation& installation);
 
-/// The newest file in the toolkit's library folders whose name starts with `prefix`, or empty.
+/// Returns the newest file in the toolkit's library folders whose name starts with `prefix`, or empty text.
 std::string find_sibling(const Installation& installation, std::string_view prefix);
 
 }  // namespace whittle::toolkit

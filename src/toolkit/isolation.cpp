@@ -16,26 +16,26 @@ namespace {
 class LocaleKeeper {
  public:
   LocaleKeeper() {
-    const std::lock_guard lock(shared().mutex);
-    if (shared().users++ == 0) shared().locale = std::setlocale(LC_ALL, nullptr);
+    const std::lock_guard lock(state().mutex);
+    if (state().users++ == 0) state().locale = std::setlocale(LC_ALL, nullptr);
   }
   ~LocaleKeeper() {
-    const std::lock_guard lock(shared().mutex);
-    if (--shared().users == 0 && shared().locale != std::setlocale(LC_ALL, nullptr)) {
-      static_cast<void>(std::setlocale(LC_ALL, shared().locale.c_str()));
+    const std::lock_guard lock(state().mutex);
+    if (--state().users == 0 && state().locale != std::setlocale(LC_ALL, nullptr)) {
+      static_cast<void>(std::setlocale(LC_ALL, state().locale.c_str()));
     }
   }
   LocaleKeeper(const LocaleKeeper&) = delete;
   LocaleKeeper& operator=(const LocaleKeeper&) = delete;
 
  private:
-  struct Shared {
+  struct State {
     std::mutex mutex;
     size_t users = 0;
     std::string locale;
   };
-  static Shared& shared() {
-    static auto* const instance = new Shared;
+  static State& state() {
+    static auto* const instance = new State;
     return *instance;
   }
 };
@@ -43,7 +43,7 @@ class LocaleKeeper {
 /// Memory for a stack, whose lowest page faults.
 class Stack {
  public:
-  static constexpr size_t kBytes = size_t{256} << 20U;  // Address space only, until it is touched.
+  static constexpr size_t kBytes = size_t{256} << 20U;  // This is only address space until it is touched.
 
   Stack()
       : base_(::mmap(nullptr, kBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK,
@@ -66,7 +66,7 @@ struct Task {
   std::exception_ptr failure;
 };
 
-thread_local Task* starting_task = nullptr;  // makecontext passes no pointers.
+thread_local Task* starting_task = nullptr;  // makecontext cannot pass a pointer as an argument.
 
 void run_task() {
   static const locale_t plain = ::newlocale(LC_ALL_MASK, "C", nullptr);
@@ -82,8 +82,8 @@ void run_task() {
 
 }  // namespace
 
-// Another stack rather than another thread: NVRTC reads its files with getc, which takes a lock for every byte once
-// a process has had a second thread.
+// The work runs on another stack, not on another thread. NVRTC reads its files with getc, which takes a lock for every
+// byte once a process has had a second thread.
 void run_isolated(const std::function<void()>& work) {
   const LocaleKeeper keeper;
   const Stack stack;

@@ -72,8 +72,8 @@ class LinkSession {
 
 }  // namespace
 
-std::pair<std::string, std::string> jit_link(const Installation& installation, const std::vector<LinkInput>& inputs,
-                                             const std::vector<std::string>& options) {
+LinkOutput jit_link(const Installation& installation, const std::vector<LinkInput>& inputs,
+                    const std::vector<std::string>& options) {
   const LinkSession session(installation, options);
   for (const LinkInput& input : inputs) {
     const size_t size = input.bytes.size() + (input.type == LinkInput::Type::ptx ? 1 : 0);

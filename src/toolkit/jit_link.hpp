@@ -8,7 +8,7 @@
 namespace whittle::toolkit {
 
 struct LinkInput {
-  /// The values of nvJitLinkInputType.
+  /// These are the values of nvJitLinkInputType.
   enum class Type { cubin = 1, ptx = 2, ltoir = 3, fatbin = 4, object = 5, archive = 6 };
 
   Type type;
@@ -16,8 +16,13 @@ struct LinkInput {
   std::string bytes;
 };
 
-/// The cubin and the log. Throws CompileError where the inputs do not link.
-std::pair<std::string, std::string> jit_link(const Installation& installation, const std::vector<LinkInput>& inputs,
-                                             const std::vector<std::string>& options);
+struct LinkOutput {
+  std::string cubin;
+  std::string log;
+};
+
+/// Throws CompileError if the inputs do not link.
+LinkOutput jit_link(const Installation& installation, const std::vector<LinkInput>& inputs,
+                    const std::vector<std::string>& options);
 
 }  // namespace whittle::toolkit

@@ -12,7 +12,8 @@ namespace whittle::toolkit {
 
 const Nvrtc& Nvrtc::load(const Installation& installation) {
   static std::mutex mutex;
-  static auto* const loaded = new std::map<std::string, Nvrtc>;  // Never destroyed: a thread may outlive main.
+  // The map is never destroyed, because a thread may outlive main.
+  static auto* const loaded = new std::map<std::string, Nvrtc>;
   const std::lock_guard lock(mutex);
   const auto known = loaded->find(installation.library);
   if (known != loaded->end()) return known->second;

@@ -25,10 +25,10 @@ struct Program {
 struct ProgramOutput {
   nvrtcResult status = NVRTC_SUCCESS;
   std::string log;
-  std::string ptx;  ///< Whichever of these three the options lead to.
+  std::string ptx;  ///< The options decide which of these three are filled.
   std::string cubin;
   std::string ltoir;
-  std::vector<std::string> lowered_names;  ///< One for each name expression.
+  std::vector<std::string> lowered_names;  ///< Each name expression has one.
 
   bool succeeded() const { return status == NVRTC_SUCCESS; }
 };
@@ -42,9 +42,9 @@ class Nvrtc {
   int major() const { return major_; }
   int minor() const { return minor_; }
   bool is_at_least(int major, int minor) const { return std::pair(major_, minor_) >= std::pair(major, minor); }
-  /// Ascending: 75, 80, ...
+  /// Returns numbers such as 75 and 80, in ascending order.
   const std::vector<int>& architectures() const { return architectures_; }
-  /// The source of the header that NVRTC prepends, or empty where it cannot be had.
+  /// Returns the source of the header that NVRTC prepends, or empty text if it cannot be had.
   std::string_view builtin_header() const { return builtin_header_; }
   std::string describe(nvrtcResult status) const { return nvrtcGetErrorString(status); }
 

@@ -22,7 +22,7 @@ class OptionReader {
     return std::ranges::find(names, name) != names.end();
   }
 
-  /// The value of `--name=value`, `--name value`, `--name` before `value`, or for one letter, `-Nvalue`.
+  /// Takes the value from `--name=value`, `--name value`, `--name` before `value`, or for a one-letter name, `-Nvalue`.
   std::optional<std::string> value(Names names) {
     for (const std::string_view name : names) {
       if (!current().starts_with(name)) continue;

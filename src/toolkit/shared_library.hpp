@@ -10,12 +10,12 @@ class SharedLibrary {
   /// Throws an environment Error, which ends with `remedy`.
   SharedLibrary(const std::string& name, const std::string& remedy);
 
-  /// Null where the library has no such function.
+  /// Returns null if the library has no such function.
   template <class Function>
   Function* find(const char* symbol) const {
     return reinterpret_cast<Function*>(address_of(symbol));
   }
-  /// Throws where it has none.
+  /// Throws if the library has no such function.
   template <class Function>
   Function* require(const char* symbol) const {
     if (auto* function = find<Function>(symbol)) return function;
@@ -33,5 +33,5 @@ class SharedLibrary {
 
 }  // namespace whittle::toolkit
 
-/// A member that points to the function of the same name in `library_`.
+/// Declares a member that points to the function of the same name in `library_`.
 #define WHITTLE_FUNCTION(name) decltype(::name)* const name = library_.require<decltype(::name)>(#name)

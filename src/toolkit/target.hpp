@@ -8,8 +8,8 @@ namespace whittle::toolkit {
 
 /// An architecture to compile for.
 struct Target {
-  int number = 0;      ///< 90 for sm_90.
-  std::string suffix;  ///< "a", "f" or empty.
+  int number = 0;      ///< This is 90 for sm_90.
+  std::string suffix;  ///< This is "a", "f" or empty.
   bool is_virtual = false;
 
   /// Throws a usage Error unless `name` is like sm_90, sm_90a or compute_100f.
@@ -17,10 +17,10 @@ struct Target {
   std::string name() const;
 };
 
-/// The oldest architecture that every supported NVRTC accepts.
+/// This is the oldest architecture that every supported NVRTC accepts.
 inline constexpr int kFallbackArchitecture = 75;
 
-/// The first GPU's architecture. It leaves the driver uninitialised unless the machine has unlike GPUs.
+/// Returns the first GPU's architecture. It leaves the driver uninitialised, unless the machine's GPUs differ.
 std::optional<int> gpu_architecture();
 
 }  // namespace whittle::toolkit

@@ -12,12 +12,6 @@ namespace {
 /// After this, an idle worker's memory is worth more than its quick start.
 constexpr std::chrono::minutes kLongestIdle(5);
 
-void require_wanted(const Request& request, const Cancellation& cancellation) {
-  if (!cancellation.is_cancelled()) return;
-  throw Error(ErrorKind::cancelled,
-              concat("the compile of '", request.file.empty() ? "source.cu" : request.file, "' was cancelled"));
-}
-
 }  // namespace
 
 unsigned processor_count() {
@@ -26,7 +20,8 @@ unsigned processor_count() {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
-Pool::Pool(compile::Pipeline& pipeline, WorkerOptions options) : pipeline_(pipeline), options_(std::move(options)) {
+Pool::Pool(cache::Cache& cache, WorkerOptions options, Isolation isolation)
+    : cache_(cache), options_(std::move(options)), isolation_(isolation) {
   if (options_.count == 0) options_.count = processor_count();
 }
 
@@ -35,66 +30,54 @@ Pool::~Pool() {
     const std::lock_guard lock(mutex_);
     is_closing_ = true;
   }
-  has_news_.notify_all();
+  has_task_or_is_closing_.notify_all();
   for (std::thread& thread : threads_) thread.join();
 }
 
 void Pool::submit(Task task) {
   const std::lock_guard lock(mutex_);
-  if (tasks_.size() >= idle_threads_ && threads_.size() < options_.count) threads_.emplace_back([this] { serve(); });
+  const bool has_idle_thread = idle_threads_ > tasks_.size();
+  if (!has_idle_thread && threads_.size() < options_.count) threads_.emplace_back([this] { run_tasks(); });
   tasks_.push_back(std::move(task));
-  has_news_.notify_one();
+  has_task_or_is_closing_.notify_one();
 }
 
-void Pool::serve() {
-  std::optional<WorkerProcess> worker;
+void Pool::run_tasks() {
+  Slot slot(*this);
   for (;;) {
     std::unique_lock lock(mutex_);
     ++idle_threads_;
-    has_news_.wait_for(lock, kLongestIdle, [this] { return !tasks_.empty() || is_closing_; });
+    has_task_or_is_closing_.wait_for(lock, kLongestIdle, [this] { return !tasks_.empty() || is_closing_; });
     --idle_threads_;
-    if (tasks_.empty() && is_closing_) return;
-    Task task;
-    if (!tasks_.empty()) {
-      task = std::move(tasks_.front());
-      tasks_.pop_front();
+    if (tasks_.empty()) {
+      if (is_closing_) return;
+      lock.unlock();
+      slot.stop_worker();
+      continue;
     }
+    const Task task = std::move(tasks_.front());
+    tasks_.pop_front();
     lock.unlock();
-    if (task)
-      task([&](const Request& request, const Cancellation& cancellation) {
-        return compile(request, cancellation, worker);
-      });
-    if (!task) worker.reset();
+    task(slot);
   }
 }
 
-bool Pool::start(std::optional<WorkerProcess>& worker) {
-  if (worker && worker->is_fit()) return true;
-  if (uses_threads_) return false;
-  for (int tries_left = 2;; --tries_left) {  // One may be killed as it starts.
+WorkerProcess* Pool::Slot::ready_worker(std::string_view handshake) {
+  if (worker_ && worker_->is_reusable()) return &*worker_;
+  if (pool_.has_no_workers_) return nullptr;
+  for (int tries_left = 2;; --tries_left) {  // A worker may be killed just as it starts.
     try {
-      worker.emplace(pipeline_, options_);
-      ++workers_started_;
-      return true;
+      WorkerProcess& started = worker_.emplace(pool_.cache_, pool_.options_, handshake);
+      ++pool_.workers_started_;
+      return &started;
     } catch (const Error& error) {
       if (tries_left != 0) continue;
-      // Once one has run, the caller counts on workers to contain a crash.
-      if (pipeline_.client() == compile::Client::untrusted || workers_started_ != 0) throw;
-      if (!uses_threads_.exchange(true)) log_warning(concat(error.what(), "; compiling on threads"));
-      return false;
+      // Once a worker has run, the caller counts on workers to contain a crash.
+      if (pool_.isolation_ == Isolation::required || pool_.workers_started_ != 0) throw;
+      if (!pool_.has_no_workers_.exchange(true)) log_warning(concat(error.what(), "; compiling on threads"));
+      return nullptr;
     }
   }
-}
-
-Image Pool::compile(const Request& request, const Cancellation& cancellation, std::optional<WorkerProcess>& worker) {
-  require_wanted(request, cancellation);
-  return pipeline_.compile(request, [&](std::string_view text, const compile::Job& job, compile::Timeline& timeline) {
-    require_wanted(request, cancellation);
-    if (!timeline.measure("load", [&] { return start(worker); })) return pipeline_.build_here(job, timeline);
-    Request whole = request;
-    whole.source = text;
-    return worker->build(std::move(whole), job, timeline, cancellation, index_turns_);
-  });
 }
 
 }  // namespace whittle::workers

@@ -8,16 +8,32 @@
 
 namespace whittle::workers {
 
-/// Threads that each take requests through a pipeline, and have a worker process build the misses.
+/// Says whether a pool's threads may compile by themselves when no worker can start.
+enum class Isolation { preferred, required };
+
+/// A queue of tasks, and the threads that run them. Each thread has a worker process of its own, started on demand.
 class Pool {
  public:
-  /// What a task compiles with.
-  using Compile = std::function<Image(const Request&, const Cancellation&)>;
-  /// It must not throw.
-  using Task = std::function<void(const Compile&)>;
+  /// Holds one thread's worker.
+  class Slot {
+   public:
+    explicit Slot(Pool& pool) : pool_(pool) {}
 
-  /// For untrusted requests, no thread ever builds in a worker's place.
-  Pool(compile::Pipeline& pipeline, WorkerOptions options);
+    /// Starts a worker with the handshake, unless the last one can be used again. Returns null if none can start and
+    /// the thread may compile in its place, and otherwise throws an environment Error.
+    WorkerProcess* ready_worker(std::string_view handshake);
+    void stop_worker() { worker_.reset(); }
+
+   private:
+    Pool& pool_;
+    std::optional<WorkerProcess> worker_;
+  };
+
+  /// A task must not throw.
+  using Task = std::function<void(Slot&)>;
+
+  /// The workers keep their header indexes in `cache`, which must outlive the pool.
+  Pool(cache::Cache& cache, WorkerOptions options, Isolation isolation);
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   /// Finishes every task.
@@ -28,24 +44,22 @@ class Pool {
   uint64_t workers_started() const { return workers_started_; }
 
  private:
-  void serve();
-  Image compile(const Request& request, const Cancellation& cancellation, std::optional<WorkerProcess>& worker);
-  bool start(std::optional<WorkerProcess>& worker);
+  void run_tasks();
 
-  compile::Pipeline& pipeline_;
+  cache::Cache& cache_;
   WorkerOptions options_;
+  const Isolation isolation_;
   std::atomic<uint64_t> workers_started_ = 0;
-  std::atomic<bool> uses_threads_ = false;
-  IndexTurns index_turns_;
+  std::atomic<bool> has_no_workers_ = false;
   std::mutex mutex_;
-  std::condition_variable has_news_;
+  std::condition_variable has_task_or_is_closing_;
   std::deque<Task> tasks_;
   std::vector<std::thread> threads_;
   size_t idle_threads_ = 0;
   bool is_closing_ = false;
 };
 
-/// How many processors this process may use.
+/// Returns how many processors this process may use.
 unsigned processor_count();
 
 }  // namespace whittle::workers

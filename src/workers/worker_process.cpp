@@ -6,15 +6,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 
-#include "compile/embedded.hpp"
-#include "support/companions.hpp"
+#include "support/cancellation.hpp"
 #include "support/failure.hpp"
+#include "support/helper_programs.hpp"
+#include "support/log.hpp"
 #include "support/text.hpp"
-#include "workers/messages.hpp"
 
 namespace whittle::workers {
 namespace {
@@ -25,7 +25,7 @@ constexpr std::chrono::seconds kLongestStart(20);
 
 std::string program_for(const WorkerOptions& options) {
   std::string program = options.program.empty() ? std::string(environment("WHITTLE_WORKER")) : options.program;
-  if (program.empty()) program = find_companion("whittle-worker");
+  if (program.empty()) program = find_helper_program("whittle-worker");
   if (program.empty())
     throw Error(ErrorKind::environment, "whittle-worker was not found; set WHITTLE_WORKER to its path");
   return program;
@@ -43,19 +43,18 @@ std::vector<char*> environment_without_secrets() {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(compile::Pipeline& pipeline, const WorkerOptions& options)
-    : pipeline_(pipeline), options_(options) {
-  const Greeting greeting{std::string(compile::build_identity()), pipeline.installation().as_found, pipeline.client()};
+WorkerProcess::WorkerProcess(cache::Cache& cache, const WorkerOptions& options, std::string_view handshake)
+    : cache_(cache), options_(options) {
   const std::string program = program_for(options);
   spawn(program);
-  const auto watch = [deadline = Clock::now() + kLongestStart] {
+  const auto check_abort = [deadline = Clock::now() + kLongestStart] {
     if (Clock::now() > deadline) throw ChannelClosed();
   };
   std::string problem;
   try {
-    channel_->send(Say::hello, encode(greeting), watch);
-    const Message answer = channel_->receive(watch);
-    if (answer.say == Say::hello) return;
+    channel_->send(MessageKind::handshake, handshake, check_abort);
+    const Message answer = serve_until_answer(check_abort);
+    if (answer.kind == MessageKind::handshake) return;
     problem = body_of<Failure>(answer).message;
     stop();
   } catch (const ChannelClosed&) {
@@ -76,7 +75,7 @@ void WorkerProcess::spawn(const std::string& program) {
   ::posix_spawn_file_actions_adddup2(&actions, ends[1], kChannelDescriptor);
   ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  // A group of its own, so that a signal from the terminal lets the parent finish what it has begun.
+  // The worker gets a process group of its own, so that Ctrl-C reaches only the parent, which may want to finish.
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
@@ -114,61 +113,74 @@ uint64_t WorkerProcess::resident_bytes() const {
          static_cast<uint64_t>(::getpagesize());
 }
 
-bool WorkerProcess::is_fit() const {
+bool WorkerProcess::is_reusable() const {
   const uint64_t bytes = resident_bytes();  // A dying process loses its memory before it closes its files.
   return bytes != 0 && bytes <= options_.memory_bytes / 2;
 }
 
-/// Serves the worker's store until it has an outcome or a failure.
-Message WorkerProcess::converse(const Channel::Watch& watch, IndexTurns& turns) {
-  IndexTurns::Turn turn(turns);
+/// Acts as the worker's cache and log, until it sends a message that is for neither.
+Message WorkerProcess::serve_until_answer(const Channel::AbortCheck& check_abort) {
+  cache::Claim claim;  // The worker's claim ends with its task at the latest.
   for (;;) {
-    Message message = channel_->receive(watch);
-    if (message.say == Say::done || message.say == Say::failure) return message;
-    if (message.say == Say::turn) {
-      channel_->send(Say::turn, encode(turn.take(body_of<Digest>(message), watch)), watch);
-      continue;
+    Message message = channel_->receive(check_abort);
+    switch (message.kind) {
+      case MessageKind::get: {
+        const std::optional<cache::Entry> entry = cache_.find_entry(body_of<Digest>(message));
+        channel_->send(MessageKind::get, entry ? entry->bytes() : std::string_view(), check_abort);
+        break;
+      }
+      case MessageKind::put: {
+        const std::optional<cache::Entry> entry = cache::Entry::parse(std::move(message.body));
+        if (!entry || entry->kind() == cache::EntryKind::image) throw ChannelClosed();
+        cache_.insert_entry(*entry);
+        break;
+      }
+      case MessageKind::try_lock:
+        claim = cache_.claim(body_of<Digest>(message), cache::Reach::process, {}, [] { return false; });
+        channel_->send(MessageKind::try_lock, encode(claim.is_held()), check_abort);
+        break;
+      case MessageKind::unlock:
+        claim = {};
+        break;
+      case MessageKind::log: {
+        const auto record = body_of<LogRecord>(message);
+        log_message(std::clamp(record.level, LogLevel::debug, LogLevel::error), record.text);
+        break;
+      }
+      default:
+        return message;
     }
-    if (message.say == Say::get) {
-      const std::optional<cache::Entry> entry = pipeline_.cache().find_entry(body_of<Digest>(message));
-      channel_->send(Say::entry, entry ? entry->bytes() : std::string_view(), watch);
-      continue;
-    }
-    const std::optional<cache::Entry> entry = cache::Entry::parse(std::move(message.body));
-    if (message.say != Say::put || !entry || entry->kind() == cache::EntryKind::image) throw ChannelClosed();
-    pipeline_.cache().insert_entry(*entry);
-    if (entry->kind() == cache::EntryKind::note) turn.end();  // The last part of an index.
   }
 }
 
-compile::Built WorkerProcess::build(Request request, const compile::Job& job, compile::Timeline& timeline,
-                                    const Cancellation& cancellation, IndexTurns& turns) {
-  std::error_code ignored;
-  Task task{std::move(request), job.target_is_default, std::filesystem::current_path(ignored)};
-  task.request.arch = job.target.name();
-  const auto give_up = [&](ErrorKind kind, const std::string& why) {
+std::string WorkerProcess::run(std::string_view task, const std::string& source_name,
+                               const Cancellation& cancellation) {
+  const auto abort = [&](const std::string& why) {
     stop();
-    throw Error(kind, concat("the compile of '", job.name(), "' ", why));
+    throw Error(ErrorKind::aborted, concat("the compile of '", source_name, "' was stopped at its ", why));
   };
-  const auto watch = [&, begun = Clock::now()] {
-    if (cancellation.is_cancelled()) give_up(ErrorKind::cancelled, "was cancelled");
-    if (std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - begun) >= options_.deadline)
-      give_up(ErrorKind::aborted, concat("was stopped at its deadline of ", options_.deadline.count(), " ms"));
-    if (resident_bytes() > options_.memory_bytes)
-      give_up(ErrorKind::aborted, concat("was stopped at its memory cap of ", options_.memory_bytes >> 20U, " MiB"));
+  const auto check_abort = [&, start = Clock::now()] {
+    if (cancellation.is_cancelled()) {
+      stop();
+      throw_if_cancelled(cancellation, source_name);
+    }
+    const auto elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - start);
+    if (elapsed >= options_.deadline) abort(concat("deadline of ", options_.deadline.count(), " ms"));
+    if (resident_bytes() > options_.memory_bytes) abort(concat("memory cap of ", options_.memory_bytes >> 20U, " MiB"));
   };
-  const double start = timeline.now();
   try {
-    channel_->send(Say::task, encode(task), watch);
-    const Message answer = converse(watch, turns);
-    if (answer.say == Say::failure) body_of<Failure>(answer).raise();
-    auto outcome = body_of<Outcome>(answer);
-    timeline.add_all(std::move(outcome.phases), start);
-    outcome.built.site = Site::worker;
-    return std::move(outcome.built);
+    channel_->send(MessageKind::task, task, check_abort);
+    Message answer = serve_until_answer(check_abort);
+    if (answer.kind == MessageKind::failure) body_of<Failure>(answer).raise();
+    if (answer.kind != MessageKind::result) throw ChannelClosed();
+    return std::move(answer.body);
   } catch (const ChannelClosed&) {
-    throw Error(ErrorKind::aborted, concat("the worker that compiled '", job.name(), "' ", stop()));
+    fail(source_name);
   }
+}
+
+void WorkerProcess::fail(const std::string& source_name) {
+  throw Error(ErrorKind::aborted, concat("the worker that compiled '", source_name, "' ", stop()));
 }
 
 }  // namespace whittle::workers

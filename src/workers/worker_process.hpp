@@ -2,34 +2,39 @@
 
 #include <sys/types.h>
 
-#include "compile/pipeline.hpp"
-#include "workers/index_turns.hpp"
+#include "cache/cache.hpp"
+#include "whittle/workers.hpp"
+#include "workers/channel.hpp"
 
 namespace whittle::workers {
 
 /// The parent's side of one worker. The kernel kills the worker when the thread that made this object ends.
 class WorkerProcess {
  public:
-  /// Waits until it is ready. Throws an environment Error where it cannot start.
-  WorkerProcess(compile::Pipeline& pipeline, const WorkerOptions& options);
+  /// Starts the worker, and waits until it is ready. Throws an environment Error if it cannot start.
+  /// The worker keeps its header indexes in `cache`. The first two arguments must outlive this object.
+  WorkerProcess(cache::Cache& cache, const WorkerOptions& options, std::string_view handshake);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess() { stop(); }
 
-  /// Throws what the builder does. Where the worker crashes or must be stopped, an Error that says so.
-  compile::Built build(Request request, const compile::Job& job, compile::Timeline& timeline,
-                       const Cancellation& cancellation, IndexTurns& turns);
-  /// False once it has ended, or has grown so that the next compile might be blamed for the cap.
-  bool is_fit() const;
+  /// Sends a task and returns its result, or throws what the worker threw. If the worker crashes or has to be stopped,
+  /// this throws an Error that says so and names `source_name`.
+  std::string run(std::string_view task, const std::string& source_name, const Cancellation& cancellation);
+  /// Stops a worker that has died or sends nonsense, and throws an aborted Error.
+  [[noreturn]] void fail(const std::string& source_name);
+
+  /// Returns false once the worker has ended, or has grown so much that its next task might be blamed for the cap.
+  bool is_reusable() const;
 
  private:
   void spawn(const std::string& program);
-  Message converse(const Channel::Watch& watch, IndexTurns& turns);
+  Message serve_until_answer(const Channel::AbortCheck& check_abort);
   uint64_t resident_bytes() const;
-  /// Returns how it ended.
+  /// Returns how the worker ended.
   std::string stop();
 
-  compile::Pipeline& pipeline_;
+  cache::Cache& cache_;
   const WorkerOptions& options_;
   pid_t pid_ = -1;
   std::unique_ptr<Channel> channel_;

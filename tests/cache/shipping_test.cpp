@@ -2,8 +2,10 @@
 
 #include "cache/bundle.hpp"
 #include "cache/manifest.hpp"
+#include "cache/revision.hpp"
 #include "cache/settings.hpp"
 #include "helpers.hpp"
+#include "support/archive.hpp"
 
 namespace whittle::testing {
 namespace {
@@ -100,6 +102,27 @@ TEST_F(Shipping, ABundleOfFormatOneOpensWhole) {
   ASSERT_EQ(manifest.variants.size(), 1);
   EXPECT_EQ(manifest.variants[0].payload, entries[0].key());
   EXPECT_EQ(manifest.variants[0].dependencies.files.at(0).path, "h.h");
+}
+
+TEST_F(Shipping, AnImportSaysHowManyImagesAreOfAnotherRevision) {
+  const auto import = [this](const std::string& path, std::vector<std::string> flags = {}) {
+    flags.insert(flags.begin(), {"cache", "import", path});
+    return whittle_cli(flags, {"WHITTLE_CACHE_DIR=" + folder / "x/cache"}).output;
+  };
+  const std::string first_release = source_path("tests/cache/format1.bundle");
+  EXPECT_EQ(import(first_release),
+            "imported 2 file(s)\n1 image(s) are of an earlier revision and will be compiled again\n");
+  EXPECT_TRUE(has_text(import(first_release, {"--json"}), "\"earlier_revision\": 1"));
+
+  const std::string current = cache::image_payload("code");
+  const std::string later = concat("REVISION", encode(cache::kResultRevision + 1), "code");
+  write_file(bundle, cache::write_bundle({{cache::EntryKind::image, digest_of("a"), current},
+                                          {cache::EntryKind::image, digest_of("b"), later}}));
+  EXPECT_TRUE(has_text(import(bundle), "\n1 image(s) are of a later revision"));
+
+  const CapturedLog log;
+  cache_at("y").import_bundle(first_release);
+  EXPECT_TRUE(has_text(log.text(), "1 image(s) are of an earlier revision"));
 }
 
 TEST_F(Shipping, TheCommandLineMaintainsTheCache) {

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "cache/cache.hpp"
+#include "cache/disk_store.hpp"
 #include "helpers.hpp"
 
 namespace whittle::testing {
@@ -155,17 +156,20 @@ TEST_F(Store, ThirtyTwoColdProcessesCompileOnce) {
 }
 
 TEST_F(Store, AStuckBuilderIsWaitedForOnlySoLongAndAKilledOneNotAtAll) {
-  const DiskStore store(folder.path(), kBlock);
+  DiskStore store(folder.path(), kBlock);
+  cache::Cache cache({.folder = folder.path()});
+  const auto claim_for = [&cache](std::chrono::milliseconds wait) {
+    return cache.claim(key(1), cache::Reach::machine, wait, [] { return false; });
+  };
   const pid_t builder = start_process([&] {
-    const auto claim = store.claim(key(1), 1min);
+    const cache::Claim claim = claim_for(1min);
     ::pause();
   });
-  while (store.claim(key(1), 0ms)) std::this_thread::sleep_for(10ms);
-  cache::Cache impatient({.folder = folder.path(), .longest_wait = 20ms});
-  const cache::Cache::Claim given_up(impatient, key(1));
-  EXPECT_TRUE(store.claim(key(2), 0ms));
+  while (store.try_lock(key(1))) std::this_thread::sleep_for(10ms);
+  EXPECT_FALSE(claim_for(20ms).is_held());
+  EXPECT_TRUE(store.try_lock(key(2)));
   kill_process(builder);
-  EXPECT_TRUE(store.claim(key(1), 0ms));
+  EXPECT_TRUE(store.try_lock(key(1)));
 }
 
 TEST_F(Store, IsPrivateAndRefusesAFolderThatOthersCanWrite) {

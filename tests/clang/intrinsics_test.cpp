@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "compile/preprocessor.hpp"
+#include "headers/preprocessor.hpp"
 #include "helpers.hpp"
 #include "whittle-clang/parse.hpp"
 
@@ -42,10 +42,10 @@ void collect(const clang::DeclContext& scope, Overloads& overloads) {
 Overloads declared_by(const std::string& source, std::vector<std::string> options) {
   const toolkit::Installation installation = toolkit::find_installation({});
   options.emplace_back("-arch=sm_90");
-  const std::string text = compile::preprocess(toolkit::Nvrtc::load(installation), {source, "k.cu", options}).text;
+  const std::string text = headers::preprocess(toolkit::Nvrtc::load(installation), {source, "k.cu", options}).text;
   // NVRTC knows this one without a declaration.
-  const ahead::Ast ast("struct uint3 { unsigned x, y, z; };\n" + text, "k.cu", ahead::Language::bare_device,
-                       installation, {"-ferror-limit=0", "-fno-builtin"});
+  const clang_tool::Ast ast("struct uint3 { unsigned x, y, z; };\n" + text, "k.cu", clang_tool::Language::bare_device,
+                            installation, {"-ferror-limit=0", "-fno-builtin"});
   Overloads overloads;
   collect(*ast.context().getTranslationUnitDecl(), overloads);
   return overloads;
@@ -55,7 +55,7 @@ Overloads declared_by(const std::string& source, std::vector<std::string> option
 std::vector<std::string> differences(const std::string& header, size_t& compared) {
   Overloads toolkits = declared_by("\n", {});
   std::vector<std::string> found;
-  const Overloads ours = declared_by(header, {std::string(compile::kSkipBuiltinHeader)});
+  const Overloads ours = declared_by(header, {std::string(headers::kSkipBuiltinHeader)});
   for (const auto& [name, signatures] : ours) {
     if (signatures != toolkits[name])
       found.push_back(concat(name, ": ", join(signatures, " | "), " against ", join(toolkits[name], " | ")));

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "compile/preprocessor.hpp"
+#include "headers/preprocessor.hpp"
 #include "helpers.hpp"
 
 namespace whittle::testing {
@@ -101,7 +101,7 @@ template <class T> __device__ constexpr int who() { return sizeof(__PRETTY_FUNCT
 
 TEST_F(ClangTool, TheHeaderRefusesOtherSettings) {
   ASSERT_EQ(trim({a}, {"-DD_UNRELATED=1", "-DWIDE=a+b"}).status, 0);
-  const std::string skip(compile::kSkipBuiltinHeader);
+  const std::string skip(headers::kSkipBuiltinHeader);
   EXPECT_EQ(compile_plainly({"-arch=sm_90", "-DWIDE=a+b", skip}).log, "");
   EXPECT_EQ(compile_plainly({"-arch=sm_90", "-DWIDE=a+b", "-DD_UNRELATED=2"}).log, "");
   EXPECT_TRUE(has_text(compile_plainly({"-arch=sm_80", "-DWIDE=a+b", skip}).log, "is for __CUDA_ARCH__=900"));

@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "servers.hpp"
+#include "processes.hpp"
 
 namespace whittle::testing {
 namespace {

@@ -1,9 +1,9 @@
 #include <dlfcn.h>
 #include <nvrtc.h>
 
-#include "compile/ptx_compare.hpp"
 #include "drop-in/statistics.hpp"
 #include "helpers.hpp"
+#include "image/ptx_compare.hpp"
 
 // Each case runs against the real library and against the drop-in, and all that a caller can see must be equal.
 
@@ -173,7 +173,7 @@ TEST_P(DropIn, AnswersAsNvrtcDoes) {
     const size_t recorded = read_file(folder / "records").size();
     const Caller ours = play(script, program_path("libwhittle-nvrtc.so"));
     EXPECT_EQ(ours.transcript, real.transcript);
-    EXPECT_EQ(join(compile::compare_ptx(real.ptx, ours.ptx, [](const auto&) { return false; }).differences, "\n"), "");
+    EXPECT_EQ(join(image::compare_ptx(real.ptx, ours.ptx, [](const auto&) { return false; }).differences, "\n"), "");
     EXPECT_TRUE(ours.binary == real.binary);
     const auto first = decode<drop_in::Record>(read_file(folder / "records").substr(recorded, sizeof(drop_in::Record)));
     EXPECT_TRUE(first && first->outcome == expected) << (first ? static_cast<int>(first->outcome) : -1);

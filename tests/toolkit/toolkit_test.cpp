@@ -4,7 +4,7 @@
 #include <clocale>
 #include <filesystem>
 
-#include "compile/job.hpp"
+#include "compiler/job.hpp"
 #include "helpers.hpp"
 #include "toolkit/isolation.hpp"
 
@@ -106,10 +106,10 @@ TEST(Toolkit, ASuffixIsPartOfTheTarget) {
 TEST(Toolkit, AGpuNewerThanNvrtcGetsTheBestPtx) {
   const toolkit::Installation installation = toolkit::find_installation({});
   const toolkit::Nvrtc& nvrtc = toolkit::Nvrtc::load(installation);
-  compile::Job job({}, "int x;", installation);
-  job.target.number = 990;
+  compiler::Job job({.source = "int x;"}, installation);
+  job.input.target.number = 990;
   job.fit_target(nvrtc);
-  EXPECT_EQ(job.target.name(), concat("compute_", nvrtc.architectures().back()));
+  EXPECT_EQ(job.input.target.name(), concat("compute_", nvrtc.architectures().back()));
   EXPECT_EQ(job.emit, Emit::ptx);
 }
 

@@ -3,7 +3,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include "servers.hpp"
+#include "processes.hpp"
 
 namespace whittle::testing {
 namespace {
@@ -106,6 +106,20 @@ TEST(Workers, CancellingEndsWhatRunsAndWhatWaits) {
   for (auto& result : results) EXPECT_TRUE(fails_with(ErrorKind::cancelled, "cancelled", [&] { result.get(); }));
   EXPECT_FALSE(is_alive(worker));
   EXPECT_TRUE(still_compiles(compiler));
+}
+
+TEST(Workers, CancellingEndsAWaitForAnEqualRequest) {
+  const Compiler compiler({.cache = {.use_disk = false, .longest_wait = 1h}, .workers = {.count = 2}});
+  const Cancellation of_first;
+  const Cancellation of_second;
+  std::future<Image> first = compiler.compile_async(endless_request(), of_first);
+  const pid_t worker = busy_worker_of(::getpid());
+  std::future<Image> second = compiler.compile_async(endless_request(), of_second);
+  EXPECT_EQ(second.wait_for(100ms), std::future_status::timeout);
+  of_second.cancel();
+  EXPECT_TRUE(fails_with(ErrorKind::cancelled, "cancelled", [&] { second.get(); }));
+  EXPECT_EQ(children_of(::getpid()), std::vector{worker});
+  of_first.cancel();
 }
 
 TEST(Workers, NoneOutlivesItsParent) {

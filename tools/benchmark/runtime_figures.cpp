@@ -16,7 +16,7 @@ namespace {
 using cli::fixed;
 using cli::median;
 
-constexpr int kBurst = 512;  // Short of a full queue, so that only the host's cost is timed.
+constexpr int kBurst = 512;  // A burst does not fill the queue, so that only the host's cost is timed.
 constexpr const char* kKernels = R"(
 extern "C" __global__ void store(float* out, float value, int n) { if (n < 0) *out = value; }
 extern "C" __global__ void spin(long long cycles) { for (long long start = clock64(); clock64() - start < cycles;) {} }
@@ -79,7 +79,7 @@ Figure longest_try(const Context& context, size_t stream_count) {
   int accepted = 0;
   for (size_t i = 0; i < 100'000; ++i) {
     const Stopwatch stopwatch;
-    // Only the first of each stream are slow, so that the queues stay full throughout and then drain at once.
+    // Only the first launches of each stream are slow, so that the queues stay full throughout and then drain at once.
     accepted += streams[i % stream_count].try_launch(spin, {}, i < 200 * stream_count ? cycles : 0) ? 1 : 0;
     longest = std::max(longest, stopwatch.seconds());
   }

@@ -7,8 +7,9 @@
 #include <numeric>
 #include <thread>
 
+#include "compiler/job.hpp"
 #include "figures.hpp"
-#include "service/image_json.hpp"
+#include "json/result.hpp"
 #include "support/text.hpp"
 #include "whittle/batch.hpp"
 #include "whittle/example_kernels.hpp"
@@ -36,7 +37,7 @@ extern "C" __global__ void block_sum(const float* x, float* sums) {
 
 std::string cli_path() { return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "whittle"; }
 
-/// Seconds for each of `count` calls of `work(i)`, made from that many threads.
+/// Calls `work(i)` `count` times from that many threads, and returns the seconds for each call.
 double seconds_each(unsigned threads, size_t count, const std::function<void(size_t)>& work) {
   const Stopwatch stopwatch;
   std::atomic<size_t> next = 0;
@@ -93,7 +94,7 @@ Figures measure_service() {
   while (server.is_running() && server.output().empty()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
   Figures figures;
   for (const char* kernel : {"saxpy.cu", "block_sum.cu"}) {
-    const std::string body = service::Json{{"source", cli::example_kernels().at(kernel)}, {"arch", "sm_90"}}.dump();
+    const std::string body = json::Json{{"source", cli::example_kernels().at(kernel)}, {"arch", "sm_90"}}.dump();
     hammer(folder / "s", body, 0.01);
     for (const unsigned connections : {1U, 16U}) {
       std::vector<std::vector<double>> each(connections);
@@ -134,7 +135,9 @@ Figures measure_sweep() {
   const auto sampled = [&variants](size_t i) -> const Request& { return variants[i * 37 % variants.size()].request; };
   const toolkit::Installation installation = toolkit::find_installation({});
   const auto in_process = [&, &nvrtc = toolkit::Nvrtc::load(installation)](size_t i) {
-    if (!nvrtc.compile(compile::Job(sampled(i), kSweptKernel, installation).stock_program()).succeeded())
+    Request request = sampled(i);
+    request.source = kSweptKernel;
+    if (!nvrtc.compile(compiler::Job(request, installation).input.stock_program()).succeeded())
       throw Error(ErrorKind::compile, "stock NVRTC fails");
   };
   const double loop = count * seconds_each(1, 8, in_process);

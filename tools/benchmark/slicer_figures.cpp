@@ -2,8 +2,9 @@
 
 #include <set>
 
-#include "compile/preprocessor.hpp"
+#include "compiler/job.hpp"
 #include "figures.hpp"
+#include "headers/preprocessor.hpp"
 #include "slice/lexer.hpp"
 #include "slice/splitter.hpp"
 #include "slice/writer.hpp"
@@ -18,7 +19,7 @@ namespace {
 
 using cli::fixed;
 
-/// Copies of the text with other names, so that the tables grow as they would for more libraries.
+/// Returns copies of the text with other names, so that the tables grow as they would for more libraries.
 std::string renamed_copies(std::string_view text, int copies) {
   const slice::NameTable known;
   const std::set<std::string_view> directives{"line", "pragma", "_Pragma", "global", "device", "host"};
@@ -48,7 +49,7 @@ Cost slice_once(std::string_view text) {
   slice::Unit unit;
   double peak = 0;
   slice::split(unit, text, [&](const std::string& file, uint32_t line) {
-    // The tokens, which are the most of it, live only during the split.
+    // The tokens take most of the memory, and they live only during the split.
     if (file == "block_sum.cu" && line > 1) peak = std::max(peak, in_use());
     return file == "block_sum.cu" ? slice::Origin::main : slice::Origin::toolkit;
   });
@@ -60,9 +61,9 @@ Cost slice_once(std::string_view text) {
 
 Figures measure_slicer() {
   const toolkit::Installation installation = toolkit::find_installation({});
-  const compile::Job job({.file = "block_sum.cu", .arch = "sm_90"}, cli::example_kernels().at("block_sum.cu"),
-                         installation);
-  const std::string text = compile::preprocess(toolkit::Nvrtc::load(installation), job.stock_program()).text;
+  const std::string source(cli::example_kernels().at("block_sum.cu"));
+  const compiler::Job job({.source = source, .file = "block_sum.cu", .arch = "sm_90"}, installation);
+  const std::string text = headers::preprocess(toolkit::Nvrtc::load(installation), job.input.stock_program()).text;
   const std::string one = renamed_copies(text, 1);
   const std::string ten = renamed_copies(text, 10);
   std::vector<double> seconds;

@@ -7,7 +7,7 @@
 
 namespace whittle::demo {
 
-/// A file of kernels/, and a check of its kernel against the same sum on the CPU.
+/// A file of kernels/, with a check of its kernel against the same computation on the CPU.
 struct Example {
   std::string_view file;
   std::string_view kernel;

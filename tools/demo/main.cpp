@@ -4,8 +4,8 @@
 
 #include "examples.hpp"
 #include "support/text.hpp"
-#include "whittle/bench.hpp"
 #include "whittle/example_kernels.hpp"
+#include "whittle/plain_compile.hpp"
 #include "whittle/terminal.hpp"
 
 namespace whittle::demo {
@@ -22,7 +22,7 @@ int run() {
   } catch (const Error& error) {
     no_gpu = error.what();
   }
-  // Loading NVRTC is not to count against whichever comes first.
+  // This loads NVRTC, so that loading it does not count against whichever compile comes first.
   Compiler({.cache = {.use_disk = false}}).compile({.source = "__global__ void warm_up() {}"});
 
   bool all_right = true;

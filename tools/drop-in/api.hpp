@@ -1,6 +1,6 @@
 #pragma once
 
-// NVRTC's C API, of every release from 12.0 on. The declarations of nvrtc.h would not do, since it has only one
+// This is NVRTC's C API, of every release from 12.0 on. The declarations of nvrtc.h would not do, since it has only one
 // release's functions. Each entry is X(name, parameters, arguments), and returns an nvrtcResult.
 
 #include <cstddef>

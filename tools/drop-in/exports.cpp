@@ -1,4 +1,4 @@
-// The functions that this library defines in NVRTC's place.
+// This library defines these functions in NVRTC's place.
 
 #include <dlfcn.h>
 
@@ -15,7 +15,8 @@ namespace {
 class Programs {
  public:
   static Programs& all() {
-    static auto* const programs = new Programs;  // Never destroyed: the program's static destructors may call.
+    // It is never destroyed, because the program's static destructors may call NVRTC.
+    static auto* const programs = new Programs;
     return *programs;
   }
 
@@ -45,7 +46,7 @@ Status call(RealLibrary* library, const char* name, Arguments... arguments) {
   return library == nullptr ? kInternalError : library->call(name, arguments...);
 }
 
-/// For a call that the real library must answer.
+/// This prepares for a call that the real library must answer.
 RealLibrary* hand_over(Handle handle, void* caller) {
   Program* const program = Programs::all().find(handle);
   return program != nullptr ? &program->hand_over() : RealLibrary::called_from(caller);
@@ -76,7 +77,8 @@ Status get_output(const char* name, Part part, Handle handle, Result* result, vo
   return kSuccess;
 }
 
-// A program may open several releases at once, and a function pointer carries no data. So each gets a function.
+// A program may open several releases at once, and a function pointer carries no data. So each release gets a function
+// of its own.
 std::array<std::atomic<RealLibrary*>, 4> opened{};
 
 template <size_t Slot>
@@ -85,7 +87,7 @@ Status create_in(Handle* handle, const char* source, const char* name, int count
   return create(opened[Slot], handle, source, name, count, texts, names);
 }
 
-/// Null if there are too many libraries.
+/// Returns null if too many libraries are open.
 void* creator_for(RealLibrary& library) {
   constexpr std::array kCreators{&create_in<0>, &create_in<1>, &create_in<2>, &create_in<3>};
   for (size_t slot = 0; slot < opened.size(); ++slot) {
@@ -153,7 +155,7 @@ Status nvrtcGetLoweredName(Handle handle, const char* expression, const char** n
     *name = known;
     return kSuccess;
   }
-  // Before a compile, asking gives nothing up.
+  // Before a compile, the real library can answer without the program being handed over.
   const bool is_early = program != nullptr && !program->output(Part::log);
   return call(is_early ? &program->library() : hand_over(handle, WHITTLE_CALLER), __func__, handle, expression, name);
 }
@@ -163,7 +165,8 @@ Status nvrtcGetLoweredName(Handle handle, const char* expression, const char** n
 
 void* look_up(void* handle, const char* name, void* caller) {
   void* const found = handle == RTLD_DEFAULT || handle == RTLD_NEXT ? nullptr : find_symbol(handle, name);
-  // Preloaded, this library is in every global search. Yet a program may look there to learn whether NVRTC is loaded.
+  // A preloaded library is part of every global search. But a program may search there to learn whether NVRTC is
+  // loaded.
   const bool is_global =
       handle == RTLD_DEFAULT || handle == RTLD_NEXT || (found != nullptr && is_ours(found) && handle != own_handle());
   void* const real = is_global ? find_real(name, caller) : found;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "compile/pipeline.hpp"
 #include "statistics.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -11,18 +10,21 @@
 namespace whittle::drop_in {
 namespace {
 
-/// Why Whittle does not try. It handles only spellings that it is sure to read as NVRTC does.
+bool is_oddly_spelled(std::string_view option) {
+  const std::string_view name = before(option, "=");
+  const bool has_joined_value = name.starts_with("-I") || name.starts_with("-D");
+  const bool has_stray_space = trim(option) != option || (contains(name, " ") && !has_joined_value);
+  return option.empty() || has_stray_space || option.starts_with("-I=") || option.starts_with("-D=");
+}
+
+/// Says why Whittle should not try this compile. It handles only spellings that it is sure to read as NVRTC does.
 std::string reason_to_pass(const std::vector<std::string>& given, const toolkit::Options& sorted) {
   const auto is_target = [](const std::string& option) {
     return option.starts_with("-arch") || option.starts_with("--gpu-architecture");
   };
   if (std::ranges::count_if(given, is_target) > 1) return "it has two targets";
   for (const std::string& option : given) {
-    const std::string_view name = before(option, "=");
-    const bool has_joined_value = name.starts_with("-I") || name.starts_with("-D");
-    if (option.empty() || trim(option) != option || (contains(name, " ") && !has_joined_value) ||
-        option.starts_with("-I=") || option.starts_with("-D="))
-      return concat("of the option '", option, "'");
+    if (is_oddly_spelled(option)) return concat("of the option '", option, "'");
   }
   for (const std::string& option : sorted.others) {
     // With these, a warning in a part of a header that the slice leaves out would be an error.
@@ -33,7 +35,7 @@ std::string reason_to_pass(const std::vector<std::string>& given, const toolkit:
   return {};
 }
 
-/// NVRTC's own default, which is not the GPU's.
+/// Returns NVRTC's own default target, which is not the GPU's.
 std::string default_target(const toolkit::Nvrtc& nvrtc) {
   return concat("compute_", nvrtc.major() == 12 ? 52 : nvrtc.architectures().at(0));
 }
@@ -47,7 +49,7 @@ Program::Program(RealLibrary& library, Handle handle, const char* source, const 
   request_.file = name == nullptr || name[0] == '\0' ? "default_program" : name;
   request_.strict = true;
   if (request_.source.empty()) request_.source = "// Nothing.\n";  // CuPy compiles that, to learn the version.
-  is_handed_over_ = request_.source.starts_with(kByteOrderMark);   // Whittle would forgive it.
+  is_handed_over_ = request_.source.starts_with(kByteOrderMark);   // Whittle would accept the mark, and NVRTC does not.
   for (size_t i = 0; i < texts.size(); ++i) {
     is_handed_over_ |= texts[i] == nullptr || names[i] == nullptr ||
                        std::string_view(texts[i]).starts_with(kByteOrderMark) ||
@@ -91,8 +93,7 @@ Status Program::compile(int count, const char* const* options) {
     sorted.add(request_.options);
     if (const std::string reason = reason_to_pass(request_.options, sorted); !reason.empty())
       throw Error(ErrorKind::usage, reason);
-    compile::Pipeline& pipeline = library_.pipeline();
-    const toolkit::Nvrtc& nvrtc = toolkit::Nvrtc::load(pipeline.installation());
+    const toolkit::Nvrtc& nvrtc = library_.compiler().nvrtc();
     if (nvrtc.major() < 12) throw Error(ErrorKind::usage, "its NVRTC is older than 12.0");
     request_.arch = sorted.arch.empty() ? default_target(nvrtc) : sorted.arch;
     request_.emit =
@@ -101,7 +102,7 @@ Status Program::compile(int count, const char* const* options) {
     const bool has_includes = contains(request_.source, "include") || !sorted.pre_includes.empty();
     request_.header_mode = has_includes && !sorted.debug ? HeaderMode::sliced : HeaderMode::stock;
     outcome = Outcome::fallback;
-    image_ = pipeline.compile(request_);
+    image_ = library_.compiler().compile(request_);
     record(image_->report().cache == CacheOutcome::miss ? Outcome::compiled : Outcome::hit, stopwatch.seconds());
     return kSuccess;
   } catch (const std::exception& problem) {

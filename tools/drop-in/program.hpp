@@ -10,20 +10,20 @@ namespace whittle::drop_in {
 
 enum class Part { ptx, cubin, ltoir, log };
 
-/// What Whittle knows of one nvrtcProgram. The handle is the real library's, and that has been told all but the
-/// compile. So whatever is unusual, such as a call in the wrong order, is left to it, and its answer is the real one.
+/// Holds what Whittle knows of one nvrtcProgram. The handle is the real library's, which has been told of every call
+/// except the compile. So anything unusual, such as a call in the wrong order, is left to it, and gets the real answer.
 class Program {
  public:
   Program(RealLibrary& library, Handle handle, const char* source, const char* name, std::span<const char* const> texts,
           std::span<const char* const> names);
 
   RealLibrary& library() const { return library_; }
-  /// The real library, in the state in which it would be without Whittle. From now on it does all the work.
+  /// Brings the real library into the state that it would have without Whittle. From then on it does all the work.
   RealLibrary& hand_over();
 
   Status add_name(const char* expression);
   Status compile(int count, const char* const* options);
-  /// Empty or null where the real library must be asked. Text comes with its final zero.
+  /// These return nothing or null if the real library must be asked. Text comes with its final zero.
   std::optional<std::string_view> output(Part part) const;
   const char* lowered_name(std::string_view expression) const;
 

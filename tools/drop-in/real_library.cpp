@@ -5,7 +5,6 @@
 
 #include <map>
 
-#include "compile/pipeline.hpp"
 #include "support/log.hpp"
 #include "whittle/error.hpp"
 
@@ -20,7 +19,7 @@ const link_map* object_at(void* address) {
   return ::dladdr1(address, &info, &object, RTLD_DL_LINKMAP) != 0 ? static_cast<const link_map*>(object) : nullptr;
 }
 
-/// In a loaded library and those that it links.
+/// Searches a loaded library and those that it links.
 void* find_from(const char* library, const char* name) {
   void* const handle = library[0] == '\0' ? nullptr : ::dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
   if (handle == nullptr) return nullptr;
@@ -29,7 +28,7 @@ void* find_from(const char* library, const char* name) {
   return found != nullptr && !is_ours(found) ? found : nullptr;
 }
 
-/// For a function that was reached through a pointer, which says nothing of who linked it.
+/// This serves a call that came through a function pointer, which says nothing of who linked the function.
 void* find_in_any_loaded() {
   std::string path;
   ::dl_iterate_phdr(
@@ -64,7 +63,7 @@ void* own_handle() {
 }
 
 void* find_real(const char* name, void* caller) {
-  // The caller's own comes first, since it is linked to that release's version of the symbol.
+  // The caller's own NVRTC comes first, since the caller is linked to that release's version of the symbol.
   const link_map* const object = object_at(caller);
   void* const own = object == nullptr ? nullptr : find_from(object->l_name, name);
   return own != nullptr ? own : find_symbol(RTLD_NEXT, name);
@@ -74,7 +73,8 @@ RealLibrary& RealLibrary::holding(void* function) {
   static std::mutex mutex;
   static auto* const known = new std::map<std::string, std::unique_ptr<RealLibrary>>;
   const std::string path = object_at(function)->l_name;
-  void* const handle = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);  // Never closed, so that it stays.
+  // The handle is never closed, so that the library stays loaded.
+  void* const handle = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   const std::lock_guard lock(mutex);
   std::unique_ptr<RealLibrary>& library = (*known)[path];
   if (!library) library.reset(new RealLibrary(path, handle));
@@ -89,10 +89,10 @@ RealLibrary* RealLibrary::called_from(void* caller) {
   return function == nullptr ? nullptr : &holding(function);
 }
 
-compile::Pipeline& RealLibrary::pipeline() {
+DropInCompiler& RealLibrary::compiler() {
   const std::lock_guard lock(mutex_);
-  if (pipeline_ == nullptr) pipeline_ = new compile::Pipeline({.nvrtc = path_}, compile::Client::nvrtc);
-  return *pipeline_;
+  if (compiler_ == nullptr) compiler_ = new DropInCompiler(path_);
+  return *compiler_;
 }
 
 }  // namespace whittle::drop_in

@@ -4,32 +4,29 @@
 #include <string>
 
 #include "api.hpp"
+#include "drop_in_compiler.hpp"
 #include "lookup.hpp"
-
-namespace whittle::compile {
-class Pipeline;
-}
 
 namespace whittle::drop_in {
 
 /// A libnvrtc that the program has loaded. These objects are never destroyed.
 class RealLibrary {
  public:
-  /// The one that holds the function.
+  /// Returns the library that holds the function.
   static RealLibrary& holding(void* function);
-  /// The one that code at this address would have called. Where the program has none, the one that Whittle would use,
-  /// and null if there is none.
+  /// Returns the library that code at this address would have called. If the program has none, it returns the one that
+  /// Whittle would use, or null.
   static RealLibrary* called_from(void* caller);
 
-  /// An internal error where this release has no such function.
+  /// Returns an internal error if this release has no such function.
   template <class... Arguments>
   Status call(const char* name, Arguments... arguments) const {
     auto* const function = reinterpret_cast<Status (*)(Arguments...)>(find(name));
     return function == nullptr ? kInternalError : function(arguments...);
   }
   void* find(const char* name) const { return find_symbol(handle_, name); }
-  /// Throws Error.
-  compile::Pipeline& pipeline();
+  /// Returns what compiles in this library's place. Throws Error.
+  DropInCompiler& compiler();
 
  private:
   RealLibrary(std::string path, void* handle) : path_(std::move(path)), handle_(handle) {}
@@ -37,10 +34,10 @@ class RealLibrary {
   std::string path_;
   void* handle_;
   std::mutex mutex_;
-  compile::Pipeline* pipeline_ = nullptr;
+  DropInCompiler* compiler_ = nullptr;
 };
 
-/// What a lookup of NVRTC's `name` in the scope of the code at `caller` would find without this library, or null.
+/// Returns what the code at `caller` would find for NVRTC's `name` without the drop-in, or null.
 void* find_real(const char* name, void* caller);
 bool is_ours(void* address);
 void* own_handle();

@@ -8,7 +8,7 @@
 #include "support/file.hpp"
 #include "support/text.hpp"
 
-// How the processes under `whittle exec --stats` report to it: each appends to the file that a variable names.
+// The processes under `whittle exec --stats` report to it by appending to the file that a variable names.
 
 namespace whittle::drop_in {
 

@@ -6,17 +6,17 @@
 #include <set>
 
 #include "commands.hpp"
-#include "compile/source_text.hpp"
-#include "compile/user_headers.hpp"
+#include "compiler/job.hpp"
 #include "launchers.hpp"
 #include "parse.hpp"
 #include "slice/lexer.hpp"
+#include "support/source_text.hpp"
 #include "support/text.hpp"
 #include "whittle/compiler.hpp"
 #include "whittle/error.hpp"
 #include "whittle/terminal.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 namespace {
 
 namespace fs = std::filesystem;
@@ -38,7 +38,7 @@ std::string namespace_for(const BindCommand& command, const HostTypes& types, co
   if (command.name_space.empty()) {
     std::string name = fs::path(command.file).stem();
     std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-    // Against what the header includes, and what most programs do.
+    // The name is tried against what the header includes, and against names that most programs have.
     std::string text = types.includes() + "int main();\nint whittle, linux, unix;\n";
     for (const char* header : {"errno", "fcntl", "math", "signal", "stdio", "stdlib", "string", "time", "unistd"})
       text += concat("#include <", header, ".h>\n");
@@ -95,7 +95,8 @@ std::string as_literal(std::string_view text) {
     const size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
     std::string line = quote(text.substr(0, length));
     if (line.ends_with("\\012\"")) line.replace(line.size() - 4, 3, "n");
-    for (size_t at = 0; (at = line.find("??", at)) != std::string::npos;) line.insert(++at, "\\");  // No trigraphs.
+    // This keeps trigraphs out.
+    for (size_t at = 0; (at = line.find("??", at)) != std::string::npos;) line.insert(++at, "\\");
     literal += "\n        " + line;
     text.remove_prefix(length);
   }
@@ -143,8 +144,8 @@ std::string write_depfile(const std::string& output, const std::set<std::string>
   return text + "\n";
 }
 
-/// The request with its files in memory, named from the source's folder so that the program holds no path of this
-/// machine. Adds their paths to `files`.
+/// Returns the request with its files in memory. They are named from the source's folder, so that the program holds no
+/// path of this machine. Their paths are added to `files`.
 Request device_request(Request request, const ProgramScan& scan, const toolkit::Installation& installation,
                        std::set<std::string>& files) {
   const fs::path previous = fs::current_path();
@@ -154,7 +155,8 @@ Request device_request(Request request, const ProgramScan& scan, const toolkit::
   std::erase(request.include_dirs, ".");
   request.include_dirs.emplace_back(".");
   const std::string arch = request.arch;
-  request = compile::pack(std::move(request), installation);
+  const compiler::Job job(compiler::with_source_text(std::move(request)), installation);
+  request = compiler::with_everything_in_memory(job, headers::make_self_contained(job.input, installation));
   request.arch = arch;
   const bool has_host_code = std::ranges::none_of(request.options, [](const std::string& option) {
     return contains(option, "default-device") || contains(option, "device-as-default");
@@ -168,7 +170,7 @@ Request device_request(Request request, const ProgramScan& scan, const toolkit::
   return request;
 }
 
-/// Types come from the user's headers where the host then sees them as the device does, and are otherwise all mirrored.
+/// Types come from the user's headers if the host then sees them as the device does. Otherwise they are all mirrored.
 std::pair<HostTypes, Launchers> write_checked_launchers(const ProgramScan& scan, clang::ASTContext& context,
                                                         const ParsePlain& parse_plain) {
   for (bool uses_headers = true;; uses_headers = false) {
@@ -199,7 +201,7 @@ void run(const BindCommand& command) {
   const std::string& path = invocation.request.file;
   cli::require_other_file(invocation.request, command.output);
   const toolkit::Installation installation = toolkit::find_installation({});
-  const std::string source(compile::clean_source(compile::read_source(path), path));
+  const std::string source(clean_source(read_source(path), path));
   const Ast ast(source, path, Language::host_side, installation, invocation.clang_flags);
   ast.require_no_errors();
   const ProgramScan scan = scan_program(ast.context());
@@ -227,4 +229,4 @@ void run(const BindCommand& command) {
   cli::write_result(command.output, write_header(request, name_space, types, launchers));
 }
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

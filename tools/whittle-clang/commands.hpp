@@ -5,7 +5,7 @@
 
 #include "invocation.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 
 struct TrimCommand {
   std::vector<std::string> files;
@@ -27,4 +27,4 @@ struct BindCommand {
 };
 void run(const BindCommand& command);
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

@@ -3,35 +3,36 @@
 #include <map>
 #include <set>
 
-#include "compile/preprocessor.hpp"
+#include "headers/preprocessor.hpp"
 #include "slice/lexer.hpp"
 #include "slice/macros.hpp"
 #include "slice/prelude.hpp"
 #include "slice/source_scan.hpp"
 #include "support/text.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 namespace {
 
 constexpr std::string_view kRemedy = "; compile with that, or run whittle-clang trim again";
 
-/// What NVRTC's options and version show as.
-const std::set<std::string, std::less<>> kTelling{"__CUDACC_VER_MAJOR__",
-                                                  "__CUDACC_VER_MINOR__",
-                                                  "__CUDACC_VER_BUILD__",
-                                                  "__CUDA_ARCH__",
-                                                  "__CUDA_ARCH_SPECIFIC__",
-                                                  "__CUDA_ARCH_FAMILY_SPECIFIC__",
-                                                  "__CUDA_ARCH_FEAT_SM90_ALL",
-                                                  "__cplusplus",
-                                                  "__CUDACC_RDC__",
-                                                  "__CUDACC_DEBUG__",
-                                                  "__CUDACC_EWP__",
-                                                  "__CUDACC_RTC_INT128__",
-                                                  "__CUDACC_RTC_FLOAT128__",
-                                                  "__CUDACC_RTC_MINIMAL__"};
+/// NVRTC's options and version show in these macros.
+const std::set<std::string, std::less<>> kOptionMacros{"__CUDACC_VER_MAJOR__",
+                                                       "__CUDACC_VER_MINOR__",
+                                                       "__CUDACC_VER_BUILD__",
+                                                       "__CUDA_ARCH__",
+                                                       "__CUDA_ARCH_SPECIFIC__",
+                                                       "__CUDA_ARCH_FAMILY_SPECIFIC__",
+                                                       "__CUDA_ARCH_FEAT_SM90_ALL",
+                                                       "__cplusplus",
+                                                       "__CUDACC_RDC__",
+                                                       "__CUDACC_DEBUG__",
+                                                       "__CUDACC_EWP__",
+                                                       "__CUDACC_RTC_INT128__",
+                                                       "__CUDACC_RTC_FLOAT128__",
+                                                       "__CUDACC_RTC_MINIMAL__"};
 
-/// The names that the conditions of a file test. Reserved ones are the libraries' own, but for NVIDIA's switches.
+/// Adds the names that a file's conditions test. Reserved names belong to the libraries and are skipped, except for
+/// NVIDIA's switches.
 void add_tested_names(std::string_view text, std::set<std::string>& names) {
   slice::Lexer lexer(text);
   for (slice::Lexeme first = lexer.next(); !first.at_end(); first = lexer.next()) {
@@ -63,10 +64,10 @@ std::string require_value(const std::string& name, std::string_view value) {
 
 }  // namespace
 
-std::string header_checks(const compile::Job& job, const toolkit::Nvrtc& nvrtc) {
-  const slice::Prelude prelude = slice::find_prelude(job.source);
-  toolkit::Program program = job.stock_program();
-  program.source = job.source.substr(0, prelude.length) + "\n";
+std::string header_checks(const headers::TranslationUnit& input, const toolkit::Nvrtc& nvrtc) {
+  const slice::Prelude prelude = slice::find_prelude(input.source);
+  toolkit::Program program = input.stock_program();
+  program.source = input.source.substr(0, prelude.length) + "\n";
   std::set<std::string> tested;
   slice::SourceScanner headers;
   const auto read = [&](std::string_view text) {
@@ -75,23 +76,24 @@ std::string header_checks(const compile::Job& job, const toolkit::Nvrtc& nvrtc) 
   };
   read(nvrtc.builtin_header());
   add_tested_names(program.source, tested);
-  for (const std::string& file : compile::list_files_and_macros(nvrtc, program).files) read(read_file(file));
+  for (const std::string& file : headers::list_files_and_macros(nvrtc, program).files) read(read_file(file));
 
   // The source's own directives and the built-in header may come before this header or after it.
   const std::string at_start =
-      compile::list_files_and_macros(nvrtc, {.source = "\n", .name = "probe.cu", .options = job.code_options()}).macros;
+      headers::list_files_and_macros(nvrtc, {.source = "\n", .name = "probe.cu", .options = input.code_options()})
+          .macros;
   for (const std::string& name : slice::macro_names(concat(at_start, "\n", program.source))) tested.erase(name);
   tested.erase("NULL");
 
   std::string checks;
-  for (const std::string& name : kTelling) {
+  for (const std::string& name : kOptionMacros) {
     const std::string_view value = before(after(at_start, concat("#define ", name, " ")), "\n");
     checks += contains(at_start, concat("#define ", name, " "))
                   ? require_value(name, trim(value))
                   : require(concat("!defined(", name, ")"), "a compile without " + name);
   }
   std::map<std::string, std::string> defines;
-  for (const std::string& option : job.effective.macros) {
+  for (const std::string& option : input.effective.macros) {
     const std::string name(before(option.substr(2), "="));
     defines[name] = contains(option, "=") ? after(option, "=") : "1";
     if (option.starts_with("-U")) defines.erase(name);
@@ -112,4 +114,4 @@ std::string header_checks(const compile::Job& job, const toolkit::Nvrtc& nvrtc) 
          checks;
 }
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

@@ -2,11 +2,12 @@
 
 #include <string>
 
-#include "compile/job.hpp"
+#include "headers/translation_unit.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 
-/// Directives that stop a compile whose NVRTC, target or macros would have preprocessed the job's headers otherwise.
-std::string header_checks(const compile::Job& job, const toolkit::Nvrtc& nvrtc);
+/// Returns directives that stop a compile whose NVRTC, target or macros would have preprocessed the input's headers
+/// differently.
+std::string header_checks(const headers::TranslationUnit& input, const toolkit::Nvrtc& nvrtc);
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

@@ -9,7 +9,7 @@
 
 #include "support/text.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 
 using llvm::dyn_cast;
 
@@ -59,7 +59,7 @@ class HostTypes::MentionFinder final : public clang::DynamicRecursiveASTVisitor 
 
 namespace {
 
-/// The declaration at namespace scope that holds this one, or the template that it comes from.
+/// Returns the declaration at namespace scope that holds this one, or the template that it comes from.
 const clang::NamedDecl& outermost(const clang::NamedDecl& declaration) {
   if (const auto* owner = dyn_cast<clang::TagDecl>(declaration.getDeclContext())) return outermost(*owner);
   if (const auto* instance = dyn_cast<clang::ClassTemplateSpecializationDecl>(&declaration))
@@ -68,7 +68,8 @@ const clang::NamedDecl& outermost(const clang::NamedDecl& declaration) {
     return *instance->getSpecializedTemplate();
   if (const clang::TemplateDecl* pattern = declaration.getDescribedTemplate()) return *pattern;
   const auto* tag = dyn_cast<clang::TagDecl>(&declaration);
-  return tag != nullptr && tag->getDefinition() != nullptr ? *tag->getDefinition() : declaration;
+  if (tag != nullptr && tag->getDefinition() != nullptr) return *tag->getDefinition();
+  return declaration;  // NOLINT(bugprone-return-const-ref-from-parameter): Clang's AST owns every declaration.
 }
 
 }  // namespace
@@ -151,9 +152,8 @@ void HostTypes::note_record(const clang::CXXRecordDecl& declared) {
 
 void HostTypes::provide(const clang::NamedDecl& declaration) {
   const clang::NamedDecl& whole = outermost(declaration);
-  if (!whole.getDeclContext()->getRedeclContext()->isFileContext() ||
-      !provided_.insert(whole.getCanonicalDecl()).second)
-    return;
+  const bool is_at_namespace_scope = whole.getDeclContext()->getRedeclContext()->isFileContext();
+  if (!is_at_namespace_scope || !provided_.insert(whole.getCanonicalDecl()).second) return;
   if (const std::string header = header_of(whole); !header.empty()) {
     include_for(whole, header);
     return;
@@ -173,7 +173,7 @@ void HostTypes::announce(const clang::NamedDecl& declaration) {
     declarations_ += text;
 }
 
-/// As it stands after #include, or empty where the declaration must be mirrored.
+/// Returns the header as it stands after #include, or empty text if the declaration must be mirrored.
 std::string HostTypes::header_of(const clang::Decl& declaration) {
   const clang::SourceManager& sources = context_.getSourceManager();
   clang::SourceLocation location = sources.getExpansionLoc(declaration.getLocation());
@@ -183,7 +183,7 @@ std::string HostTypes::header_of(const clang::Decl& declaration) {
     const std::string path = std::filesystem::absolute(sources.getFilename(location).str()).lexically_normal();
     return is_plain_header_(path) ? concat('"', path, '"') : "";
   }
-  // The header that the user named, since a library's inner ones need not stand alone.
+  // This climbs to the header that the user named, since a library's inner headers need not stand alone.
   while (location.isValid() && sources.isInSystemHeader(location) && !sources.isWrittenInBuiltinFile(location)) {
     location = sources.getIncludeLoc(sources.getFileID(location));
   }
@@ -204,9 +204,8 @@ void HostTypes::include_for(const clang::NamedDecl& declaration, const std::stri
   for (const clang::DeclContext* scope = declaration.getDeclContext(); is_users && scope != nullptr;
        scope = scope->getParent()) {
     const auto* space = dyn_cast<clang::NamespaceDecl>(scope);
-    if (space == nullptr || space->isAnonymousNamespace() || space->isInline() ||
-        !opened_.insert(space->getCanonicalDecl()).second)
-      continue;
+    const bool must_be_named = space != nullptr && !space->isAnonymousNamespace() && !space->isInline();
+    if (!must_be_named || !opened_.insert(space->getCanonicalDecl()).second) continue;
     std::string name;
     llvm::raw_string_ostream stream(name);
     space->printQualifiedName(stream, policy_);
@@ -220,4 +219,4 @@ std::string HostTypes::includes() const {
   return text;
 }
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

@@ -8,30 +8,31 @@
 #include <string>
 #include <vector>
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 
-/// What plain C++ needs in order to spell the types in kernels' signatures. A type comes from its own header where the
-/// host's compiler can read that. Otherwise it is mirrored: declared again with its data members alone.
+/// Gathers what plain C++ needs in order to spell the types in kernels' signatures. A type comes from its own header if
+/// the host's compiler can read that. Otherwise it is mirrored, which means declared again with only its data members.
 class HostTypes {
  public:
   /// `is_plain_header` tells whether a header of the user's compiles as C++.
   HostTypes(clang::ASTContext& context, std::function<bool(const std::string& path)> is_plain_header);
 
-  /// A declaration of `name` with the type, or without a name, the type. Whatever it mentions is provided.
+  /// Returns a declaration of `name` with the type, or without a name, the type. Whatever it mentions is provided too.
   std::string spell(clang::QualType type, const std::string& name = {});
   std::string spell(const clang::Expr& expression);
-  /// A constant as its value, so that whatever computed it need not be mirrored. Empty if it is no constant.
+  /// Spells a constant as its value, so that whatever computed it need not be mirrored. Returns empty text for anything
+  /// else.
   std::string spell_constant(const clang::Expr& value, clang::QualType type);
-  /// "template <...>". A parameter without a name is given one.
+  /// Returns "template <...>". A parameter without a name is given one.
   std::string spell(const clang::TemplateParameterList& parameters);
   static std::string name_of_parameter(const clang::NamedDecl& parameter, size_t index);
   const clang::PrintingPolicy& policy() const { return policy_; }
 
-  /// #include lines.
+  /// Returns the #include lines that the types need.
   std::string includes() const;
-  /// The mirrors, for the namespace of the launchers.
+  /// Returns the mirrors, which belong in the namespace of the launchers.
   std::string declarations() const { return opened_namespaces_ + declarations_; }
-  /// Each complete class that was spelled, or that one which was spelled holds or points to.
+  /// Lists each complete class that was spelled, or that a spelled class holds or points to.
   const std::vector<const clang::CXXRecordDecl*>& records() const { return records_; }
 
  private:
@@ -61,12 +62,13 @@ class HostTypes {
   std::vector<std::string> includes_;
   std::vector<const clang::CXXRecordDecl*> records_;
   size_t open_mirrors_ = 0;
-  std::vector<clang::QualType> pointed_to_;  ///< By the open mirrors, which they may hold by value.
+  /// The unfinished mirrors point to these types, which may in turn hold them by value.
+  std::vector<clang::QualType> pointed_to_;
   std::string opened_namespaces_;
   std::string declarations_;
 };
 
-/// `text` inside the named namespaces around `declaration`.
+/// Wraps `text` in the named namespaces around `declaration`.
 std::string in_namespaces_of(const clang::Decl& declaration, std::string text);
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

@@ -1,4 +1,4 @@
-// The part of HostTypes that declares a type of the device source again.
+// This part of HostTypes declares a type of the device source again for the host.
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/Expr.h>
@@ -8,7 +8,7 @@
 #include "host_types.hpp"
 #include "support/text.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 namespace {
 
 using llvm::dyn_cast;
@@ -27,7 +27,7 @@ std::string indented(std::string_view text) {
 
 }  // namespace
 
-/// Empty for what holds no data and names no type, such as a member function.
+/// Returns empty text for a declaration that holds no data and names no type, such as a member function.
 std::string HostTypes::mirror(const clang::Decl& declaration) {
   if (const auto* field = dyn_cast<clang::FieldDecl>(&declaration)) return mirror_field(*field);
   if (declaration.isImplicit()) return {};
@@ -38,7 +38,7 @@ std::string HostTypes::mirror(const clang::Decl& declaration) {
     return is_written_with_member ? "" : mirror_enum(*enumeration) + ";\n";
   }
   if (const auto* record = dyn_cast<clang::CXXRecordDecl>(&declaration)) {
-    // One without a name is written where its member is.
+    // A class without a name is written where its member is.
     if (name_of_tag(*record).empty() || llvm::isa<clang::ClassTemplateSpecializationDecl>(record)) return {};
     return mirror_record(*record, name_of_tag(*record)) + ";\n";
   }
@@ -57,9 +57,10 @@ std::string HostTypes::mirror(const clang::Decl& declaration) {
   }
   if (const auto* constant = dyn_cast<clang::VarDecl>(&declaration)) {
     const clang::QualType type = constant->getType();
-    if (!type.isConstQualified() || !constant->hasInit() ||
-        (!constant->getInit()->isValueDependent() && spell_constant(*constant->getInit(), type).empty()))
-      return {};
+    if (!type.isConstQualified() || !constant->hasInit()) return {};
+    const clang::Expr& initializer = *constant->getInit();
+    const bool can_be_spelled = initializer.isValueDependent() || !spell_constant(initializer, type).empty();
+    if (!can_be_spelled) return {};
     const std::string head = spell(type.getUnqualifiedType(), constant->getName().str());
     return concat(constant->isStaticDataMember() ? "static" : "inline", " constexpr ", head, " = ",
                   spell_constant(*constant->getInit(), type), ";\n");
@@ -102,7 +103,7 @@ std::string HostTypes::mirror_record(const clang::CXXRecordDecl& record, const s
   if (!record.isThisDeclarationADefinition()) return concat(key, name);
   std::vector<std::string> bases;
   for (const clang::CXXBaseSpecifier& base : record.bases()) bases.push_back(spell(base.getType()));
-  // A stand-in gives it a table as the original has. Only the device can fill such an object.
+  // A virtual destructor gives the mirror a table, as the original has. Only the device can fill such an object.
   std::string members = record.isPolymorphic() ? concat("virtual ~", before(name, "<"), "() = default;\n") : "";
   for (const clang::Decl* member : record.decls()) members += mirror(*member);
   const bool is_packed = record.hasAttr<clang::PackedAttr>();
@@ -114,7 +115,7 @@ std::string HostTypes::mirror_record(const clang::CXXRecordDecl& record, const s
                 ";\n#pragma pack(pop)\nstatic_assert(true)");
 }
 
-/// Only one that a constant expression in a template may call.
+/// Mirrors a function only if a constant expression in a template may call it.
 std::string HostTypes::mirror_function(const clang::FunctionDecl& function) {
   const clang::FunctionDecl* definition = function.getDefinition();
   if (function.isCXXClassMember() || !function.isConstexpr() || definition == nullptr) return {};
@@ -226,4 +227,4 @@ std::string HostTypes::alignment_of(const clang::Decl& declaration) {
   return text;
 }
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

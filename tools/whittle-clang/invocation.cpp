@@ -10,7 +10,7 @@
 #include "support/text.hpp"
 #include "whittle/error.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 namespace {
 
 namespace tooling = clang::tooling;
@@ -29,6 +29,15 @@ tooling::CompileCommand command_for(const std::string& file, const FlagSources& 
   }
   const auto commands = database ? database->getCompileCommands(file) : std::vector<tooling::CompileCommand>();
   return commands.empty() ? given.getCompileCommands(file)[0] : commands[0];
+}
+
+bool is_also_for_nvrtc(std::string_view flag) {
+  return flag == "--use_fast_math" || flag == "-use_fast_math" || flag == "-lineinfo" || flag == "-rdc=true";
+}
+
+bool is_also_for_clang(std::string_view option) {
+  const bool sets_standard = option.starts_with("-std=") || option.starts_with("--std=");
+  return sets_standard || option.starts_with("-D") || option.starts_with("-I");
 }
 
 /// Sorts the flags of Clang, GCC or nvcc.
@@ -68,14 +77,18 @@ class FlagReader {
       if (request.arch.empty() && !number.empty()) request.arch = concat("sm_", number);
     } else if (const auto listed = value({"--options-file", "-optf"})) {
       read_options_file(absolute(*listed));
-    } else if (word == "--use_fast_math" || word == "-use_fast_math" || word == "-lineinfo" || word == "-rdc=true") {
+    } else if (is_also_for_nvrtc(word)) {
       request.options.push_back(word);
-    } else if (!value({"-x"}) && !is_nvcc_ && word != "-c" && word != "--" && absolute(word) != absolute(file_)) {
+    } else if (!value({"-x"}) && !is_nvcc_ && !only_names_the_input(word)) {
       result_.clang_flags.push_back(word);
     }
   }
 
-  /// CMake puts nvcc's include folders in one.
+  bool only_names_the_input(const std::string& word) const {
+    return word == "-c" || word == "--" || absolute(word) == absolute(file_);
+  }
+
+  /// CMake puts nvcc's include folders into an options file.
   void read_options_file(const std::string& path) {
     std::vector<std::string> words{""};
     bool is_quoted = false;
@@ -131,11 +144,9 @@ Invocation invocation_for(const std::string& file, const FlagSources& sources) {
   if (!sources.arch.empty()) invocation.request.arch = sources.arch;
   for (const std::string& option : sources.nvrtc_options) {
     invocation.request.options.push_back(option);
-    if (option.starts_with("-D") || option.starts_with("-I") || option.starts_with("-std=") ||
-        option.starts_with("--std="))
-      invocation.clang_flags.push_back(option);
+    if (is_also_for_clang(option)) invocation.clang_flags.push_back(option);
   }
   return invocation;
 }
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

@@ -9,13 +9,13 @@
 #include "slice/lexer.hpp"
 #include "support/text.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 namespace {
 
 using clang::FunctionDecl;
 using slice::quote;
 
-/// Whether code outside a function and its class can name the type.
+/// Tells whether code outside a function and its class can name the type.
 bool has_public_name(const clang::TagDecl& tag) {
   const auto* owner = llvm::dyn_cast<clang::TagDecl>(tag.getDeclContext());
   const bool is_hidden = tag.getAccess() == clang::AS_private || tag.getAccess() == clang::AS_protected;
@@ -91,7 +91,7 @@ class LauncherWriter {
     return std::distance(found.begin(), found.end()) > 1;
   }
 
-  /// An expression for the kernel's name at run time. `arguments` are TypeArguments and ValueArguments.
+  /// Returns an expression for the kernel's name at run time. `arguments` are TypeArguments and ValueArguments.
   std::string name_code(const FunctionDecl& kernel, const std::vector<std::string>& arguments,
                         const std::vector<std::string>& parameter_types) const {
     std::string code = quote(qualified_name(kernel));
@@ -127,7 +127,7 @@ class LauncherWriter {
       types.push_back(concat("decltype(", name, ")", dots));
       passed += concat(", ", name, dots);
     }
-    // From the end, as far as they are constants.
+    // Default arguments are taken from the end, for as long as they are constants.
     for (unsigned i = kernel.getNumParams(); i != 0 && kernel.getParamDecl(i - 1)->hasDefaultArg(); --i) {
       const clang::ParmVarDecl& parameter = *kernel.getParamDecl(i - 1);
       const std::string value = types_.spell_constant(*parameter.getDefaultArg(), parameter.getType());
@@ -229,4 +229,4 @@ Launchers write_launchers(const ProgramScan& scan, HostTypes& types, clang::ASTC
   return LauncherWriter(scan, types, context).run();
 }
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

@@ -5,7 +5,7 @@
 #include "whittle/exit_status.hpp"
 #include "whittle/toolkit.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 namespace {
 
 void add_flags(CLI::App& app, FlagSources& flags, std::string& output) {
@@ -61,9 +61,9 @@ int execute(const std::vector<std::string>& words) {
 }
 
 }  // namespace
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool
 
 int main(int argc, char** argv) {
   return whittle::cli::report_failures("whittle-clang",
-                                       [&] { return whittle::ahead::execute({argv + 1, argv + argc}); });
+                                       [&] { return whittle::clang_tool::execute({argv + 1, argv + argc}); });
 }

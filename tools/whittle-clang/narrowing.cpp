@@ -6,14 +6,14 @@
 #include "usage.hpp"
 #include "whittle/error.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 namespace {
 
 using slice::PieceId;
 
 class Narrower {
  public:
-  explicit Narrower(const Family& family) : family_(family), is_needed_(family.unit().pieces.size()) {
+  explicit Narrower(const SourceGroup& group) : group_(group), is_needed_(group.unit().pieces.size()) {
     result_.never_chosen.resize(is_needed_.size());
   }
 
@@ -21,27 +21,27 @@ class Narrower {
     if (const std::string difference = difference_with(result_.never_chosen); !difference.empty()) {
       throw Error(ErrorKind::compile, "no header can replace these includes: " + difference);
     }
-    // What only dropped code chose shows in the next round.
+    // A piece that only dropped code chose shows up as unchosen in the next round.
     for (std::vector<PieceId> unchosen; !(unchosen = find_common_unchosen()).empty();) drop(unchosen);
     return std::move(result_);
   }
 
  private:
   std::string difference_with(const std::vector<bool>& never_chosen) const {
-    return family_.first_difference(family_.header_for(family_.reach(never_chosen)));
+    return group_.first_difference(group_.header_for(group_.reach(never_chosen)));
   }
 
-  /// Unchosen in every member that keeps it.
+  /// Returns the pieces that are unchosen in every member that keeps them.
   std::vector<PieceId> find_common_unchosen() const {
     std::vector<int> choosers(is_needed_.size());
     std::vector<PieceId> all;
-    for (const Family::Member& member : family_.members()) {
+    for (const SourceGroup::Member& member : group_.members()) {
       const slice::Unit& unit = member.parsed->unit();
-      const slice::Slice slice = slice::reach(unit, member.shared.policy(), result_.never_chosen);
+      const slice::Slice slice = slice::reach(unit, member.shared.slicing_policy(), result_.never_chosen);
       for (size_t id = 0; id < std::min(slice.size(), choosers.size()); ++id)
         choosers[id] += slice[id].is_kept() ? 1 : 0;
       for (const PieceId id : find_unchosen(unit, slice, member.shared, member.parsed->name_expressions(),
-                                            family_.workshop().installation)) {
+                                            group_.context().installation)) {
         if (unit.pieces[id].origin == slice::Origin::main) continue;
         --choosers[id];
         all.push_back(id);
@@ -73,14 +73,14 @@ class Narrower {
     }
   }
 
-  const Family& family_;
+  const SourceGroup& group_;
   std::vector<bool> is_needed_;
-  size_t failures_left_ = 200;  // Bounds the time where Clang misreads much.
+  size_t failures_left_ = 200;  // This bounds the time if Clang misreads much.
   Narrowed result_;
 };
 
 }  // namespace
 
-Narrowed narrow(const Family& family) { return Narrower(family).run(); }
+Narrowed narrow(const SourceGroup& group) { return Narrower(group).run(); }
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

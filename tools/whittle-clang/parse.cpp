@@ -7,7 +7,7 @@
 #include "support/text.hpp"
 #include "whittle/error.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 namespace {
 
 std::vector<std::string> flags_for(Language language, const toolkit::Installation& installation) {
@@ -56,4 +56,4 @@ void Ast::require_no_errors(std::vector<std::string> hints) const {
   if (has_errors()) throw CompileError(diagnostics_->text, std::move(hints), {}, 0);
 }
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

@@ -11,13 +11,13 @@ class ASTContext;
 class ASTUnit;
 }  // namespace clang
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 
 enum class Language {
-  host_side,    ///< CUDA, as the host's compiler sees it.
-  device_side,  ///< CUDA, with __CUDA_ARCH__.
-  bare_device,  ///< The same, without any header of Clang's or the toolkit's.
-  plain,        ///< C++.
+  host_side,    ///< This is CUDA as the host's compiler sees it.
+  device_side,  ///< This is CUDA with __CUDA_ARCH__ defined.
+  bare_device,  ///< This is the same, without any header of Clang's or the toolkit's.
+  plain,        ///< This is plain C++.
 };
 
 /// Clang's reading of a text. It goes on after errors.
@@ -41,4 +41,4 @@ class Ast {
   std::unique_ptr<clang::ASTUnit> unit_;
 };
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

@@ -10,7 +10,7 @@
 
 #include "support/text.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 namespace {
 
 class Scanner final : public clang::DynamicRecursiveASTVisitor {
@@ -59,23 +59,23 @@ class Scanner final : public clang::DynamicRecursiveASTVisitor {
   }
 
   void note_launch(const clang::FunctionDecl* kernel) {
-    if (kernel == nullptr || kernel->getPrimaryTemplate() == nullptr ||
-        sources_.isInSystemHeader(kernel->getLocation()))
-      return;
+    const bool is_instantiation = kernel != nullptr && kernel->getPrimaryTemplate() != nullptr;
+    if (!is_instantiation || sources_.isInSystemHeader(kernel->getLocation())) return;
     if (std::ranges::count(result.launched, kernel->getCanonicalDecl()) == 0)
       result.launched.push_back(kernel->getCanonicalDecl());
   }
 
   /// A constexpr function serves the device too, and a deduced return type needs its body.
   void note_host_body(const clang::FunctionDecl& function) {
-    if (function.hasAttr<clang::CUDADeviceAttr>() || function.isConstexpr() || function.isTemplateInstantiation() ||
-        function.getParentFunctionOrMethod() != nullptr ||
-        function.getDeclaredReturnType()->getContainedDeducedType() != nullptr) {
-      return;
-    }
+    const bool serves_device = function.hasAttr<clang::CUDADeviceAttr>() || function.isConstexpr();
+    const bool belongs_to_other_code =
+        function.isTemplateInstantiation() || function.getParentFunctionOrMethod() != nullptr;
+    const bool has_deduced_type = function.getDeclaredReturnType()->getContainedDeducedType() != nullptr;
+    if (serves_device || belongs_to_other_code || has_deduced_type) return;
     const auto* body = llvm::dyn_cast_if_present<clang::CompoundStmt>(function.getBody());
-    if (body == nullptr || function.isDefaulted() || !body->getLBracLoc().isFileID() || !body->getRBracLoc().isFileID())
-      return;
+    if (body == nullptr || function.isDefaulted()) return;
+    const bool comes_from_macro = !body->getLBracLoc().isFileID() || !body->getRBracLoc().isFileID();
+    if (comes_from_macro) return;
     const clang::FullSourceLoc open(body->getLBracLoc(), sources_);
     const clang::FullSourceLoc close(body->getRBracLoc(), sources_);
     if (open.getFileID() != close.getFileID()) return;
@@ -103,4 +103,4 @@ ProgramScan scan_program(clang::ASTContext& context) {
   return std::move(scanner.result);
 }
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 
 /// The inside of a pair of braces. Lines and columns count from 1, and the end is the closing brace.
 struct BodyRange {
@@ -17,15 +17,15 @@ struct BodyRange {
   unsigned end_column = 0;
 };
 
-/// What a CUDA file and the user's headers hold, in the order of the text.
+/// Lists what a CUDA file and the user's headers hold, in the order of the text.
 struct ProgramScan {
-  std::vector<const clang::FunctionDecl*> kernels;   ///< The definitions. For a template, its pattern.
-  std::vector<const clang::FunctionDecl*> launched;  ///< Instantiations that `<<<>>>` or an explicit one asks for.
-  std::vector<BodyRange> host_bodies;                ///< Of the functions that only the host can run.
-  std::set<std::string> device_headers;  ///< Those that define, or include, what the host must not define too.
-  std::vector<std::string> files;        ///< Every file that was read, the system's too.
+  std::vector<const clang::FunctionDecl*> kernels;   ///< These are the definitions. For a template, it is the pattern.
+  std::vector<const clang::FunctionDecl*> launched;  ///< A `<<<>>>` or an explicit instantiation asks for these.
+  std::vector<BodyRange> host_bodies;                ///< These belong to the functions that only the host can run.
+  std::set<std::string> device_headers;  ///< These headers define, or include, what the host must not define too.
+  std::vector<std::string> files;        ///< This lists every file that was read, the system's too.
 };
 
 ProgramScan scan_program(clang::ASTContext& context);
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

@@ -10,7 +10,7 @@
 #include "whittle/samples.hpp"
 #include "whittle/terminal.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 namespace {
 
 using cli::Json;
@@ -22,7 +22,7 @@ size_t count_tokens(const slice::Unit& unit, const slice::Slice& slice) {
 }
 
 /// Charges each piece that only the run-time slicer keeps to the first such piece in the chain that keeps it.
-Json list_needless(const Family& family, const slice::Slice& exact, size_t top) {
+Json list_needless(const SourceGroup& group, const slice::Slice& exact, size_t top) {
   struct Charge {
     size_t tokens = 0;
     size_t pieces = 0;
@@ -30,9 +30,9 @@ Json list_needless(const Family& family, const slice::Slice& exact, size_t top) 
   };
   std::map<std::string, Charge> charges;
   std::vector<bool> is_charged(exact.size());
-  for (const Family::Member& member : family.members()) {
+  for (const SourceGroup::Member& member : group.members()) {
     const slice::Unit& unit = member.parsed->unit();
-    const slice::Slice by_name = slice::reach(unit, member.shared.policy());
+    const slice::Slice by_name = slice::reach(unit, member.shared.slicing_policy());
     const auto is_needless = [&](slice::PieceId id) {
       return id < std::min(exact.size(), by_name.size()) && unit.pieces[id].origin != slice::Origin::main &&
              by_name[id].is_kept() && !exact[id].is_kept();
@@ -63,20 +63,20 @@ Json list_needless(const Family& family, const slice::Slice& exact, size_t top) 
   return list;
 }
 
-/// Plain NVRTC both ways, interleaved.
-Json time_members(const Family& family, const std::string& header, int runs) {
-  const auto seconds_for = [&family](const toolkit::Program& program) {
+/// Times plain NVRTC with the includes and with the header, interleaved.
+Json time_members(const SourceGroup& group, const std::string& header, int runs) {
+  const auto seconds_for = [&group](const toolkit::Program& program) {
     const Stopwatch stopwatch;
-    family.workshop().nvrtc.compile(program);
+    group.context().nvrtc.compile(program);
     return stopwatch.seconds();
   };
   Json list = Json::array();
-  for (const Family::Member& member : family.members()) {
+  for (const SourceGroup::Member& member : group.members()) {
     std::vector<double> stock;
     std::vector<double> exact;
     for (int run = 0; run < runs; ++run) {
       stock.push_back(seconds_for(member.own.stock_program()));
-      exact.push_back(seconds_for(Family::program_with(member, header)));
+      exact.push_back(seconds_for(SourceGroup::program_with(member, header)));
     }
     if (runs != 0)
       list.push_back({{"file", member.own.name()}, {"stock", cli::median(stock)}, {"exact", cli::median(exact)}});
@@ -112,24 +112,24 @@ void run(const TrimCommand& command) {
     invocations.push_back(invocation_for(file, command.flags));
     cli::require_other_file(invocations.back().request, command.output);
   }
-  const Family family(invocations, command.kernels);
-  const Narrowed narrowed = narrow(family);
-  const slice::Slice exact = family.reach(narrowed.never_chosen);
-  const std::string header = family.header_for(exact);
+  const SourceGroup group(invocations, command.kernels);
+  const Narrowed narrowed = narrow(group);
+  const slice::Slice exact = group.reach(narrowed.never_chosen);
+  const std::string header = group.header_for(exact);
   cli::write_result(command.output, header);
 
   slice::Slice everything(exact.size());
   for (size_t id = 0; id < exact.size(); ++id) {
-    if (family.unit().pieces[id].origin != slice::Origin::main) everything[id].rule = slice::Rule::not_understood;
+    if (group.unit().pieces[id].origin != slice::Origin::main) everything[id].rule = slice::Rule::not_understood;
   }
   const Json report{{"output", command.output},
                     {"tokens",
-                     {{"all", count_tokens(family.unit(), everything)},
-                      {"by_name", count_tokens(family.unit(), family.reach({}))},
-                      {"exact", count_tokens(family.unit(), exact)}}},
+                     {{"all", count_tokens(group.unit(), everything)},
+                      {"by_name", count_tokens(group.unit(), group.reach({}))},
+                      {"exact", count_tokens(group.unit(), exact)}}},
                     {"widened", narrowed.widened},
-                    {"needless", list_needless(family, exact, command.top)},
-                    {"times", time_members(family, header, command.runs)}};
+                    {"needless", list_needless(group, exact, command.top)},
+                    {"times", time_members(group, header, command.runs)}};
   if (command.json) {
     cli::print_json(report);
   } else {
@@ -137,4 +137,4 @@ void run(const TrimCommand& command) {
   }
 }
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

@@ -12,7 +12,7 @@
 #include "slice/writer.hpp"
 #include "support/text.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 namespace {
 
 using llvm::dyn_cast;
@@ -72,7 +72,7 @@ class ChoiceFinder final : public clang::DynamicRecursiveASTVisitor {
     return true;
   }
 
-  /// After the traversal: one member of each name that must be found.
+  /// This runs after the traversal. It keeps one member of each name that must be found.
   void keep_names_declared() {
     for (const auto& overloads : needed_by_name_) {
       const auto is_chosen = [this](const clang::NamedDecl* member) {
@@ -85,7 +85,7 @@ class ChoiceFinder final : public clang::DynamicRecursiveASTVisitor {
   }
 
  private:
-  /// With every declaration of it, and of the templates that it comes from.
+  /// Chooses every declaration of the function, and of the templates that it comes from.
   void choose(const clang::FunctionDecl* function) {
     if (function == nullptr) return;
     for (const clang::FunctionDecl* declaration : function->redecls())
@@ -130,7 +130,7 @@ class ChoiceFinder final : public clang::DynamicRecursiveASTVisitor {
     if (copy == written_.copies.begin()) return slice::kNoPiece;
     --copy;
     const size_t at = copy->source.begin + (offset - copy->offset);
-    if (at >= copy->source.end) return slice::kNoPiece;  // A stand-in.
+    if (at >= copy->source.end) return slice::kNoPiece;  // The text is a stand-in's.
     auto id = static_cast<PieceId>(std::ranges::upper_bound(unit_.pieces, at, {}, &slice::Piece::begin) -
                                    unit_.pieces.begin() - 1);
     while (id != slice::kNoPiece && unit_.pieces[id].end <= at) id = unit_.pieces[id].parent;
@@ -145,15 +145,16 @@ class ChoiceFinder final : public clang::DynamicRecursiveASTVisitor {
   std::vector<std::vector<const clang::NamedDecl*>> needed_by_name_;
 };
 
-std::vector<std::string> flags_for(const compile::Job& job) {
-  // Where NVRTC's front end spells one of its traits otherwise than Clang, or knows a name without a header.
+std::vector<std::string> flags_for(const headers::TranslationUnit& input) {
+  // These cover the traits that NVRTC's front end spells differently from Clang, and the names that it knows without a
+  // header.
   std::vector<std::string> flags{"-ferror-limit=0",
                                  "-fno-spell-checking",
                                  "-D__remove_reference=__remove_reference_t",
                                  "--include=initializer_list",
                                  "--include=utility",
-                                 concat("--cuda-gpu-arch=sm_", job.target.number, job.target.suffix)};
-  for (const std::string& option : job.effective.others) {
+                                 concat("--cuda-gpu-arch=sm_", input.target.number, input.target.suffix)};
+  for (const std::string& option : input.effective.others) {
     if (option.starts_with("-std") || option.starts_with("--std"))
       flags.push_back(concat("-std=c++", after(option, "++")));
   }
@@ -162,7 +163,8 @@ std::vector<std::string> flags_for(const compile::Job& job) {
 
 }  // namespace
 
-std::vector<PieceId> find_unchosen(const slice::Unit& unit, const slice::Slice& slice, const compile::Job& job,
+std::vector<PieceId> find_unchosen(const slice::Unit& unit, const slice::Slice& slice,
+                                   const headers::TranslationUnit& input,
                                    const std::vector<std::string>& name_expressions,
                                    const toolkit::Installation& installation) {
   // Clang's own headers serve in place of the built-in one, which leans on what NVRTC's front end knows by itself.
@@ -174,13 +176,13 @@ std::vector<PieceId> find_unchosen(const slice::Unit& unit, const slice::Slice& 
   for (size_t i = 0; i < name_expressions.size(); ++i)
     written.text +=
         concat("__attribute__((host)) void __whittle_wanted", i, "() { auto* p = ", name_expressions[i], "; }\n");
-  if (job.effective.device_is_default) {
+  if (input.effective.device_is_default) {
     constexpr std::string_view kPragma = "#pragma clang force_cuda_host_device begin\n";
     written.text = concat(kPragma, written.text, "#pragma clang force_cuda_host_device end\n");
     for (slice::MappedSlice::Copy& copy : written.copies) copy.offset += kPragma.size();
   }
 
-  const Ast ast(written.text, "slice.cu", Language::device_side, installation, flags_for(job));
+  const Ast ast(written.text, "slice.cu", Language::device_side, installation, flags_for(input));
   ChoiceFinder finder(unit, written, ast.context().getSourceManager());
   finder.TraverseAST(ast.context());
   finder.keep_names_declared();
@@ -191,4 +193,4 @@ std::vector<PieceId> find_unchosen(const slice::Unit& unit, const slice::Slice& 
   return unchosen;
 }
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

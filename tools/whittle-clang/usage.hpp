@@ -2,15 +2,16 @@
 
 #include <vector>
 
-#include "compile/job.hpp"
+#include "headers/translation_unit.hpp"
 #include "slice/reach.hpp"
 
-namespace whittle::ahead {
+namespace whittle::clang_tool {
 
-/// The kept functions and specializations that Clang, reading the slice, never chooses. What it cannot read is not
-/// among them. `name_expressions` are the job's, with their macros expanded.
-std::vector<slice::PieceId> find_unchosen(const slice::Unit& unit, const slice::Slice& slice, const compile::Job& job,
+/// Returns the kept functions and specializations that Clang never chooses when it reads the slice. What it cannot read
+/// is not among them. `name_expressions` are the input's, with their macros expanded.
+std::vector<slice::PieceId> find_unchosen(const slice::Unit& unit, const slice::Slice& slice,
+                                          const headers::TranslationUnit& input,
                                           const std::vector<std::string>& name_expressions,
                                           const toolkit::Installation& installation);
 
-}  // namespace whittle::ahead
+}  // namespace whittle::clang_tool

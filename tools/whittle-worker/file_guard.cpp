@@ -14,13 +14,13 @@
 #include <cstdlib>
 
 #include "confinement.hpp"
-#include "support/fence.hpp"
+#include "support/path_allow_list.hpp"
 #include "support/text.hpp"
 
 namespace whittle::workers {
 namespace {
 
-std::atomic<const Fence*> fence = nullptr;
+std::atomic<const PathAllowList*> allow_list = nullptr;
 
 /// NVRTC writes its preprocessed text and its times to files in memory, by such a path.
 bool is_own_output(std::string_view path) {
@@ -33,9 +33,10 @@ bool is_own_output(std::string_view path) {
 enum class Use { look, read, write };
 
 bool allows(const char* path, Use use) {
-  const Fence* const current = fence;
-  if (current == nullptr || (use != Use::write && current->admits(path)) || (use != Use::read && is_own_output(path)))
-    return true;
+  const PathAllowList* const current = allow_list;
+  if (current == nullptr) return true;
+  if (use != Use::write && current->admits(path)) return true;
+  if (use != Use::read && is_own_output(path)) return true;
   errno = ENOENT;
   return false;
 }
@@ -46,9 +47,10 @@ int look_at(const char* path, struct stat* status, int flags) {
 
 }  // namespace
 
-void guard_files(const std::vector<std::string>& folders) { fence = new Fence(folders); }
+void guard_files(const std::vector<std::string>& folders) { allow_list = new PathAllowList(folders); }
 
-// By assembler names, as the C library's headers may define these as inline functions. Each *64 name is the same call.
+// The functions are defined by their assembler names, since the C library's headers may define them as inline
+// functions. Each *64 name is the same call.
 #define WHITTLE_ALIAS(target, name) \
   extern "C" decltype(guarded_##target) guarded_##name asm(#name) __attribute__((alias(#target)))
 extern "C" {

@@ -12,14 +12,14 @@
 namespace whittle::workers {
 namespace {
 
-/// The kernel's struct, of which older headers know only the first field.
+/// This is the kernel's struct, of which older headers know only the first field.
 struct Ruleset {
   uint64_t files;
   uint64_t network;
   uint64_t scopes;
 };
 
-/// Every right that a version of the interface has.
+/// Returns every right that a version of the interface has.
 Ruleset all_rights(int64_t version) {
   const int file_rights = version >= 5 ? 16 : (version >= 3 ? 15 : (version == 2 ? 14 : 13));
   return {(uint64_t{1} << file_rights) - 1, version >= 4 ? 3U : 0U, version >= 6 ? 3U : 0U};

@@ -1,4 +1,4 @@
-// The process that builds for a pool. It has no cache of its own: its parent looks results up, and keeps its indexes.
+// This process compiles for a pool. It has no cache of its own: its parent looks images up, and keeps its indexes.
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -9,85 +9,73 @@
 #include <csignal>
 #include <cstdio>
 
-#include "compile/embedded.hpp"
+#include "compiler/in_process_executor.hpp"
+#include "compiler/plan_runner.hpp"
+#include "compiler/worker_protocol.hpp"
 #include "confinement.hpp"
+#include "parent_connection.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
 #include "whittle/allocator.hpp"
-#include "workers/messages.hpp"
 
 namespace whittle::workers {
 namespace {
 
-class ParentStore final : public cache::Store {
- public:
-  explicit ParentStore(const Channel& channel) : channel_(channel) {}
+using compiler::Caller;
 
-  std::optional<cache::Entry> get(const Digest& key) override {
-    const std::lock_guard lock(mutex_);
-    channel_.send(Say::get, encode(key));
-    return cache::Entry::parse(channel_.receive().body);
-  }
-  void put(const cache::Entry& entry) override {
-    const std::lock_guard lock(mutex_);
-    channel_.send(Say::put, entry.bytes());
-  }
-  bool await_index(const Digest& key) override {
-    const std::lock_guard lock(mutex_);
-    channel_.send(Say::turn, encode(key));
-    return !body_of<bool>(channel_.receive());
-  }
-  CacheOutcome outcome() const override { return CacheOutcome::disk; }
+constexpr uint64_t kMemoryCacheBytes = uint64_t{64} << 20U;
 
- private:
-  const Channel& channel_;
-  std::mutex mutex_;  // An index is stored from a second thread.
-};
-
-void prepare(const Greeting& greeting, compile::Pipeline& pipeline) {
-  if (greeting.build != compile::build_identity())
+void prepare(const compiler::Handshake& handshake, toolkit::LazyInstallation& installation) {
+  if (handshake.build != headers::build_identity())
     throw Error(ErrorKind::environment, "it is of another version of Whittle");
-  toolkit::Nvrtc::load(pipeline.installation());
-  if (greeting.client != compile::Client::untrusted) return;
-  const std::vector<std::string>& folders = pipeline.installation().include_dirs;
+  toolkit::Nvrtc::load(installation.get());
+  if (handshake.caller != Caller::untrusted) return;
+  const std::vector<std::string>& folders = installation.get().include_dirs;
   if (!enter_landlock(folders))
     log_warning("this kernel has no Landlock, so only the worker's own checks confine a request");
   guard_files(folders);
 }
 
-Outcome build(const Task& task, compile::Pipeline& pipeline) {
-  if (pipeline.client() == compile::Client::trusted && !task.working_folder.empty() &&
-      ::chdir(task.working_folder.c_str()) != 0) {
+compiler::WorkerResult compile(compiler::WorkerTask task, Caller caller, compiler::InProcessExecutor& executor) {
+  const bool follows_parent = caller != Caller::untrusted && !task.working_folder.empty();
+  if (follows_parent && ::chdir(task.working_folder.c_str()) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot enter '" + task.working_folder + "'");
-  }
-  compile::Timeline timeline;
-  compile::Job job = pipeline.make_job(task.request, task.request.source);
+  Timeline timeline;
+  compiler::Job job(std::move(task.request), executor.installation(), caller);
   job.target_is_default = task.target_is_default;
-  compile::Built built = pipeline.build_here(std::move(job), timeline);
-  return {std::move(built), timeline.take()};
+  headers::CompileContext context = executor.prepare(job, timeline);
+  return {compiler::plan_and_compile(job, context), timeline.take()};
 }
 
-[[noreturn]] void serve(const Channel& channel) {
-  const auto answer = [&channel](Say say, const auto& work) {
-    Message message{say, {}};
-    try {
-      message.body = work();
-    } catch (const std::exception&) {
-      message = {Say::failure, encode(Failure::from(std::current_exception()))};
-    }
-    channel.send(message.say, message.body);
-    return message.say == say;
+/// Sends what `work` returns as a message of this kind, or what it throws as a failure. Returns false for a failure.
+bool answer(ParentConnection& parent, MessageKind kind, const std::function<std::string()>& work) {
+  Message message{kind, {}};
+  try {
+    message.body = work();
+  } catch (const std::exception&) {
+    message = {MessageKind::failure, encode(Failure::from(std::current_exception()))};
+  }
+  parent.send(message.kind, message.body);
+  return message.kind == kind;
+}
+
+[[noreturn]] void serve(ParentConnection& parent) {
+  const auto forward = [&parent](LogLevel level, std::string_view text) {
+    parent.send(MessageKind::log, encode(LogRecord{level, std::string(text)}));
   };
-  const auto greeting = body_of<Greeting>(channel.receive());
-  compile::Pipeline pipeline(greeting.nvrtc, std::make_unique<ParentStore>(channel), greeting.client);
-  const bool is_ready = answer(Say::hello, [&] {
-    prepare(greeting, pipeline);
+  set_log_sink(forward, LogLevel::debug);  // The parent applies its own threshold.
+  const auto handshake = body_of<compiler::Handshake>(parent.receive());
+  toolkit::LazyInstallation installation(handshake.nvrtc);
+  cache::Cache cache(kMemoryCacheBytes, std::make_unique<ParentStore>(parent));
+  compiler::InProcessExecutor executor(installation, cache, handshake.caller != Caller::untrusted);
+  const bool is_ready = answer(parent, MessageKind::handshake, [&] {
+    prepare(handshake, installation);
     return std::string();
   });
   if (!is_ready) std::_Exit(1);
   for (;;) {
-    const auto task = body_of<Task>(channel.receive());
-    answer(Say::done, [&] { return encode(build(task, pipeline)); });
+    auto task = body_of<compiler::WorkerTask>(parent.receive());
+    answer(parent, MessageKind::result, [&] { return encode(compile(std::move(task), handshake.caller, executor)); });
   }
 }
 
@@ -99,7 +87,7 @@ int main() {
   // A parent that died before this has closed the channel, which ends the worker too.
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   ::closefrom(kChannelDescriptor + 1);
-  static_cast<void>(std::signal(SIGTTOU, SIG_IGN));  // Its group is not the terminal's, and it may log there.
+  static_cast<void>(std::signal(SIGTTOU, SIG_IGN));  // Its group is not the terminal's, and NVRTC may print there.
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);
   whittle::cli::tune_allocator();
@@ -108,7 +96,8 @@ int main() {
     return 2;
   }
   try {
-    serve(Channel(kChannelDescriptor));
+    ParentConnection parent;
+    serve(parent);
   } catch (const std::exception&) {
     std::_Exit(0);  // The parent has gone.
   }

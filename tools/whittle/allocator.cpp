@@ -11,7 +11,7 @@ namespace whittle::cli {
 // NVRTC spends much of a short compile faulting in pages that malloc has just given back. So keep a heap that never
 // shrinks, and ask for huge pages in it.
 void tune_allocator() {
-  constexpr int kReserve = 512 << 20;  // Address space only.
+  constexpr int kReserve = 512 << 20;  // This is only address space.
   constexpr uintptr_t kHugePage = 2 << 20;
   ::mallopt(M_MMAP_MAX, 0);
   ::mallopt(M_TRIM_THRESHOLD, -1);
@@ -21,7 +21,7 @@ void tune_allocator() {
   std::free(reserve);
   const uintptr_t start = (top + kHugePage) / kHugePage * kHugePage;
   if (top == 0 || ::madvise(reinterpret_cast<void*>(start), kReserve - kHugePage, MADV_HUGEPAGE) != 0) return;
-  // Never touched or freed: it makes the next allocation land in the first huge page.
+  // This block is never touched or freed. It makes the next allocation land in the first huge page.
   [[maybe_unused]] static void* volatile const skipped = std::malloc(start - top);
   // NOLINTEND(*-no-malloc,performance-no-int-to-ptr)
 }

@@ -25,8 +25,10 @@ std::vector<std::string> definitions_of(const std::string& sweep) {
   for (size_t i = 0; i < list.size(); ++i) {
     const char c = list[i];
     const bool is_shift = list.substr(i).starts_with("<<") || (i > 0 && list.substr(i - 1).starts_with("<<"));
-    if (c == '(' || c == '[' || c == '{' || (c == '<' && !is_shift)) ++depth;
-    if ((c == ')' || c == ']' || c == '}' || c == '>') && depth > 0) --depth;
+    const bool opens_bracket = contains("([{<", {&c, 1}) && !is_shift;
+    const bool closes_bracket = contains(")]}>", {&c, 1}) && depth > 0;
+    if (opens_bracket) ++depth;
+    if (closes_bracket) --depth;
     if (c == ',' && depth == 0) {
       values.emplace_back();
     } else {
@@ -35,7 +37,8 @@ std::vector<std::string> definitions_of(const std::string& sweep) {
   }
   const std::vector<slice::Lexeme> words = slice::lex(name);
   const auto is_blank = [](const std::string& value) { return trim(value).empty(); };
-  if (words.size() != 1 || !words[0].is_identifier() || depth != 0 || std::ranges::any_of(values, is_blank)) {
+  const bool is_macro_name = words.size() == 1 && words[0].is_identifier();
+  if (!is_macro_name || depth != 0 || std::ranges::any_of(values, is_blank)) {
     throw Error(ErrorKind::usage,
                 concat("'", sweep, "' is no sweep; write one like TILE=16,32,64, with a comparison in parentheses"));
   }

@@ -10,13 +10,13 @@ namespace whittle::cli {
 /// One compile of many.
 struct Variant {
   Request request;
-  std::vector<std::string> swept;  ///< "NAME=VALUE", which are also among the request's defines.
-  std::string label;               ///< For messages.
-  std::string stem;                ///< Of its output: "k.TILE=16".
+  std::vector<std::string> swept;  ///< Each is "NAME=VALUE", and is also among the request's defines.
+  std::string label;               ///< Messages name the variant by this.
+  std::string stem;                ///< Its output's name starts with this, as in "k.TILE=16".
 };
 
-/// Each file with each combination of the sweeps, which are like "TILE=16,32". The last sweep varies fastest.
-/// Throws a usage Error, also where two would have the same output.
+/// Combines each file with each combination of the sweeps, which are like "TILE=16,32". The last sweep varies fastest.
+/// Throws a usage Error for a malformed sweep, or if two variants would have the same output.
 std::vector<Variant> expand_batch(const Request& common, const std::vector<std::string>& files,
                                   const std::vector<std::string>& sweeps);
 

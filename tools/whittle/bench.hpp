@@ -24,17 +24,14 @@ struct BenchedFile {
   std::string file;
   std::vector<Series> series;
 
-  /// Null where that way was left out or failed.
+  /// Returns null if that way was left out or failed.
   const Series* find(std::string_view name, bool in_process) const;
 };
 
-/// Seconds for NVRTC alone, without even the bookkeeping of HeaderMode::stock. The request must hold its source.
-double compile_plainly(const Request& request);
-
-/// Every way to compile the request's source, in an order in which each prepares the cache for the next.
+/// Returns every way to compile the request's source, in an order in which each prepares the cache for the next.
 std::vector<Series> series_for(const Request& request);
 
-/// Median times of fresh processes, as bars.
+/// Draws the median times of fresh processes as bars.
 std::string draw_chart(const std::vector<BenchedFile>& files);
 
 }  // namespace whittle::cli

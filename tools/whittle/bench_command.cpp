@@ -3,9 +3,9 @@
 
 #include "bench.hpp"
 #include "commands.hpp"
-#include "compile/source_text.hpp"
 #include "example_kernels.hpp"
 #include "samples.hpp"
+#include "support/source_text.hpp"
 #include "support/text.hpp"
 #include "terminal.hpp"
 #include "whittle/compiler.hpp"
@@ -21,7 +21,7 @@ std::vector<Request> requests_for(const BenchCommand& command) {
     requests.back().file = file;
     requests.back().source = source;
   };
-  for (const std::string& file : command.files) add(file, compile::read_source(file));
+  for (const std::string& file : command.files) add(file, read_source(file));
   if (command.files.empty()) {
     for (const auto& [file, source] : example_kernels()) add(file, source);
   }

@@ -3,9 +3,9 @@
 
 #include "bench.hpp"
 #include "commands.hpp"
-#include "compile/job.hpp"
-#include "compile/source_text.hpp"
+#include "plain_compile.hpp"
 #include "process.hpp"
+#include "support/source_text.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 #include "whittle/compiler.hpp"
@@ -17,9 +17,9 @@ namespace {
 using Words = std::vector<std::string>;
 
 /// A copy of a source that can be edited, and the caches that go with it.
-class Subject {
+class BenchedSource {
  public:
-  explicit Subject(Request request) : request_(std::move(request)), text_(request_.source) {
+  explicit BenchedSource(Request request) : request_(std::move(request)), text_(request_.source) {
     const std::string folder = folder_of(request_.file);
     request_.include_dirs.insert(request_.include_dirs.begin(), folder.empty() ? "." : folder);
     request_.file = scratch_ / name_of(request_.file);
@@ -27,13 +27,13 @@ class Subject {
     edit();
   }
 
-  Subject& edit() {
+  BenchedSource& edit() {
     request_.source = concat(text_, "\n__device__ int whittle_bench_edit = ", ++edits_, ";\n");
     write_output(request_.file, request_.source);
     return *this;
   }
 
-  Subject& forget() {
+  BenchedSource& forget() {
     std::filesystem::remove_all(scratch_ / "cache");
     compiler_ = fresh_compiler();
     return *this;
@@ -102,25 +102,16 @@ class Subject {
 
 }  // namespace
 
-double compile_plainly(const Request& request) {
-  const Stopwatch stopwatch;
-  const toolkit::Installation installation = toolkit::find_installation({});
-  const toolkit::Program program = compile::Job(request, request.source, installation).stock_program();
-  const toolkit::ProgramOutput output = toolkit::Nvrtc::load(installation).compile(program);
-  if (!output.succeeded()) throw CompileError(output.log, {}, "nvrtcCompileProgram", output.status);
-  return stopwatch.seconds();
-}
-
 int run(const PlainCommand& command) {
   Request request = command.request;
-  request.source = compile::read_source(request.file);
+  request.source = read_source(request.file);
   compile_plainly(request);
   return kDone;
 }
 
 std::vector<Series> series_for(const Request& request) {
-  const auto s = std::make_shared<Subject>(request);
-  // An untimed compile first, so that each is right even where the one before it is left out.
+  const auto s = std::make_shared<BenchedSource>(request);
+  // An untimed compile comes first, so that each series is right even if the one before it is left out.
   const auto after_one = [s](const auto& compile, bool edits) {
     return [s, compile, edits] {
       compile();

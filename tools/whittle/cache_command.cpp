@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "cache/bundle_import.hpp"
 #include "cache/settings.hpp"
 #include "commands.hpp"
 #include "support/text.hpp"
@@ -29,6 +30,20 @@ void print_stats(const CacheStats& stats, bool json) {
               2));
 }
 
+void import_bundle(const CacheCommand& command) {
+  const cache::ImportSummary summary =
+      cache::import_bundle(command.bundle, cache::folder_for({}), cache::disk_bytes_for({}));
+  if (command.json) {
+    print_json({{"imported", summary.files},
+                {"images", summary.images},
+                {"earlier_revision", summary.earlier_images},
+                {"later_revision", summary.later_images}});
+    return;
+  }
+  print(concat("imported ", summary.files, " file(s)\n"));
+  if (const std::string notice = summary.revision_notice(); !notice.empty()) print(notice + "\n");
+}
+
 }  // namespace
 
 int run(const CacheCommand& command) {
@@ -40,7 +55,7 @@ int run(const CacheCommand& command) {
   if (command.action == "clear") report("removed", cache.clear(), "file(s)");
   if (command.action == "verify") report("removed", cache.verify(), "damaged file(s)");
   if (command.action == "export") report("exported", cache.export_bundle(command.bundle), "file(s)");
-  if (command.action == "import") report("imported", cache.import_bundle(command.bundle), "file(s)");
+  if (command.action == "import") import_bundle(command);
   if (command.action == "prune") {
     const uint64_t size =
         command.max_size.empty() ? cache::disk_bytes_for({}) : cache::parse_size(command.max_size, "--max-size");

@@ -3,7 +3,7 @@
 #include "batch.hpp"
 #include "cache/settings.hpp"
 #include "commands.hpp"
-#include "service/image_json.hpp"
+#include "json/result.hpp"
 #include "support/file.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
@@ -13,7 +13,7 @@
 namespace whittle::cli {
 namespace {
 
-using service::to_json;
+using json::to_json;
 
 Emit implied_emit(const CompileCommand& command) {
   if (command.output.ends_with(".ltoir") || contains(join(command.request.options, " "), "-dlto")) return Emit::ltoir;
@@ -72,7 +72,8 @@ int compile_one(const CompileCommand& command, const Compiler& compiler, const V
 int compile_many(const CompileCommand& command, const Compiler& compiler, const std::vector<Variant>& variants) {
   const Stopwatch stopwatch;
   const std::string ending = std::filesystem::path(command.output).extension();
-  if (command.output == "-" || ending == ".ptx" || ending == ".cubin" || ending == ".ltoir")
+  const bool names_a_file = ending == ".ptx" || ending == ".cubin" || ending == ".ltoir";
+  if (command.output == "-" || names_a_file)
     throw Error(ErrorKind::usage, "with several files or a sweep, -o names a folder");
   if (!command.output.empty()) std::filesystem::create_directories(command.output);
   std::vector<std::future<Image>> images;

@@ -6,7 +6,7 @@
 #include "cache/folder.hpp"
 #include "cache/settings.hpp"
 #include "commands.hpp"
-#include "support/companions.hpp"
+#include "support/helper_programs.hpp"
 #include "support/text.hpp"
 #include "terminal.hpp"
 #include "toolkit/driver.hpp"
@@ -19,7 +19,7 @@ namespace {
 struct Finding {
   std::string part;
   bool is_ok;
-  std::string detail;  ///< What was found, or the remedy.
+  std::string detail;  ///< This says what was found, or gives the remedy.
 };
 
 /// Returns whether anything can be compiled.
@@ -52,8 +52,7 @@ bool examine_toolkit(std::vector<Finding>& findings) {
 void examine_gpus(std::vector<Finding>& findings) {
   try {
     const toolkit::Driver& driver = toolkit::Driver::get();
-    findings.push_back(
-        {"driver", true, concat("for CUDA ", driver.version() / 1000, ".", driver.version() % 1000 / 10)});
+    findings.push_back({"driver", true, concat("for CUDA ", driver.version().name())});
     for (int device = 0; device < Context::device_count(); ++device) {
       findings.push_back(
           {concat("GPU ", device), true, concat(driver.name_of(device), ", sm_", driver.architecture_of(device))});
@@ -88,7 +87,7 @@ int run(const DoctorCommand& command) {
   examine_gpus(findings);
   findings.push_back(examine_cache());
   for (const auto& [part, name] : {std::pair{"worker", "whittle-worker"}, {"drop-in", "libwhittle-nvrtc.so"}}) {
-    const std::string path = find_companion(name);
+    const std::string path = find_helper_program(name);
     findings.push_back(
         {part, !path.empty(), path.empty() ? concat(name, " belongs in lib/whittle of this prefix") : path});
   }

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <map>
 
-#include "compile/signature.hpp"
+#include "image/signature.hpp"
 #include "support/text.hpp"
 #include "whittle/error.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 
 using Kind = ElementType::Kind;
 
-/// The two 16-bit formats: a sign, 15 - `fraction` bits of exponent, and the fraction.
+/// Both 16-bit formats have a sign, 15 - `fraction` bits of exponent, and the fraction.
 struct SmallFloat {
   int fraction;
 
@@ -44,7 +44,7 @@ struct SmallFloat {
 SmallFloat small_float(Kind kind) { return {kind == Kind::brain_float ? 7 : 10}; }
 
 std::optional<ElementType> from_keywords(std::string_view type) {
-  const ParameterKind kind = compile::kind_of_type(type);
+  const ParameterKind kind = image::kind_of_type(type);
   if (kind == ParameterKind::floating_point)
     return ElementType{Kind::floating_point, contains(type, "double") ? 8U : 4U};
   if (kind != ParameterKind::integer || contains(type, "128") || contains(type, "_t")) return std::nullopt;

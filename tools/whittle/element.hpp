@@ -12,18 +12,18 @@ struct ElementType {
 
   Kind kind = Kind::floating_point;
   size_t size = 4;
-  size_t lanes = 1;  ///< 4 for float4.
+  size_t lanes = 1;  ///< This is 4 for a float4.
 
   bool operator==(const ElementType&) const = default;
 
-  /// From a C++ type without its pointer, such as "const unsigned int" or "__half2".
+  /// Reads a C++ type without its pointer, such as "const unsigned int" or "__half2".
   static std::optional<ElementType> from_cpp(std::string_view type);
-  /// From a name like "f32", "u8" or "bf16".
+  /// Reads a name such as "f32", "u8" or "bf16".
   static std::optional<ElementType> from_name(std::string_view name);
   std::string name() const;
   bool is_integer() const { return kind < Kind::floating_point; }
 
-  /// The bytes of one value. Throws a usage Error for one that is no number or does not fit.
+  /// Returns the bytes of one value. Throws a usage Error if it is not a number or does not fit.
   std::string encode(long double value) const;
   std::string parse(std::string_view text) const;
   /// A long double holds every value of every type exactly.
@@ -31,7 +31,7 @@ struct ElementType {
   std::string format(std::string_view bytes) const;
 };
 
-/// Decimal, or hexadecimal after 0x. Throws a usage Error.
+/// Reads a decimal number, or a hexadecimal one after 0x. Throws a usage Error.
 long double parse_value(std::string_view text);
 
 }  // namespace whittle::cli

@@ -5,7 +5,7 @@
 
 namespace whittle::cli {
 
-/// The files of kernels/, by name. Defined in a file that cmake/Embed.cmake writes.
+/// Returns the files of kernels/, by name. cmake/Embed.cmake writes the file that defines it.
 const std::map<std::string_view, std::string_view>& example_kernels();
 
 }  // namespace whittle::cli

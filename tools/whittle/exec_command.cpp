@@ -4,18 +4,20 @@
 
 #include <csignal>
 
-#include "cache/cache.hpp"
+#include "cache/open_stores.hpp"
 #include "commands.hpp"
 #include "drop-in/statistics.hpp"
 #include "process.hpp"
-#include "support/companions.hpp"
+#include "support/archive.hpp"
+#include "support/helper_programs.hpp"
+#include "support/log.hpp"
 #include "terminal.hpp"
 #include "whittle/error.hpp"
 
 namespace whittle::cli {
 namespace {
 
-constexpr int kCannotRun = 126;  // As in a shell.
+constexpr int kCannotRun = 126;  // A shell uses the same two statuses.
 constexpr int kNotFound = 127;
 
 void prepend(const char* variable, std::string_view value) {
@@ -23,8 +25,15 @@ void prepend(const char* variable, std::string_view value) {
   ::setenv(variable, concat(value, rest.empty() ? "" : ":", rest).c_str(), 1);
 }
 
+/// A malformed setting should stop the program now, and not turn the drop-in off in silence.
+void require_sound_cache_settings() {
+  set_log_sink([](LogLevel /*level*/, std::string_view /*message*/) {});  // The drop-in gives any warning itself.
+  cache::open_stores({});
+  set_log_sink({});
+}
+
 void preload_drop_in() {
-  const std::string library = find_companion("libwhittle-nvrtc.so");
+  const std::string library = find_helper_program("libwhittle-nvrtc.so");
   if (library.empty())
     throw Error(ErrorKind::environment, "libwhittle-nvrtc.so is missing; it belongs in lib/whittle of this prefix");
   if (library.find_first_of(":;$") != std::string::npos)
@@ -69,7 +78,7 @@ void print_statistics(std::string_view records) {
 
 int run(ExecCommand command) {
   if (command.words.empty()) throw Error(ErrorKind::usage, "name a program, as in: whittle exec -- python train.py");
-  const cache::Cache settings({});  // A wrong one should stop the program now, not turn Whittle off in silence.
+  require_sound_cache_settings();
   preload_drop_in();
   const std::vector<char*> arguments = pointers_to(command.words);
   if (!command.stats) {

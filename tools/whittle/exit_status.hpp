@@ -10,7 +10,8 @@ inline constexpr int kSourceFailed = 1;
 inline constexpr int kWrongUsage = 2;
 inline constexpr int kMachineLacks = 3;
 
-/// The status that `work` returns. If it throws, prints why after `label`, and returns the status for that.
+/// Returns the status that `work` returns. If it throws, this prints the cause after `label`, and returns a status for
+/// it.
 int report_failures(std::string_view label, const std::function<int()>& work);
 
 }  // namespace whittle::cli

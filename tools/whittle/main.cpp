@@ -5,6 +5,7 @@
 
 #include "allocator.hpp"
 #include "commands.hpp"
+#include "compiler/request_fields.hpp"
 #include "support/text.hpp"
 #include "terminal.hpp"
 #include "whittle/error.hpp"
@@ -37,7 +38,7 @@ class CommandLine {
 
   int execute(std::vector<std::string> arguments) {
     try {
-      std::ranges::reverse(arguments);  // As CLI11 takes them.
+      std::ranges::reverse(arguments);  // CLI11 takes the arguments from the back.
       app_.parse(arguments);
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? kDone : kWrongUsage;
@@ -63,8 +64,8 @@ class CommandLine {
     return app.add_option(names, values, help)->allow_extra_args(false)->type_name(type);
   }
 
-  template <class Enum>
-  static CLI::Option* add_choice(CLI::App& app, const char* name, const std::vector<Enum>& choices,
+  template <class Enum, size_t kCount>
+  static CLI::Option* add_choice(CLI::App& app, const char* name, const std::array<Enum, kCount>& choices,
                                  const std::function<void(Enum)>& set, const char* help) {
     std::vector<std::string> names;
     names.reserve(choices.size());
@@ -101,8 +102,8 @@ class CommandLine {
 
   static void add_header_mode(CLI::App& app, Request& request) {
     add_choice<HeaderMode>(
-        app, "--headers", {HeaderMode::sliced, HeaderMode::minimal, HeaderMode::stock},
-        [&request](HeaderMode mode) { request.header_mode = mode; }, "What NVRTC parses (default: sliced)");
+        app, "--headers", compiler::kHeaderModeChoices, [&request](HeaderMode mode) { request.header_mode = mode; },
+        "What NVRTC parses (default: sliced)");
     app.add_option("--exact-header", request.exact_header,
                    "A header from whittle-clang trim, in place of the built-in header and the includes")
         ->type_name("FILE");
@@ -130,7 +131,7 @@ class CommandLine {
           app.add_option("-o,--output", command.output,
                          "Output file, or - (default: NAME.cubin here; PTX to standard output). For many, a folder");
           add_choice<Emit>(
-              app, "--emit", {Emit::cubin, Emit::ptx, Emit::ltoir},
+              app, "--emit", compiler::kEmitChoices,
               [&command](Emit emit) {
                 command.request.emit = emit;
                 command.emit_is_given = true;

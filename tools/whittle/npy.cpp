@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 
-/// The text after a key in the header's Python dictionary.
+/// Returns the text after a key in the header's Python dictionary.
 std::string_view value_of(std::string_view header, std::string_view key) {
   return trim(after(after(header, key), ":"));
 }

@@ -21,7 +21,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 }
 
 Process::Process(std::vector<std::string> command, std::vector<std::string> variables, const std::string& input) {
-  // Programs differ in which of two values they take.
+  // An overridden variable is left out, because programs differ in which of two values they take.
   const auto given = static_cast<ptrdiff_t>(variables.size());
   for (char** inherited = environ; *inherited != nullptr; ++inherited) {
     const auto overrides = [name = before(*inherited, "=")](const std::string& one) {

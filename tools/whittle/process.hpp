@@ -12,7 +12,7 @@
 namespace whittle::cli {
 
 struct Finished {
-  int status = 0;  ///< 128 plus the signal, for a process that was killed.
+  int status = 0;  ///< For a process that was killed, this is 128 plus the signal.
   std::string output;
   std::string errors;
   double seconds = 0;
@@ -29,7 +29,7 @@ class Process {
   ~Process();
 
   pid_t id() const { return id_; }
-  /// So far.
+  /// These return what has been written so far.
   std::string output() const { return read_file(streams_[1].path()); }
   std::string errors() const { return read_file(streams_[2].path()); }
   bool is_running() const;
@@ -48,9 +48,9 @@ inline Finished run_process(std::vector<std::string> command, std::vector<std::s
   return Process(std::move(command), std::move(variables), input).wait();
 }
 
-/// As a shell gives it.
+/// Returns the status as a shell gives it.
 int exit_status_of(int wait_status);
-/// For exec and its like. They point into `strings`, and end with a null.
+/// Returns an array for exec and its like. It points into `strings`, and ends with a null.
 std::vector<char*> pointers_to(std::vector<std::string>& strings);
 
 /// A new private folder, removed with all that it holds.

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "commands.hpp"
-#include "service/image_json.hpp"
+#include "json/result.hpp"
 #include "support/text.hpp"
 #include "terminal.hpp"
 #include "whittle/compiler.hpp"
@@ -57,7 +57,7 @@ std::string kernel_table(const std::vector<KernelInfo>& kernels) {
   return rows.size() == 1 ? "" : "\n" + table(rows);
 }
 
-/// Chrome's trace event format, which Perfetto opens.
+/// Writes Chrome's trace event format, which Perfetto opens.
 Json to_trace(const Report& report) {
   Json events = Json::array();
   for (const Phase& phase : report.phases) {
@@ -72,7 +72,7 @@ Json to_trace(const Report& report) {
 }
 
 Json to_profile(const Image& image) {
-  Json profile = service::to_json(image);
+  Json profile = json::to_json(image);
   profile["phases"] = profile["tokens"] = Json::array();
   for (const Phase& phase : image.report().phases) {
     profile["phases"].push_back({{"name", phase.name},

@@ -14,17 +14,17 @@ extern "C" __global__ void spin(long long cycles) {
   for (const long long start = clock64(); clock64() - start < cycles;) {}
 })";
 
-struct Depth {
+struct DepthSample {
   double seconds;
   uint64_t pending;
 };
 
-std::vector<Depth> run_burst(const Context& context, const QueueCommand& command) {
+std::vector<DepthSample> run_burst(const Context& context, const QueueCommand& command) {
   context.make_current();
   const Kernel spin = jit(kSpinKernel, "spin");
   const long long cycles = 1LL * command.kernel_microseconds * context.attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1000;
   const Stream stream(context, {.tracking = Tracking::exact});
-  std::vector<Depth> depths;
+  std::vector<DepthSample> depths;
   const Stopwatch stopwatch;
   for (int launched = 0; launched < command.launches || depths.back().pending != 0;) {
     constexpr int kLaunchesPerSample = 16;
@@ -37,7 +37,7 @@ std::vector<Depth> run_burst(const Context& context, const QueueCommand& command
   return depths;
 }
 
-std::string plot(const std::vector<Depth>& depths, uint64_t capacity) {
+std::string plot(const std::vector<DepthSample>& depths, uint64_t capacity) {
   constexpr size_t kColumns = 70;
   constexpr uint64_t kRows = 12;
   std::vector<uint64_t> heights;
@@ -62,14 +62,15 @@ std::string plot(const std::vector<Depth>& depths, uint64_t capacity) {
 int run(const QueueCommand& command) {
   const Context context = Context::primary(command.device);
   const QueueCapacity capacity = command.remeasure ? QueueCapacity::measure(context) : QueueCapacity::of(context);
-  const std::vector<Depth> depths = run_burst(context, command);
+  const std::vector<DepthSample> depths = run_burst(context, command);
   Json json{{"device", context.device_name()}, {"channels", capacity.channels}};
   std::vector<std::vector<std::string>> rows{{"parameter bytes", "launches before blocking"}};
   for (const QueueCapacity::Sample& sample : capacity.samples) {
     json["capacities"].push_back({{"parameter_bytes", sample.parameter_bytes}, {"launches", sample.launches}});
     rows.push_back({concat(sample.parameter_bytes), concat(sample.launches)});
   }
-  for (const Depth& depth : depths) json["burst"].push_back({{"seconds", depth.seconds}, {"pending", depth.pending}});
+  for (const DepthSample& depth : depths)
+    json["burst"].push_back({{"seconds", depth.seconds}, {"pending", depth.pending}});
   print(command.json
             ? to_text(json)
             : concat(context.device_name(), ": streams share ", capacity.channels, " queues\n\n", table(rows, 0),

@@ -47,7 +47,7 @@ Array generate(std::string_view text, const ElementType& type, std::mt19937_64& 
   for (size_t i = array.count(); i < count; ++i) {
     long double value = how == "range" ? first + second * static_cast<long double>(i) : first;
     if (how == "random") {
-      // From the engine's bits, since a standard distribution differs between libraries.
+      // The value comes straight from the engine's bits, since a standard distribution differs between libraries.
       value += (second - first) * std::ldexp(static_cast<long double>(random() >> 40U), -24);
       if (type.is_integer()) value = std::floor(value);
     }

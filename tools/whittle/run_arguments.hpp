@@ -18,7 +18,7 @@ struct HostArgument {
 /// Throws a usage Error.
 HostArgument read_argument(std::string_view text, const Parameter& parameter, std::mt19937_64& random);
 
-/// The first and last few values, with the least, the greatest and the sum.
+/// Shows the first and last few values, with the least, the greatest and the sum.
 std::string summarize(const Array& array);
 
 }  // namespace whittle::cli

@@ -62,21 +62,21 @@ const std::string& only_kernel(const Image& image) {
                   : "choose one kernel with --kernel: " + join(names, ", "));
 }
 
-struct Bound {
+struct BoundArgument {
   std::string label;
   bool is_output;
   HostArgument host;
   std::optional<DeviceMemory> memory;
 };
 
-std::vector<Bound> bind_arguments(const Kernel& kernel, const RunCommand& command) {
+std::vector<BoundArgument> bind_arguments(const Kernel& kernel, const RunCommand& command) {
   const std::vector<Parameter> parameters = kernel.parameters().value_or(std::vector<Parameter>());
   if (command.arguments.size() != parameters.size()) {
     throw Error(ErrorKind::usage,
                 concat(kernel.signature(), " takes ", parameters.size(), " arguments, not ", command.arguments.size()));
   }
   std::mt19937_64 random(command.seed);
-  std::vector<Bound> bound;
+  std::vector<BoundArgument> bound;
   for (const Parameter& parameter : parameters) {
     const std::string label = parameter.name.empty() ? concat(bound.size() + 1) : parameter.name;
     const std::string& text = command.arguments[bound.size()];
@@ -93,7 +93,8 @@ std::vector<Bound> bind_arguments(const Kernel& kernel, const RunCommand& comman
   return bound;
 }
 
-const Bound& buffer_to_save(const std::vector<Bound>& bound, std::string_view save, const Kernel& kernel) {
+const BoundArgument& buffer_to_save(const std::vector<BoundArgument>& bound, std::string_view save,
+                                    const Kernel& kernel) {
   for (size_t i = 0; i < bound.size() && !after(save, "=").empty(); ++i) {
     if (bound[i].memory && (before(save, "=") == bound[i].label || before(save, "=") == concat(i + 1))) return bound[i];
   }
@@ -102,9 +103,9 @@ const Bound& buffer_to_save(const std::vector<Bound>& bound, std::string_view sa
 }
 
 double launch_once(const Stream& stream, const Kernel& kernel, const LaunchConfig& config,
-                   const std::vector<Bound>& bound) {
+                   const std::vector<BoundArgument>& bound) {
   std::vector<Argument> arguments;
-  for (const Bound& argument : bound) {
+  for (const BoundArgument& argument : bound) {
     const std::string& bytes = argument.host.values.bytes;
     if (argument.memory) argument.memory->upload(bytes.data(), bytes.size());
     arguments.push_back(argument.memory ? Argument::of(*argument.memory) : Argument{bytes.data(), bytes.size()});
@@ -150,14 +151,14 @@ int run(RunCommand command) {
   const Kernel kernel = context.load(image).kernel(name);
   const double load_seconds = loading.seconds();
 
-  std::vector<Bound> bound = bind_arguments(kernel, command);
+  std::vector<BoundArgument> bound = bind_arguments(kernel, command);
   for (const std::string& save : command.saves) require_other_file(request, std::string(after(save, "=")));
   for (const std::string& save : command.saves) buffer_to_save(bound, save, kernel);
   const Stream stream(context, {.tracking = Tracking::off});
   std::vector<double> times(static_cast<size_t>(command.repeat));
   std::ranges::generate(times, [&] { return launch_once(stream, kernel, config, bound); });
 
-  for (Bound& argument : bound) {
+  for (BoundArgument& argument : bound) {
     if (!argument.memory) continue;
     argument.memory->download(argument.host.values.bytes.data(), argument.memory->size());
     if (argument.is_output) print(concat(argument.label, ": ", summarize(argument.host.values), "\n"));

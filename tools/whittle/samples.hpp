@@ -5,7 +5,7 @@
 
 namespace whittle::cli {
 
-/// The value below which this share of the samples lies. There must be one at least.
+/// Returns the value below which this share of the samples lies. There must be at least one sample.
 inline double quantile(std::vector<double> samples, double share) {
   std::ranges::sort(samples);
   const double place = share * static_cast<double>(samples.size() - 1);

@@ -3,8 +3,8 @@
 #include <csignal>
 
 #include "commands.hpp"
-#include "service/compile_service.hpp"
-#include "service/request_json.hpp"
+#include "remote/compile_service.hpp"
+#include "remote/request_json.hpp"
 #include "support/text.hpp"
 #include "terminal.hpp"
 
@@ -20,10 +20,10 @@ std::string token_for(const ServeCommand& command) {
   return token;
 }
 
-service::Address address_for(const ServeCommand& command) {
+remote::Address address_for(const ServeCommand& command) {
   if (command.port >= 0) return {.host = command.host, .port = static_cast<uint16_t>(command.port)};
-  if (command.socket.empty()) make_private_folders(folder_of(service::default_socket()));
-  return service::Address::parse("unix:" + command.socket);
+  if (command.socket.empty()) make_private_folders(folder_of(remote::default_socket()));
+  return remote::Address::parse("unix:" + command.socket);
 }
 
 void allow_descriptors() {
@@ -36,14 +36,14 @@ void allow_descriptors() {
 }  // namespace
 
 int run(const ServeCommand& command) {
-  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // Whoever reads the log may go first.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // Whoever reads the log may exit first.
   allow_descriptors();
   const std::string token = token_for(command);
-  const service::Address address = address_for(command);
-  const service::HttpLimits limits{.body_bytes = service::kMostBodyBytes, .connections = command.connections};
-  // The server goes last, since the service's threads hand their answers to it.
-  std::optional<service::HttpServer> server;
-  service::CompileService routes({.workers = command.workers.options()}, command.queue, token);
+  const remote::Address address = address_for(command);
+  const remote::HttpLimits limits{.body_bytes = remote::kMostBodyBytes, .connections = command.connections};
+  // The server is destroyed last, since the service's threads hand their answers to it.
+  std::optional<remote::HttpServer> server;
+  remote::CompileService routes({.workers = command.workers.options()}, command.queue, token);
   server.emplace(address, !token.empty(), limits, routes);
   print(concat("listening on ", server->address().name(), "\n"));
   server->run(std::clamp(workers::processor_count() / 2, 2U, 8U));

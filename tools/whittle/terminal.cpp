@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "compile/log_lines.hpp"
-#include "compile/source_text.hpp"
+#include "image/diagnostics.hpp"
 #include "support/file.hpp"
+#include "support/source_text.hpp"
 #include "support/text.hpp"
 #include "whittle/error.hpp"
 
@@ -25,7 +25,7 @@ std::string painted(std::string_view text, std::string_view style) {
 
 std::string paint_line(std::string_view line) {
   if (trim(line) == "^") return painted(line, "1;32");
-  const std::optional<Diagnostic> heading = compile::parse_heading(line);
+  const std::optional<Diagnostic> heading = image::parse_heading(line);
   if (!heading) return std::string(line);
   const size_t message = line.rfind(heading->message);
   const std::string_view style = heading->severity == Severity::error ? "1;31" : "1;35";
@@ -90,7 +90,7 @@ Request with_standard_input(Request request) {
   if (request.file != "-") return request;
   request.file = "stdin.cu";
   std::array<char, 65536> block{};
-  while (request.source.size() <= compile::kMaxSourceBytes && std::feof(stdin) == 0) {
+  while (request.source.size() <= kMaxSourceBytes && std::feof(stdin) == 0) {
     request.source.append(block.data(), std::fread(block.data(), 1, block.size(), stdin));
     if (std::ferror(stdin) != 0) throw std::system_error(errno, std::generic_category(), "cannot read standard input");
   }

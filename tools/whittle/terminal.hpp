@@ -11,21 +11,21 @@ namespace whittle::cli {
 
 using Json = nlohmann::ordered_json;
 
-/// To standard output. Throws where it cannot be written.
+/// Writes to standard output, and throws if it cannot.
 void print(std::string_view text);
 void print_json(const Json& value);
 /// Bytes that are not UTF-8, as in a Latin-1 path, become U+FFFD.
 std::string to_text(const Json& value);
-/// To standard error.
+/// Writes to standard error.
 void print_error(std::string_view text);
-/// A compiler's log, to standard error, in colour on a terminal.
+/// Writes a compiler's log to standard error, in colour on a terminal.
 void print_log(std::string_view log, const std::vector<std::string>& hints = {});
-/// To a file, or for "-" to standard output.
+/// Writes to a file, or for "-" to standard output.
 void write_result(const std::string& path, std::string_view bytes);
 
 std::string fixed(double value, int decimals);
 std::string milliseconds(double seconds);
-/// Columns padded to their widest cell. The first `text_columns` align left, and the others right.
+/// Pads each column to its widest cell. The first `text_columns` align left, and the others right.
 std::string table(const std::vector<std::vector<std::string>>& rows, size_t text_columns = 1);
 
 /// Reads standard input into the request if its file is "-".

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "compiler/code_generator.hpp"
+#include "compiler/plan.hpp"
+#include "headers/user_headers.hpp"
+#include "slice/unit.hpp"
+
+namespace whittle::compiler {
+
+/// Makes the translation unit for each attempt at a job. It reads the user's headers at most once, when first needed.
+class AttemptInputs {
+ public:
+  /// The arguments must outlive this object.
+  AttemptInputs(const headers::TranslationUnit& original, headers::CompileContext& context)
+      : original_(original), context_(context) {}
+
+  headers::TranslationUnit input_for(const Attempt& attempt);
+  const headers::UserHeaders& user_headers();
+
+ private:
+  const headers::TranslationUnit& original_;
+  headers::CompileContext& context_;
+  std::optional<headers::UserHeaders> user_headers_;
+};
+
+/// What one attempt gave, whether or not it succeeded.
+struct AttemptResult {
+  NvrtcOutput generated{};
+  std::optional<slice::Unit> unit{};  ///< This is the parsed source, if the attempt got as far as parsing it.
+
+  std::string slicing_problem{};      ///< This says in one line why a sliced attempt failed.
+  bool stock_would_fail_too = false;  ///< The failure of a sliced attempt cannot be the slicer's fault.
+
+  std::optional<cache::Dependencies> dependencies{};  ///< This is empty if the result must not be stored.
+  std::set<std::string> paths_in_code{};
+  bool reused_index = false;
+  std::vector<FileTokens> tokens{};
+
+  bool succeeded() const { return generated.output.succeeded(); }
+};
+
+/// Compiles the slice of `input` in sliced mode, and all of it in any other. A failure is returned, not thrown.
+AttemptResult run_attempt(const Attempt& attempt, const headers::TranslationUnit& input,
+                          const Measurements& measurements, headers::CompileContext& context);
+
+}  // namespace whittle::compiler

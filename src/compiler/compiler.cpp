@@ -1,0 +1,117 @@
+#include "whittle/compiler.hpp"
+
+#include "compiler/connect_to_server.hpp"
+#include "compiler/in_process_executor.hpp"
+#include "compiler/inspection.hpp"
+#include "compiler/pipeline.hpp"
+#include "compiler/worker_executor.hpp"
+#include "headers/preprocessor.hpp"
+#include "image/linker.hpp"
+#include "support/cancellation.hpp"
+
+namespace whittle {
+
+using compiler::Executor;
+using compiler::Job;
+
+/// Owns the pipeline and the executors, and chooses among those for each kind of call.
+class Compiler::State {
+ public:
+  explicit State(const CompilerOptions& options)
+      : installation_(options.nvrtc),
+        pipeline_(options.cache, compiler::Caller::library),
+        in_process_(installation_, pipeline_.cache(), options.may_fork),
+        pool_(pipeline_.cache(), options.workers, workers::Isolation::preferred) {
+    if (const std::string address = setting(options.server, "WHITTLE_SERVER"); !address.empty())
+      server_ = compiler::connect_to_server(address, options);
+  }
+
+  Image compile(const Request& request) {
+    const std::array<Executor*, 2> executors{server_.get(), &in_process_};
+    return pipeline_.compile(request, without_absent_server(executors), never_cancelled_);
+  }
+
+  std::future<Image> compile_async(Request request, const Cancellation& cancellation) {
+    auto task = std::make_shared<std::packaged_task<Image(workers::Pool::Slot&)>>(
+        [this, request = std::move(request), cancellation](workers::Pool::Slot& slot) {
+          throw_if_cancelled(cancellation, compiler::source_name_of(request));
+          compiler::WorkerExecutor worker(installation_, slot);
+          const std::array<Executor*, 3> executors{server_.get(), &worker, &in_process_};
+          return pipeline_.compile(request, without_absent_server(executors), cancellation);
+        });
+    std::future<Image> result = task->get_future();
+    pool_.submit([task](workers::Pool::Slot& slot) { (*task)(slot); });
+    return result;
+  }
+
+  /// Calls `work(job, context)` in this process, with NVRTC loaded.
+  template <class Work>
+  auto inspect(const Request& request, const Work& work) {
+    Timeline timeline;
+    Job job(compiler::with_source_text(request), installation());
+    headers::CompileContext context = in_process_.prepare(job, timeline);
+    return work(job, context);
+  }
+
+  const toolkit::Installation& installation() { return installation_.get(); }
+
+ private:
+  compiler::Executors without_absent_server(compiler::Executors executors) const {
+    return server_ ? executors : executors.subspan(1);
+  }
+
+  const Cancellation never_cancelled_;
+  toolkit::LazyInstallation installation_;
+  compiler::Pipeline pipeline_;
+  compiler::InProcessExecutor in_process_;
+  std::unique_ptr<Executor> server_;
+  workers::Pool pool_;  ///< The pool comes last, because its destructor finishes tasks that use the other members.
+};
+
+Compiler::Compiler() : Compiler(CompilerOptions()) {}
+
+Compiler::Compiler(const CompilerOptions& options) : state_(std::make_shared<State>(options)) {}
+
+Image Compiler::compile(const Request& request) const { return state_->compile(request); }
+
+std::future<Image> Compiler::compile_async(Request request, const Cancellation& cancellation) const {
+  return state_->compile_async(std::move(request), cancellation);
+}
+
+std::vector<std::future<Image>> Compiler::compile_all(std::vector<Request> requests,
+                                                      const Cancellation& cancellation) const {
+  std::vector<std::future<Image>> results;
+  results.reserve(requests.size());
+  for (Request& request : requests) results.push_back(compile_async(std::move(request), cancellation));
+  return results;
+}
+
+Image Compiler::link(const LinkRequest& request) const { return image::link(request, state_->installation()); }
+
+Verification Compiler::verify(const Request& request) const { return state_->inspect(request, compiler::verify); }
+
+std::string Compiler::trim(const Request& request) const { return state_->inspect(request, compiler::trim_source); }
+
+std::vector<std::vector<Cause>> Compiler::why(const Request& request, const std::string& name) const {
+  return state_->inspect(request, [&name](const Job& job, headers::CompileContext& context) {
+    return compiler::explain(job, context, name);
+  });
+}
+
+ToolkitInfo Compiler::toolkit() const {
+  const toolkit::Installation& installation = state_->installation();
+  const toolkit::Nvrtc& nvrtc = toolkit::Nvrtc::load(installation);
+  ToolkitInfo info{installation.library, installation.found_through, nvrtc.major(),
+                   nvrtc.minor(),        installation.include_dirs,  nvrtc.architectures()};
+  try {
+    headers::unskippable_lines(nvrtc, {});
+    headers::unskippable_macros(nvrtc, {});
+  } catch (const slice::Unsliceable& problem) {
+    info.slicing_problem = problem.what();
+  }
+  return info;
+}
+
+std::string version() { return WHITTLE_VERSION; }
+
+}  // namespace whittle

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include "cache/store.hpp"
+#include "compiler/job.hpp"
+#include "image/image_data.hpp"
+#include "support/timeline.hpp"
+#include "whittle/workers.hpp"
+
+namespace whittle::compiler {
+
+/// Where in the stores an image is kept.
+struct CacheSlot {
+  Digest key;
+  cache::Reach reach = cache::Reach::fleet;
+};
+
+/// What an executor made of a job.
+struct Compiled {
+  detail::ImageData image{};
+  std::optional<cache::Dependencies> dependencies{};  ///< This is empty if the image must not be stored.
+  bool reused_index = false;
+  std::vector<FileTokens> tokens{};
+  Site site = Site::caller;
+  CacheOutcome cache = CacheOutcome::miss;  ///< A server may have found the image in caches of its own.
+  bool is_for_memory_only = false;          ///< Another process could not tell whether the image is still right.
+};
+
+/// An executor compiles a job that the caches have missed: in this process, in a worker, or on a server.
+class Executor {
+ public:
+  Executor() = default;
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  virtual ~Executor() = default;
+
+  /// Returns the toolkit that jobs for this executor are made with. Throws an environment Error if it needs one and
+  /// there is none.
+  virtual const toolkit::Installation& installation() = 0;
+
+  /// Returns where this executor's image for a job is kept. `job_key` is Job::key.
+  virtual CacheSlot slot_for(const Digest& job_key) const { return {job_key}; }
+
+  /// Returns nothing if this executor is not available. The pipeline then asks the next one.
+  /// Throws CompileError if the source does not compile, and Error for anything else.
+  virtual std::optional<Compiled> compile(const Job& job, Timeline& timeline, const Cancellation& cancellation) = 0;
+};
+
+}  // namespace whittle::compiler

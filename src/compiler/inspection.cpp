@@ -1,0 +1,152 @@
+#include "compiler/inspection.hpp"
+
+#include <algorithm>
+
+#include "compiler/attempt.hpp"
+#include "compiler/plan_runner.hpp"
+#include "headers/preprocessor.hpp"
+#include "headers/sliced_program.hpp"
+#include "image/ptx_compare.hpp"
+#include "slice/writer.hpp"
+#include "support/text.hpp"
+#include "whittle/error.hpp"
+
+namespace whittle::compiler {
+namespace {
+
+using headers::CompileContext;
+using headers::ParsedSource;
+using headers::TranslationUnit;
+using image::PtxDefinition;
+
+/// Returns what `use(parsed, slice)` returns.
+template <class Use>
+auto with_slice(const TranslationUnit& input, CompileContext& context, const Use& use) {
+  try {
+    ParsedSource parsed(input, context);
+    return use(parsed, slice::reach(parsed.unit(), input.slicing_policy()));
+  } catch (const slice::Unsliceable& problem) {
+    throw Error(ErrorKind::compile, concat("'", input.name(), "' cannot be sliced: ", problem.what()));
+  }
+}
+
+/// Only a compile shows which dialect a source needs.
+TranslationUnit input_as_compiled(const Job& job, CompileContext& context) {
+  const Dialect dialect = plan_and_compile(job, context).image.is_lenient ? Dialect::nvcc : Dialect::nvrtc;
+  return AttemptInputs(job.input, context).input_for({.dialect = dialect});
+}
+
+/// Returns the names of the toolkit's variables, as they stand in a mangled name.
+std::vector<std::string> toolkit_variables(const ParsedSource& parsed, const slice::Slice& /*slice*/) {
+  std::vector<std::string> names;
+  for (const slice::Piece& piece : parsed.unit().pieces) {
+    const bool has_variables = piece.form == slice::Form::variable || piece.has(slice::trait::kStaticData);
+    if (!has_variables || piece.origin > slice::Origin::toolkit) continue;
+    for (const slice::NameId id : parsed.unit().list(piece.declared)) {
+      const std::string_view name = parsed.unit().names.spelling(id);
+      names.push_back(concat(name.size(), name));
+    }
+  }
+  return names;
+}
+
+bool declares(const slice::Unit& unit, const slice::Piece& piece, std::string_view wanted) {
+  if (wanted.starts_with("::")) wanted.remove_prefix(2);
+  if (contains(wanted, "::")) return concat("::", unit.qualified_name(piece)).ends_with(concat("::", wanted));
+  return std::ranges::any_of(unit.list(piece.declared),
+                             [&](slice::NameId id) { return unit.names.spelling(id) == wanted; });
+}
+
+/// LTO-IR cannot be read, but it holds what relocatable PTX does, so that is compared in its place.
+Job making_ptx(Job job) {
+  toolkit::Options& options = job.input.options;
+  const auto is_lto = [](const std::string& option) { return option == "-dlto" || option == "--dlink-time-opt"; };
+  const bool made_lto_ir = std::erase_if(options.others, is_lto) != 0;
+  if (made_lto_ir && !options.relocatable) options.others.emplace_back("-rdc=true");
+  job.emit = Emit::ptx;
+  return job;
+}
+
+Job with_stock_headers(const Job& job, const CompileContext& context) {
+  Request request = job.request;
+  request.exact_header.clear();
+  request.header_mode = HeaderMode::stock;
+  Job stock(std::move(request), context.installation);
+  stock.fit_target(context.nvrtc);
+  return stock;
+}
+
+/// Says which of stock NVRTC's definitions the promise of equal code allows Whittle's code to lack.
+struct AllowedAbsences {
+  bool has_exact_header = false;
+  bool has_only_named_kernels = false;
+  std::vector<std::string> toolkit_variables{};
+
+  bool operator()(const PtxDefinition& absent) const {
+    if (absent.kind != PtxDefinition::Kind::variable) return has_only_named_kernels;
+    // The other kernels take their static variables and the device library's tables with them.
+    const bool may_belong_to_kernel = absent.symbol.starts_with("_ZZ") || absent.symbol.starts_with("__");
+    const bool is_generated = absent.symbol.starts_with("_ZT") || absent.text.starts_with(".extern");
+    const auto is_in_symbol = [&absent](const std::string& name) { return contains(absent.symbol, name); };
+    return has_exact_header || (has_only_named_kernels && may_belong_to_kernel) || is_generated ||
+           std::ranges::any_of(toolkit_variables, is_in_symbol);
+  }
+};
+
+std::vector<std::vector<Cause>> chains_to_roots(const slice::Unit& unit, const slice::Slice& slice,
+                                                std::string_view name) {
+  slice::Locator locator(unit);
+  std::vector<slice::Location> locations;
+  locations.reserve(unit.pieces.size());
+  for (const slice::Piece& piece : unit.pieces) locations.push_back(locator.at(piece.begin));
+  std::vector<std::vector<Cause>> chains;
+  for (slice::PieceId first = 0; first < unit.pieces.size(); ++first) {
+    if (!slice[first].is_kept() || !declares(unit, unit.pieces[first], name)) continue;
+    std::vector<Cause>& chain = chains.emplace_back();
+    for (slice::PieceId id = first; id != slice::kNoPiece; id = slice[id].cause) {
+      chain.push_back({unit.qualified_name(unit.pieces[id]), unit.files.at(locations[id].file),
+                       static_cast<int>(locations[id].line), std::string(describe(slice[id].rule))});
+    }
+  }
+  return chains;
+}
+
+}  // namespace
+
+Verification verify(const Job& job, CompileContext& context) {
+  const detail::ImageData ours = plan_and_compile(making_ptx(job), context).image;
+  if (ours.is_lenient) {
+    throw Error(ErrorKind::usage,
+                concat("stock NVRTC rejects '", job.input.name(), "', so there is nothing to compare with"));
+  }
+  const Job stock = making_ptx(with_stock_headers(job, context));
+  AllowedAbsences may_be_absent{ours.header_mode == HeaderMode::exact, !job.input.kernels.empty()};
+  if (ours.header_mode == HeaderMode::sliced) {
+    const TranslationUnit input = AttemptInputs(stock.input, context).input_for({});
+    may_be_absent.toolkit_variables = with_slice(input, context, toolkit_variables);
+  }
+  Verification result = image::compare_ptx(plan_and_compile(stock, context).image.code, ours.code, may_be_absent,
+                                           may_be_absent.has_exact_header);
+  result.header_mode = ours.header_mode;
+  return result;
+}
+
+std::string trim_source(const Job& job, CompileContext& context) {
+  const TranslationUnit input = input_as_compiled(job, context);
+  return with_slice(input, context, [&](const ParsedSource& parsed, const slice::Slice& slice) {
+    return concat("// The slice of ", slice::quote(input.name()), " for NVRTC ", context.nvrtc.major(), ".",
+                  context.nvrtc.minor(), ". It holds text of the toolkit's headers, under their licence.\n",
+                  "// Options: ", join(input.code_options(), " "), "\n// Add ", headers::kSkipBuiltinHeader,
+                  " to skip the rest of NVRTC's built-in header too.\n\n",
+                  slice::make_readable(headers::standalone_text(parsed.unit(), slice)));
+  });
+}
+
+std::vector<std::vector<Cause>> explain(const Job& job, CompileContext& context, std::string_view name) {
+  return with_slice(input_as_compiled(job, context), context,
+                    [name](const ParsedSource& parsed, const slice::Slice& slice) {
+                      return chains_to_roots(parsed.unit(), slice, name);
+                    });
+}
+
+}  // namespace whittle::compiler

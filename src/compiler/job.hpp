@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+
+#include "headers/self_contained.hpp"
+#include "headers/translation_unit.hpp"
+#include "whittle/request.hpp"
+
+namespace whittle::compiler {
+
+/// Says who a request comes from. Only the job and the plan look at this, and the stages after them do not.
+enum class Caller {
+  library,
+  untrusted,  ///< A server's client sees no file but the toolkit's headers, so only a confined worker compiles for it.
+  drop_in,    ///< A caller of NVRTC's own API gets NVRTC's own result, with nothing added.
+};
+
+/// A request that has been checked, with its defaults filled in and its options sorted.
+struct Job {
+  /// The request must hold its source text. Throws a usage Error.
+  Job(Request given, const toolkit::Installation& installation, Caller from = Caller::library);
+
+  Request request;
+  Caller caller;
+  headers::TranslationUnit input;
+  Emit emit;               ///< This differs from the request's if fit_target fell back to PTX.
+  HeaderMode header_mode;  ///< This differs from the request's if that names an exact header.
+  bool target_is_default = false;
+
+  /// Returns the key of the image in a store. It holds no path, and no hash of Whittle's own sources.
+  Digest key() const;
+
+  /// Falls back to PTX if the GPU is newer than NVRTC. Throws if the request names a target that NVRTC lacks.
+  void fit_target(const toolkit::Nvrtc& nvrtc);
+};
+
+/// Returns the content of the request's file, or empty text if the request holds its source. Throws a usage Error.
+std::string read_request_file(const Request& request);
+Request with_source_text(Request request);
+std::string source_name_of(const Request& request);
+
+/// Returns a request that names no file or folder, and so compiles on another machine or inside a user's program.
+Request with_everything_in_memory(const Job& job, headers::SelfContainedSource files);
+
+}  // namespace whittle::compiler

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+
+#include "compiler/image_cache.hpp"
+#include "whittle/image.hpp"
+
+namespace whittle::compiler {
+
+/// The executors to ask, in order of preference. The last one must be available or throw.
+using Executors = std::span<Executor* const>;
+
+/// Takes a request through its stages. The library, the server and the drop-in each have one. Any thread may use it.
+class Pipeline {
+ public:
+  Pipeline(const CacheOptions& options, Caller caller) : images_(options), caller_(caller) {}
+
+  Image compile(const Request& request, Executors executors, const Cancellation& cancellation);
+
+  /// Runs only the first stage, which never waits. The request must hold its source text.
+  std::optional<Image> find_in_memory(const Request& request);
+
+  cache::Cache& cache() { return images_.layers(); }
+
+ private:
+  ImageCache images_;
+  const Caller caller_;
+};
+
+}  // namespace whittle::compiler

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/job.hpp"
+
+namespace whittle::compiler {
+
+/// Says which compiler a source is taken to be written for.
+enum class Dialect {
+  nvrtc,
+  nvcc,  ///< Host code is left out, and stand-ins serve for the standard headers.
+};
+
+/// Says when an attempt is made. It is skipped if its condition does not hold after the attempt before it has failed.
+enum class Condition {
+  always,
+  header_has_byte_order_mark,
+  nvrtc_might_accept,  ///< The failure has not already shown that the source needs nvcc's dialect.
+  errors_suggest_nvcc,
+};
+
+/// One way to compile a job.
+struct Attempt {
+  Condition condition = Condition::always;
+  Dialect dialect = Dialect::nvrtc;
+  HeaderMode header_mode = HeaderMode::sliced;
+  bool strips_byte_order_marks = true;
+};
+
+/// The extra options with which NVRTC reports on a compile.
+struct Measurements {
+  bool resources = false;  ///< ptxas reports each kernel's registers and memory.
+  bool phase_times = false;
+};
+
+/// How a job is to be compiled. It is made before anything compiles.
+struct Plan {
+  std::vector<Attempt> attempts;  ///< The first that succeeds gives the image. If none does, the last gives the error.
+  std::string fallback_reason;    ///< This says why the first attempt is not in the header mode that was asked for.
+  Measurements measurements;
+  bool describes_kernels = true;  ///< The image lists its kernels, or its log says why it has none.
+  bool keeps_ptx = false;         ///< The image holds PTX beside a cubin, as a program of NVRTC's does.
+};
+
+/// What a plan needs to know of NVRTC.
+struct NvrtcFeatures {
+  bool takes_minimal_header = true;
+  bool times_phases = true;
+
+  static NvrtcFeatures of(const toolkit::Nvrtc& nvrtc);
+};
+
+Plan make_plan(const Job& job, const NvrtcFeatures& features);
+
+}  // namespace whittle::compiler

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/executor.hpp"
+#include "headers/compile_context.hpp"
+
+namespace whittle::compiler {
+
+/// Makes the job's plan and tries its attempts in order. Throws CompileError if none succeeds, and Error if the fault
+/// is not the source's.
+Compiled plan_and_compile(const Job& job, headers::CompileContext& context);
+
+}  // namespace whittle::compiler

@@ -1,0 +1,237 @@
+#include "headers/dependency_finder.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <deque>
+#include <set>
+#include <unordered_map>
+
+#include "support/log.hpp"
+#include "support/text.hpp"
+
+namespace whittle::headers {
+namespace {
+
+using cache::Dependency;
+using slice::HeaderLookup;
+
+/// scanner_for adds the options as the first text.
+constexpr size_t kNumberOfOptions = 0;
+
+/// This says why the state of the files cannot be known.
+struct UntrackableFiles : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A path that is relative to one of SourcePaths::folders, or to none.
+struct RelativePath {
+  uint32_t folder = Dependency::kNoFolder;
+  std::string path;
+
+  auto operator<=>(const RelativePath&) const = default;
+};
+
+struct ReadFile {
+  FileStamp stamp;
+  Digest content;
+  size_t number = 0;  ///< The scanner knows the file by this number.
+  std::vector<std::string> paths;
+  bool is_reached = false;
+};
+
+/// A scanned file whose #include lines are still to be followed.
+struct Includer {
+  RelativePath location;
+  size_t number;  ///< The scanner knows the file by this number.
+};
+
+/// Tries every place where each #include could look, whatever the order of the search or the #if around it.
+class DependencyFinder {
+ public:
+  DependencyFinder(const TranslationUnit& input, const cache::FileClock& clock) : input_(input), clock_(clock) {}
+
+  cache::Dependencies run(const std::vector<std::string>& files, slice::SourceScanner& scanner) && {
+    const RelativePath source{0, std::string(name_of(input_.name()))};
+    pending_.push_back({source, kNumberOfOptions});
+    pending_.push_back({source, scanner.add(input_.source, false)});
+    for (const std::string& file : std::set(files.begin(), files.end())) {
+      const bool is_only_in_memory = input_.headers.contains(file) && !input_.copied_headers.contains(file);
+      if (!is_only_in_memory) {
+        read(file, scanner);
+        continue;
+      }
+      const size_t number = scanner.add(input_.headers.at(file), true);
+      const bool only_forwards = input_.own_headers.contains(file) && !file.starts_with(kOwnHeaderFolder);
+      if (!only_forwards) pending_.push_back({{.path = file}, number});
+    }
+    lookups_ = scanner.lookups();
+    for (const std::string& header : input_.effective.pre_includes) {
+      resolve({.name = header, .is_quoted = true}, source);
+      visit({.path = header}, false);
+    }
+    follow_pending();
+    for (auto& [identity, file] : read_) {
+      if (file.is_reached) continue;
+      // No lookup explains it, so nothing says where it would be after a move.
+      dependencies_.required_paths = input_.paths.digest();
+      for (const std::string& path : file.paths) visit({.path = path}, false);
+      follow_pending();
+    }
+    return std::move(dependencies_);
+  }
+
+ private:
+  void read(const std::string& path, slice::SourceScanner& scanner) {
+    const File file(path, O_RDONLY | O_NONBLOCK);
+    if (!S_ISREG(file.stamp().mode)) throw UntrackableFiles("'" + path + "' is not a regular file");
+    const std::string text = file.read();
+    const FileStamp stamp = file.stamp();
+    require_settled(path, stamp);
+    const auto [entry, is_new] = read_.try_emplace(stamp.identity());
+    if (is_new) entry->second = {stamp, digest_of(text), scanner.add(text, true), {}, false};
+    entry->second.paths.push_back(path);
+  }
+
+  void require_settled(const std::string& path, const FileStamp& stamp) const {
+    if (!clock_.is_settled(stamp)) throw UntrackableFiles("'" + path + "' changed during the compile");
+  }
+
+  void follow_pending() {
+    for (; !pending_.empty(); pending_.pop_front()) {
+      const auto [includer, number] = pending_.front();
+      for (const HeaderLookup& lookup : lookups_[number]) {
+        if (!lookup.name.empty()) {
+          resolve(lookup, includer);
+        } else if (lookup.is_probe) {
+          throw UntrackableFiles("a macro supplies the operand of a __has_include in '" + includer.path + "'");
+        } else if (computed_from_.insert({includer.folder, folder_of(includer.path)}).second) {
+          resolve_computed(includer);
+        }
+      }
+    }
+  }
+
+  /// `#include MACRO` led to one of the files that were read, so try every name that any of them could go by.
+  void resolve_computed(const RelativePath& includer) {
+    std::vector<std::string> folders = input_.paths.folders;
+    folders.push_back(folder_of(full_path(includer)));
+    for (const auto& [identity, file] : read_) {
+      for (const std::string& path : file.paths) {
+        for (const std::string& folder : folders) {
+          const std::string prefix = path_in(folder, "");
+          const bool is_in_folder = path.starts_with(prefix) && !path.substr(prefix.size()).starts_with('/');
+          if (is_in_folder) resolve({.name = path.substr(prefix.size()), .is_quoted = true}, includer);
+        }
+      }
+    }
+  }
+
+  void resolve(const HeaderLookup& lookup, const RelativePath& includer) {
+    if (lookup.name.starts_with(kOwnHeaderFolder) && input_.own_headers.contains(lookup.name)) return;
+    if (lookup.name.starts_with('/')) {
+      visit({.path = lookup.name}, lookup.is_probe);
+      return;
+    }
+    if (lookup.is_quoted) visit({includer.folder, path_in(folder_of(includer.path), lookup.name)}, lookup.is_probe);
+    if (!searched_.emplace(lookup.name, lookup.is_probe).second) return;
+    for (uint32_t folder = 1; folder < input_.paths.folders.size(); ++folder)
+      visit({folder, lookup.name}, lookup.is_probe);
+  }
+
+  std::string full_path(const RelativePath& location) const {
+    return location.folder == Dependency::kNoFolder ? location.path
+                                                    : path_in(input_.paths.folders[location.folder], location.path);
+  }
+
+  const std::optional<FileStamp>& stamp_at(const std::string& path) {
+    const auto [entry, is_new] = stamps_.try_emplace(path);
+    if (is_new) entry->second = stamp_of(path);
+    return entry->second;
+  }
+
+  void visit(const RelativePath& location, bool is_probe) {
+    // One missing folder stands for all the headers below it.
+    for (size_t slash = location.path.find('/', 1); slash != std::string::npos;
+         slash = location.path.find('/', slash + 1)) {
+      const RelativePath parent{location.folder, location.path.substr(0, slash)};
+      if (stamp_at(full_path(parent))) continue;
+      record(parent, Dependency::State::absent);
+      return;
+    }
+    const std::string path = full_path(location);
+    const std::optional<FileStamp> stamp = stamp_at(path);
+    if (!stamp || stamp->is_folder()) {
+      record(location, stamp ? Dependency::State::folder : Dependency::State::absent);
+      return;
+    }
+    require_settled(path, *stamp);
+    const auto file = read_.find(stamp->identity());
+    if (file == read_.end()) {
+      if (is_probe) record(location, Dependency::State::present);
+    } else if (record(location, Dependency::State::content)) {
+      require_settled_link(path);
+      dependencies_.files.back().content = file->second.content;
+      dependencies_.files.back().stamp = file->second.stamp;
+      file->second.is_reached = true;
+      // Headers that include each other by "../" have endless spellings, of which NVRTC tried at most one per read.
+      const bool was_spelled = std::ranges::find(file->second.paths, path) != file->second.paths.end();
+      const bool is_new_in_folder = followed_.emplace(location.folder, file->second.number).second;
+      if (is_new_in_folder || was_spelled) pending_.push_back({location, file->second.number});
+    }
+  }
+
+  /// If a link was turned to point at an old file, only the link's own stamp shows the change.
+  void require_settled_link(const std::string& path) const {
+    struct stat link{};
+    if (::lstat(path.c_str(), &link) != 0 || !S_ISLNK(link.st_mode)) return;
+    require_settled(path, {.changed = link.st_ctim.tv_sec * 1'000'000'000 + link.st_ctim.tv_nsec});
+  }
+
+  bool record(const RelativePath& location, Dependency::State state) {
+    if (!recorded_.insert(location).second) return false;
+    dependencies_.files.push_back(
+        {.folder = location.folder, .path = location.path, .state = state, .content = {}, .stamp = {}});
+    return true;
+  }
+
+  const TranslationUnit& input_;
+  const cache::FileClock& clock_;
+  std::map<FileIdentity, ReadFile> read_;
+  std::vector<std::vector<HeaderLookup>> lookups_;
+  std::deque<Includer> pending_;
+  std::unordered_map<std::string, std::optional<FileStamp>> stamps_;
+  std::set<std::pair<std::string, bool>> searched_;
+  std::set<std::pair<uint32_t, size_t>> followed_;
+  std::set<RelativePath> computed_from_;
+  std::set<RelativePath> recorded_;
+  cache::Dependencies dependencies_;
+};
+
+}  // namespace
+
+std::optional<cache::Dependencies> find_dependencies(const TranslationUnit& input,
+                                                     const std::vector<std::string>& files,
+                                                     const cache::FileClock& clock, slice::SourceScanner& scanner) {
+  try {
+    return DependencyFinder(input, clock).run(files, scanner);
+  } catch (const std::runtime_error& error) {  // This is UntrackableFiles, or a file can no longer be read.
+    log_info(concat("the result is not cached: ", error.what()));
+    return std::nullopt;
+  }
+}
+
+bool reads_the_clock(const slice::SourceScanner& scanner) {
+  return scanner.spells("__DATE__") || scanner.spells("__TIME__") || scanner.spells("__TIMESTAMP__");
+}
+
+slice::SourceScanner scanner_for(const TranslationUnit& input) {
+  std::string text = join(input.name_expressions(), "\n") + "\n";
+  for (const std::string& macro : input.effective.macros) text += as_define_line(macro);
+  slice::SourceScanner scanner;
+  scanner.add(text, false);
+  return scanner;
+}
+
+}  // namespace whittle::headers

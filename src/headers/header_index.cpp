@@ -1,0 +1,93 @@
+#include "headers/header_index.hpp"
+
+#include <algorithm>
+
+#include "headers/embedded.hpp"
+#include "slice/lexer.hpp"
+#include "support/archive.hpp"
+
+namespace whittle::headers {
+
+IndexCache::IndexCache(cache::Cache& cache, const TranslationUnit& input, const slice::Prelude& prelude)
+    : cache_(cache), input_(input) {
+  for (const std::string& option : input.options.macros) {
+    const slice::Lexeme name = slice::Lexer(std::string_view(option).substr(2)).next();
+    // A -U counts as a second definition of its name, which keeps both in the key.
+    items_.push_back({option, name.is_identifier() ? std::string(name.text) : ""});
+  }
+  items_.insert(items_.end(), prelude.items.begin(), prelude.items.end());
+  Hasher hasher = input.start_key();
+  hasher.add("index").add(build_identity()).add_all(input.effective.include_dirs);
+  const bool searches_source_folder = prelude.searches_own_folder || !input.options.pre_includes.empty();
+  hasher.add(prelude.holds_code ? input.name() : "").add(searches_source_folder ? input.paths.folders[0] : "");
+  for (const slice::PreludeItem& item : items_) {
+    if (item.macro.empty()) hasher.add(item.text);
+  }
+  key_without_defines_ = hasher.finish();
+}
+
+Digest IndexCache::key_for(const slice::Vocabulary& vocabulary) const {
+  Hasher hasher;
+  hasher.add(key_without_defines_);
+  const std::vector<bool> affects = vocabulary.affected_by(items_);
+  for (size_t i = 0; i < items_.size(); ++i) {
+    if (affects[i]) hasher.add(items_[i].text);
+  }
+  return hasher.finish();
+}
+
+std::vector<slice::PreludeItem> IndexCache::left_out(const slice::Vocabulary& vocabulary) const {
+  std::vector<slice::PreludeItem> items;
+  const std::vector<bool> affects = vocabulary.affected_by(items_);
+  for (size_t i = 0; i < items_.size(); ++i) {
+    if (!affects[i]) items.push_back(items_[i]);
+  }
+  return items;
+}
+
+/// Which defines matter depends on the index, and which index fits depends on the defines. The vocabulary of the last
+/// index over these includes breaks that circle with a guess, which find() then confirms.
+Digest IndexCache::likely_key() const {
+  const auto is_define = [](const slice::PreludeItem& item) { return !item.macro.empty(); };
+  if (std::ranges::none_of(items_, is_define)) return key_for({});
+  const std::string note = cache_.find_note(key_without_defines_).value_or("");
+  return key_for(decode<slice::Vocabulary>(note).value_or(slice::Vocabulary()));
+}
+
+cache::Cached<HeaderIndex> IndexCache::find(const Digest& key) const {
+  cache::Cached<HeaderIndex> found = cache_.memory().find<HeaderIndex>(key);
+  if (!found) {
+    std::optional<cache::Cache::Hit> hit = cache_.find(key, input_.paths, cache::Reach::machine);
+    if (!hit) return {};
+    std::optional<HeaderIndex> index = decode<HeaderIndex>(hit->entry.payload());
+    if (!index) return {};
+    found = {std::make_shared<HeaderIndex>(std::move(*index)),
+             std::make_shared<cache::Dependencies>(std::move(hit->dependencies))};
+    cache_.memory().insert(key, found, input_.paths, hit->entry.payload().size());
+  }
+  return key_for(found.value->vocabulary) == key ? found : cache::Cached<HeaderIndex>();
+}
+
+cache::Cached<HeaderIndex> IndexCache::find_or_claim() {
+  constexpr std::chrono::seconds kLongestWait(3);
+  const Digest key = likely_key();
+  cache::Cached<HeaderIndex> found = find(key);
+  if (found) return found;
+  claim_ = cache_.claim(key, cache::Reach::process, kLongestWait, [&] {
+    found = find(likely_key());
+    return static_cast<bool>(found);
+  });
+  // If the last holder left no index that fits, this one may not either. The rest should not wait for it in vain.
+  if (claim_.had_to_wait()) release_claim();
+  return found;
+}
+
+void IndexCache::insert(const cache::Cached<HeaderIndex>& index) const {
+  const Digest key = key_for(index.value->vocabulary);
+  const std::string payload = encode(*index.value);
+  cache_.memory().insert(key, index, input_.paths, payload.size());
+  cache_.insert(key, cache::EntryKind::index, payload, *index.dependencies, cache::Reach::machine);
+  cache_.insert_note(key_without_defines_, encode(index.value->vocabulary));
+}
+
+}  // namespace whittle::headers

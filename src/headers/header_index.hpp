@@ -1,0 +1,53 @@
+#pragma once
+
+#include "cache/cache.hpp"
+#include "headers/translation_unit.hpp"
+#include "slice/macros.hpp"
+#include "slice/prelude.hpp"
+#include "slice/unit.hpp"
+#include "slice/vocabulary.hpp"
+
+namespace whittle::headers {
+
+/// The built-in header and a source's prelude, preprocessed and split, with the macros that they leave defined.
+struct HeaderIndex {
+  slice::Unit unit;
+  slice::MacroTable macros;
+  slice::Vocabulary vocabulary;
+  std::vector<std::string> predefined;  ///< These macros exist even without the built-in header.
+  std::vector<std::string> qualifiers;  ///< This holds the expansion of each of slice::kQualifiers.
+  std::string log;                      ///< This holds the preprocessor's warnings.
+
+  friend void fields(auto& archive, HeaderIndex& i) {
+    archive(i.unit, i.macros, i.vocabulary, i.predefined, i.qualifiers, i.log);
+  }
+};
+
+/// Finds and stores the index for one translation unit. The index's key leaves out the defines that the headers never
+/// mention, so that the variants of a sweep share one index.
+class IndexCache {
+ public:
+  IndexCache(cache::Cache& cache, const TranslationUnit& input, const slice::Prelude& prelude);
+
+  /// Waits briefly if another thread or worker is building the index. After a miss, the others wait for this object in
+  /// turn, until it is destroyed or release_claim is called.
+  cache::Cached<HeaderIndex> find_or_claim();
+  void insert(const cache::Cached<HeaderIndex>& index) const;
+  void release_claim() { claim_ = {}; }
+
+  /// Returns the -D options and #define lines that an index with this vocabulary does not hold.
+  std::vector<slice::PreludeItem> left_out(const slice::Vocabulary& vocabulary) const;
+
+ private:
+  Digest key_for(const slice::Vocabulary& vocabulary) const;
+  Digest likely_key() const;
+  cache::Cached<HeaderIndex> find(const Digest& key) const;
+
+  cache::Cache& cache_;
+  const TranslationUnit& input_;
+  std::vector<slice::PreludeItem> items_;  ///< The -D and -U options come first, and then the prelude.
+  Digest key_without_defines_;
+  cache::Claim claim_;
+};
+
+}  // namespace whittle::headers

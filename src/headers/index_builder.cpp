@@ -1,0 +1,82 @@
+#include "headers/index_builder.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "headers/dependency_finder.hpp"
+#include "support/text.hpp"
+
+namespace whittle::headers {
+namespace {
+
+/// The text came from one run of NVRTC and the list of files from another. A header may have gone between the two.
+bool lists_every_file(const slice::Unit& unit, const HeaderFacts& facts, const TranslationUnit& input) {
+  const std::set<std::string_view> listed(facts.listings.prelude.files.begin(), facts.listings.prelude.files.end());
+  return facts.renumbers_lines || std::ranges::all_of(unit.files, [&](const std::string& file) {
+           return listed.contains(file) || file == input.name() || file == kBuiltinHeader;
+         });
+}
+
+}  // namespace
+
+Listings make_listings(const TranslationUnit& input, const slice::Prelude& prelude, const toolkit::Nvrtc& nvrtc) {
+  toolkit::Program program = input.stock_program();
+  program.source.resize(prelude.length);
+  program.source += '\n';
+  return {list_files_and_macros(nvrtc, std::move(program)), unskippable_macros(nvrtc, input.code_options())};
+}
+
+HeaderFacts gather_facts(const TranslationUnit& input, const slice::Prelude& prelude, const CompileContext& context,
+                         std::optional<Listings> listings) {
+  HeaderFacts facts;
+  slice::SourceScanner scanner = scanner_for(input);
+  scanner.add(context.nvrtc.builtin_header(), true);
+  facts.listings = listings ? std::move(*listings) : make_listings(input, prelude, context.nvrtc);
+  facts.dependencies = find_dependencies(input, facts.listings.prelude.files, context.clock, scanner);
+  for (const slice::PreludeItem& item : prelude.items) {
+    if (item.macro.empty()) scanner.add(item.text, true);
+  }
+
+  scanner.add(facts.listings.unskippable_macros, true);  // Their values can be pasted too.
+  facts.vocabulary = scanner.vocabulary();
+  facts.vocabulary.is_complete = !context.nvrtc.builtin_header().empty();
+  if (reads_the_clock(scanner)) facts.dependencies.reset();
+  facts.renumbers_lines = scanner.renumbers_lines();
+  facts.names_the_source = scanner.spells("__BASE_FILE__");
+  return facts;
+}
+
+cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const TranslationUnit& input,
+                                        const IndexCache& index_cache) {
+  if (!lists_every_file(index.unit, facts, input)) facts.dependencies.reset();
+  index.vocabulary = std::move(facts.vocabulary);
+  std::vector<std::string> left_out;
+  for (const slice::PreludeItem& item : index_cache.left_out(index.vocabulary)) left_out.push_back(item.macro);
+  index.macros = slice::MacroTable(facts.listings.unskippable_macros, facts.listings.prelude.macros, left_out);
+  index.predefined = slice::macro_names(facts.listings.unskippable_macros);
+  // A warning about the source itself would be repeated for every other source over these headers.
+  const bool serves_others =
+      !index.unit.pieces.empty() && !facts.names_the_source && !contains(index.log, input.name());
+  cache::Cached<HeaderIndex> finished{std::make_shared<HeaderIndex>(std::move(index)), nullptr};
+  if (facts.dependencies) finished.dependencies = std::make_shared<cache::Dependencies>(std::move(*facts.dependencies));
+  if (finished.dependencies && serves_others) index_cache.insert(finished);
+  return finished;
+}
+
+slice::OriginOf origins_for(const TranslationUnit& input, const toolkit::Installation& installation,
+                            const std::set<uint32_t>& unskippable) {
+  std::vector<std::string> toolkit_prefixes;
+  for (const std::string& folder : input.effective.include_dirs) {
+    for (const std::string& part : installation.toolkit_parts_of(folder))
+      toolkit_prefixes.push_back(path_in(folder, part));
+  }
+  return [&input, &unskippable, toolkit_prefixes](const std::string& file, uint32_t line) {
+    if (file == kBuiltinHeader) return unskippable.contains(line) ? slice::Origin::resident : slice::Origin::builtin;
+    if (input.own_headers.contains(file)) return slice::Origin::stand_in;
+    if (file == input.name()) return slice::Origin::main;
+    const auto holds_file = [&file](const std::string& prefix) { return file.starts_with(prefix); };
+    return std::ranges::any_of(toolkit_prefixes, holds_file) ? slice::Origin::toolkit : slice::Origin::user;
+  };
+}
+
+}  // namespace whittle::headers

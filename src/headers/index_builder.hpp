@@ -1,0 +1,34 @@
+#pragma once
+
+#include "headers/compile_context.hpp"
+#include "headers/forked_listing.hpp"
+#include "headers/header_index.hpp"
+#include "headers/preprocessor.hpp"
+#include "slice/splitter.hpp"
+
+namespace whittle::headers {
+
+/// The first compile does not need these parts of an index, so they are made beside it.
+struct HeaderFacts {
+  Listings listings;
+  slice::Vocabulary vocabulary;
+  std::optional<cache::Dependencies> dependencies;  ///< This is empty if nothing may be stored.
+  bool renumbers_lines = false;
+  bool names_the_source = false;  ///< A header spells __BASE_FILE__.
+};
+
+Listings make_listings(const TranslationUnit& input, const slice::Prelude& prelude, const toolkit::Nvrtc& nvrtc);
+
+/// Makes the listings itself unless they are given.
+HeaderFacts gather_facts(const TranslationUnit& input, const slice::Prelude& prelude, const CompileContext& context,
+                         std::optional<Listings> listings);
+
+/// Completes `index`, which holds its unit and its log, and stores it where it can serve other sources.
+cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const TranslationUnit& input,
+                                        const IndexCache& index_cache);
+
+/// Tells the built-in header, the toolkit's, the user's and the source apart. The arguments must outlive it.
+slice::OriginOf origins_for(const TranslationUnit& input, const toolkit::Installation& installation,
+                            const std::set<uint32_t>& unskippable);
+
+}  // namespace whittle::headers

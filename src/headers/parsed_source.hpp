@@ -1,0 +1,65 @@
+#pragma once
+
+#include <future>
+
+#include "headers/compile_context.hpp"
+#include "headers/forked_listing.hpp"
+#include "headers/header_index.hpp"
+
+namespace whittle::headers {
+
+/// Holds a source and its headers, split into pieces. The headers come from an index if one fits.
+/// Otherwise NVRTC preprocesses them, and an index is finished and stored while the caller goes on.
+class ParsedSource {
+ public:
+  /// Throws PreprocessorError or Unsliceable. The arguments must outlive this object.
+  ParsedSource(const TranslationUnit& input, CompileContext& context);
+  ParsedSource(const ParsedSource&) = delete;
+  ParsedSource& operator=(const ParsedSource&) = delete;
+
+  const slice::Unit& unit() const { return unit_; }
+  slice::Unit take_unit() && { return std::move(unit_); }
+  /// Returns the input's name expressions, with their macros expanded.
+  const std::vector<std::string>& name_expressions() const { return name_expressions_; }
+  /// Returns the preprocessor's warnings.
+  const std::string& log() const { return log_; }
+  bool reused_index() const { return reused_index_; }
+
+  /// The functions below give complete answers only after this one has been called.
+  void wait_for_index();
+  const HeaderIndex& index() const { return *index_.value; }
+  /// Returns #undef lines to put before the slice, which NVRTC preprocesses again. If a predefined name is still in the
+  /// text, the source had undefined it, and it must stay undefined.
+  std::string undefinitions() const;
+  /// Returns null if the result must not be stored.
+  std::shared_ptr<const cache::Dependencies> dependencies() const;
+  /// Returns the name of a macro that a pragma uses, or empty text. The preprocessor leaves such a macro for the
+  /// compiler to expand, and a slice no longer defines it.
+  std::string macro_in_pragma() const;
+
+ private:
+  bool parse_with(const cache::Cached<HeaderIndex>& index);
+  void parse_whole();
+  std::string marked_body(std::string_view body, const std::vector<std::string>& expressions) const;
+  std::optional<Preprocessed> expand_plain_body(const HeaderIndex& index,
+                                                const std::vector<slice::PreludeItem>& defines) const;
+  std::optional<Preprocessed> preprocess_body(const HeaderIndex& index,
+                                              const std::vector<slice::PreludeItem>& defines) const;
+  std::string_view body() const { return std::string_view(input_.source).substr(prelude_.length); }
+  void add_body(std::string_view text);
+
+  const TranslationUnit& input_;
+  CompileContext& context_;
+  slice::Prelude prelude_;
+  IndexCache index_cache_;
+  slice::Unit unit_;
+  std::vector<std::string> name_expressions_;
+  std::string log_;
+  bool reused_index_ = false;
+  cache::Cached<HeaderIndex> index_;
+  std::optional<ForkedListing> forked_listing_;
+  /// This comes last, so that its thread ends before the other members go.
+  std::future<cache::Cached<HeaderIndex>> coming_index_;
+};
+
+}  // namespace whittle::headers

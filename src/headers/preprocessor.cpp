@@ -1,0 +1,82 @@
+#include "headers/preprocessor.hpp"
+
+#include "image/diagnostics.hpp"
+#include "slice/splitter.hpp"
+#include "support/text.hpp"
+
+namespace whittle::headers {
+namespace {
+
+/// NVRTC reads this after the source, so output that names it is complete.
+constexpr std::string_view kTrailer = "__nv_name_map";
+
+Preprocessed run_front_end(const toolkit::Nvrtc& nvrtc, toolkit::Program& program,
+                           std::initializer_list<std::string_view> flags) {
+  try {
+    const File output = File::anonymous();
+    for (const std::string_view flag : flags) program.options.push_back(concat("-Xcudafe=", flag));
+    program.options.push_back("-Xcudafe=--output=" + output.path());
+    program.name_expressions.clear();
+    // The status is an error even where all went well, since no code was made.
+    toolkit::ProgramOutput result = nvrtc.compile(program);
+    Preprocessed preprocessed{output.read(slice::kMaxTextBytes + 1), std::move(result.log)};
+    if (image::has_error(preprocessed.log) && result.status == NVRTC_ERROR_COMPILATION && !preprocessed.text.empty()) {
+      throw PreprocessorError(std::move(preprocessed.log));
+    }
+    if (preprocessed.text.size() > slice::kMaxTextBytes) {
+      throw slice::Unsliceable(concat("the preprocessed text is over ", slice::kMaxTextBytes >> 20U, " MiB"));
+    }
+    if (preprocessed.text.rfind(kTrailer) == std::string::npos) {
+      throw slice::Unsliceable(concat("NVRTC gives no preprocessed text: ", before(preprocessed.log, "\n")));
+    }
+    return preprocessed;
+  } catch (const std::system_error& error) {
+    throw slice::Unsliceable(error.what());
+  }
+}
+
+toolkit::Program empty_program(std::vector<std::string> code_options) {
+  code_options.emplace_back(kSkipBuiltinHeader);
+  return {.source = "\n", .name = "probe.cu", .options = std::move(code_options)};
+}
+
+}  // namespace
+
+Preprocessed preprocess(const toolkit::Nvrtc& nvrtc, toolkit::Program program) {
+  return run_front_end(nvrtc, program, {"-E"});
+}
+
+Listing list_files_and_macros(const toolkit::Nvrtc& nvrtc, toolkit::Program program) {
+  const std::string text = run_front_end(nvrtc, program, {"-M", "--list_macros"}).text;
+  const size_t macros = text.find("\n#define ", text.find(concat(": ", kTrailer)));
+  if (macros == std::string::npos) throw slice::Unsliceable("NVRTC lists no macros");
+  Listing listing{.files = {}, .macros = text.substr(macros + 1)};
+  const std::vector<std::string_view> rules = split(std::string_view(text).substr(0, macros), '\n');
+  // Each line is "target: file", and the first names the source.
+  const size_t target_length = rules[0].size() - std::min(rules[0].size(), program.name.size());
+  if (!rules[0].ends_with(program.name)) throw slice::Unsliceable("NVRTC's list of files is in an unknown form");
+  for (size_t i = 1; i < rules.size(); ++i) {
+    const std::string_view file = rules[i].substr(std::min(target_length, rules[i].size()));
+    if (file != kBuiltinHeader && file != kTrailer) listing.files.emplace_back(file);
+  }
+  return listing;
+}
+
+std::string unskippable_macros(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options) {
+  return list_files_and_macros(nvrtc, empty_program(std::move(code_options))).macros;
+}
+
+std::set<uint32_t> unskippable_lines(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options) {
+  std::set<uint32_t> lines;
+  slice::Unit unit;
+  slice::split(unit, preprocess(nvrtc, empty_program(std::move(code_options))).text,
+               [&lines](const std::string& file, uint32_t line) {
+                 if (file != kBuiltinHeader) throw slice::Unsliceable("NVRTC reads '" + file + "' in every compile");
+                 lines.insert(line);
+                 return slice::Origin::resident;
+               });
+  if (unit.names.find("threadIdx") != slice::kNoName) throw slice::Unsliceable("NVRTC cannot skip its built-in header");
+  return lines;
+}
+
+}  // namespace whittle::headers

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "headers/translation_unit.hpp"
+
+namespace whittle::headers {
+
+inline constexpr std::string_view kBuiltinHeader = "__nv_nvrtc_builtin_header.h";
+/// Nearly all of the built-in header stands inside this guard.
+inline constexpr std::string_view kSkipBuiltinHeader = "-D__CUDA_RUNTIME_H__=";
+
+/// NVRTC's preprocessor reported an error, so stock NVRTC rejects the source too.
+struct PreprocessorError : slice::Unsliceable {
+  explicit PreprocessorError(std::string its_log) : Unsliceable("it does not preprocess"), log(std::move(its_log)) {}
+  std::string log;
+};
+
+struct Preprocessed {
+  std::string text;
+  std::string log;
+};
+
+struct Listing {
+  std::vector<std::string> files;  ///< This lists every file and in-memory header that was read, except the source.
+  std::string macros;              ///< This holds the #define lines that are in force at the end.
+
+  friend void fields(auto& archive, Listing& listing) { archive(listing.files, listing.macros); }
+};
+
+// These drive NVRTC's front end through options that NVIDIA does not document, so each checks what it gets.
+// They throw PreprocessorError for a fault in the source, and Unsliceable where NVRTC does not behave as expected.
+
+Preprocessed preprocess(const toolkit::Nvrtc& nvrtc, toolkit::Program program);
+Listing list_files_and_macros(const toolkit::Nvrtc& nvrtc, toolkit::Program program);
+/// NVRTC reads a small part of its built-in header even when it is told to skip it. These two return the lines of that
+/// part on which a declaration starts, and its macros.
+std::set<uint32_t> unskippable_lines(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options);
+std::string unskippable_macros(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options);
+
+}  // namespace whittle::headers

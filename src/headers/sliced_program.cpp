@@ -1,0 +1,64 @@
+#include "headers/sliced_program.hpp"
+
+#include <algorithm>
+
+#include "headers/preprocessor.hpp"
+#include "slice/writer.hpp"
+#include "support/text.hpp"
+
+namespace whittle::headers {
+
+slice::SourceAligner aligner_for(const TranslationUnit& input) {
+  return slice::SourceAligner([&input](const std::string& file) -> std::optional<std::string> {
+    if (file == input.name()) return input.source;
+    if (const auto header = input.headers.find(file); header != input.headers.end()) return header->second;
+    try {
+      return read_file(file);
+    } catch (const std::system_error&) {
+      return std::nullopt;  // This is the built-in header, or a name from a #line.
+    }
+  });
+}
+
+toolkit::Program sliced_program(const TranslationUnit& input, const ParsedSource& parsed, const slice::Slice& slice) {
+  toolkit::Program program{
+      .name = input.name(), .options = input.code_options(), .name_expressions = parsed.name_expressions()};
+  program.options.emplace_back(kSkipBuiltinHeader);
+  for (const std::string& macro : input.options.macros) {
+    if (macro.starts_with("-D__NV_")) program.options.push_back(macro);  // The compiler proper tests some of these.
+  }
+  slice::SourceAligner aligner = aligner_for(input);
+  const bool records_columns = input.effective.line_info || input.effective.debug;
+  program.source = slice::write_slice(parsed.unit(), slice, records_columns ? &aligner : nullptr);
+  return program;
+}
+
+std::string standalone_text(const slice::Unit& unit, const slice::Slice& slice) {
+  slice::Slice builtin_part = slice;
+  slice::Slice rest = slice;
+  for (size_t id = 0; id < slice.size(); ++id) {
+    (unit.pieces[id].origin <= slice::Origin::builtin ? rest : builtin_part)[id] = {};
+  }
+  slice::Unit builtin_unit = unit;
+  std::erase_if(builtin_unit.pieces, [](const slice::Piece& piece) { return piece.origin > slice::Origin::builtin; });
+  builtin_unit.lasting_pragmas.clear();
+  return concat("#ifndef __device__\n", slice::write_slice(builtin_unit, builtin_part), "#endif\n",
+                slice::write_slice(unit, rest));
+}
+
+std::vector<FileTokens> count_tokens(const slice::Unit& unit, const slice::Slice& slice) {
+  std::vector<FileTokens> counts;
+  counts.reserve(unit.files.size());
+  for (const std::string& file : unit.files) counts.push_back({.file = file});
+  for (size_t id = 0; id < unit.pieces.size(); ++id) {
+    const slice::Piece& piece = unit.pieces[id];
+    if (piece.file >= counts.size() || piece.form == slice::Form::scope_open || piece.form == slice::Form::scope_close)
+      continue;
+    counts[piece.file].before += piece.tokens;
+    if (slice[id].is_kept()) counts[piece.file].after += piece.tokens;
+  }
+  std::erase_if(counts, [](const FileTokens& count) { return count.before == 0; });
+  return counts;
+}
+
+}  // namespace whittle::headers

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "slice/alignment.hpp"
+#include "whittle/diagnostic.hpp"
+
+namespace whittle::image {
+
+/// Returns the diagnostic that a line of NVRTC's log starts, without its column.
+std::optional<Diagnostic> parse_heading(std::string_view line);
+
+bool has_error(std::string_view log);
+
+/// Joins the logs of two runs. The remark that follows a run's first warning is kept only once.
+std::string join_logs(std::string_view first, std::string_view second);
+
+/// In the log of a slice, this puts each quoted line and caret back as the user wrote it, before macros expanded.
+std::string restore_source_lines(std::string_view log, slice::SourceAligner& aligner);
+
+}  // namespace whittle::image

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "compiler/pipeline.hpp"
+#include "remote/http.hpp"
+#include "remote/metrics.hpp"
+#include "support/failure.hpp"
+#include "support/stopwatch.hpp"
+#include "whittle/compiler.hpp"
+#include "workers/pool.hpp"
+
+namespace whittle::remote {
+
+/// The routes of `whittle serve`, as docs/openapi.json describes them.
+class CompileService final : public HttpHandler {
+ public:
+  /// `queue` is how many distinct requests may wait for a worker. Throws Error unless a confined worker compiles.
+  CompileService(const CompilerOptions& options, size_t queue, const std::string& token);
+
+  std::optional<HttpResponse> screen(const HttpRequest& head) override;
+  void handle(HttpRequest request, Respond respond) override;
+  HttpResponse refuse(unsigned status, const std::string& why) override;
+  void cancel_work() override { shutdown_.cancel(); }
+
+ private:
+  /// How a compile ended. It has an image or else a failure.
+  struct Outcome {
+    std::optional<Image> image{};
+    Failure failure{};
+    bool was_refused = false;  ///< The queue was full.
+  };
+
+  void submit(Request request, const Stopwatch& stopwatch, const std::function<void(const Outcome&)>& reply);
+  Outcome compile(const Request& request, workers::Pool::Slot& slot, const Stopwatch& stopwatch);
+  bool is_authorized(const HttpRequest& head) const;
+  HttpResponse answer(const Outcome& outcome, bool wants_bytes);
+  HttpResponse counted(unsigned status, const char* type, std::string body);
+
+  const std::optional<Digest> token_;
+  Metrics metrics_;
+  Cancellation shutdown_;
+  toolkit::LazyInstallation installation_;
+  const std::string compiler_identity_;
+  compiler::Pipeline pipeline_;
+  /// Equal requests wait here rather than in the pipeline, where each would take up one of the pool's threads.
+  cache::ClaimTable<Outcome> claims_;
+  std::atomic<size_t> in_flight_ = 0;
+  workers::Pool pool_;  ///< The pool comes after the members that its tasks use, because its destructor finishes them.
+  const size_t capacity_;
+};
+
+}  // namespace whittle::remote

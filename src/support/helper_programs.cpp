@@ -1,0 +1,51 @@
+#include "support/helper_programs.hpp"
+
+#include <dlfcn.h>
+
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "support/file.hpp"
+
+namespace whittle {
+namespace {
+
+std::vector<std::string> library_search_path() {
+  void* const program = ::dlopen(nullptr, RTLD_LAZY);
+  Dl_serinfo size{};
+  if (::dlinfo(program, RTLD_DI_SERINFOSIZE, &size) != 0) return {};
+  std::vector<Dl_serinfo> buffer(size.dls_size / sizeof size + 1, size);
+  if (::dlinfo(program, RTLD_DI_SERINFO, buffer.data()) != 0) return {};
+  std::vector<std::string> folders;
+  for (const Dl_serpath& path : std::span(+buffer[0].dls_serpath, size.dls_cnt)) {
+    if (path.dls_name[0] == '/') folders.emplace_back(path.dls_name);
+  }
+  return folders;
+}
+
+}  // namespace
+
+std::string find_helper_program(std::string_view name) {
+  std::error_code error;
+  std::vector<std::string> folders;
+  const auto add_around = [&](const char* path, std::string_view to_helpers) {
+    const std::string folder = folder_of(std::filesystem::canonical(path, error).native());
+    if (!error) folders.insert(folders.end(), {folder, path_in(folder, to_helpers)});
+  };
+  // In a program, as opposed to a library, the name that dladdr gives is only argv[0].
+  Dl_info self{};
+  const bool is_in_library = ::dladdr(reinterpret_cast<void*>(&find_helper_program), &self) != 0 &&
+                             name_of(self.dli_fname).find(".so") != std::string_view::npos;
+  if (is_in_library) add_around(self.dli_fname, "whittle");
+  add_around("/proc/self/exe", WHITTLE_HELPERS_FROM_BIN);
+  // The program's run path is the one trace of the prefix in a program that links the static library.
+  for (const std::string& folder : library_search_path()) folders.push_back(folder);
+  folders.emplace_back(WHITTLE_HELPERS_INSTALLED);
+  for (const std::string& folder : folders) {
+    if (const std::string path = path_in(folder, name); stamp_of(path)) return std::filesystem::canonical(path, error);
+  }
+  return {};
+}
+
+}  // namespace whittle

@@ -1,0 +1,53 @@
+#include "cache/cache.hpp"
+#include "helpers.hpp"
+
+namespace whittle::testing {
+namespace {
+
+class Claims : public ::testing::Test {
+ protected:
+  static cache::Claim try_claim(cache::Cache& cache, cache::Reach reach, std::string_view key = "a") {
+    return cache.claim(digest_of(key), reach, {}, [] { return false; });
+  }
+
+  ScratchFolder folder;
+  cache::Cache here{{.folder = folder.path()}};
+  cache::Cache other_process{{.folder = folder.path()}};
+};
+
+TEST_F(Claims, ExcludeOthersWithinTheirReachUntilTheyEnd) {
+  cache::Claim first = try_claim(here, cache::Reach::machine);
+  EXPECT_TRUE(first.is_held() && !first.had_to_wait());
+  EXPECT_FALSE(try_claim(here, cache::Reach::process).is_held());
+  EXPECT_FALSE(try_claim(other_process, cache::Reach::machine).is_held());
+  EXPECT_TRUE(try_claim(other_process, cache::Reach::process).is_held());
+  EXPECT_TRUE(try_claim(here, cache::Reach::machine, "b").is_held());
+  first = {};
+  EXPECT_TRUE(try_claim(other_process, cache::Reach::machine).is_held());
+}
+
+TEST_F(Claims, AWaitEndsWhenTheResultAppearsOrTheCallerGivesUp) {
+  const cache::Claim held = try_claim(here, cache::Reach::machine);
+  int looks = 0;
+  const auto wait = [this](const std::function<bool()>& is_done) {
+    return other_process.claim(digest_of("a"), cache::Reach::machine, std::chrono::hours(1), is_done);
+  };
+  const cache::Claim served = wait([&looks] { return ++looks == 3; });
+  EXPECT_TRUE(served.had_to_wait() && !served.is_held());
+  EXPECT_THROW(wait([]() -> bool { throw std::runtime_error("cancelled"); }), std::runtime_error);
+  EXPECT_TRUE(try_claim(other_process, cache::Reach::process).is_held()) << "a waiter kept a nearer lock";
+}
+
+TEST_F(Claims, ListenersGetTheHoldersOutcome) {
+  cache::ClaimTable<int> table;
+  int sum = 0;
+  const auto add = [&sum](int outcome) { sum += outcome; };
+  EXPECT_TRUE(table.try_claim(digest_of("a"), add));
+  EXPECT_FALSE(table.try_claim(digest_of("a"), add) || table.try_claim(digest_of("a"), add));
+  table.release(digest_of("a"), 21);
+  EXPECT_EQ(sum, 42);
+  EXPECT_TRUE(table.try_claim(digest_of("a")));
+}
+
+}  // namespace
+}  // namespace whittle::testing

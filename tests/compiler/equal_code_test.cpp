@@ -1,0 +1,138 @@
+#include "helpers.hpp"
+#include "image/ptx_compare.hpp"
+
+namespace whittle::testing {
+namespace {
+
+Request file_request(const std::string& path) {
+  return {.file = source_path(path), .arch = "sm_90", .emit = Emit::ptx};
+}
+
+std::string stock_code(Request request) {
+  request.header_mode = HeaderMode::stock;
+  return private_compiler().compile(request).code();
+}
+
+class SampleKernels : public ::testing::TestWithParam<std::string> {};
+
+TEST_P(SampleKernels, GiveStockCodeWithoutAFallback) { EXPECT_TRUE(slices_like_stock(file_request(GetParam()))); }
+
+const auto kByFile = [](const auto& test) { return as_test_name(name_of(test.param)); };
+INSTANTIATE_TEST_SUITE_P(Speed, SampleKernels, ::testing::ValuesIn(kernels_in("tests/kernels/speed")), kByFile);
+INSTANTIATE_TEST_SUITE_P(Lookup, SampleKernels, ::testing::ValuesIn(kernels_in("tests/kernels/lookup")), kByFile);
+INSTANTIATE_TEST_SUITE_P(Libraries, SampleKernels, ::testing::ValuesIn(kernels_in("tests/kernels/libraries")), kByFile);
+
+class Options : public ::testing::TestWithParam<std::string> {};
+
+TEST_P(Options, GiveStockCode) {
+  Request request = ptx_request(R"(#include "h.h"
+#include <cuda_fp16.h>
+extern "C" __global__ void probe(float* out) { assert(out[0] > 0); out[0] = sinf(TWICE(out[1])) / used(__half2float(__float2half(out[2]))); }
+)");
+  request.headers["h.h"] =
+      "#define TWICE(x) ((x) + (x))\n__device__ float used(float x) { return TWICE(x) * x; }\n__device__ float "
+      "unused() { return 1; }\n";
+  request.options = {GetParam()};
+  if (GetParam() == "-dlto") request.emit = Emit::ltoir;
+  EXPECT_TRUE(slices_like_stock(request));
+}
+
+INSTANTIATE_TEST_SUITE_P(Slicer, Options,
+                         ::testing::Values("-lineinfo", "-G", "-rdc=true", "-dlto", "--use_fast_math", "-std=c++03",
+                                           "-std=c++11", "-std=c++14", "-std=c++17", "-std=c++20", "-default-device",
+                                           "-DNDEBUG"),
+                         [](const auto& test) { return as_test_name(test.param); });
+
+TEST(EqualCode, LineInformationHasTheColumnsFromBeforeMacrosExpanded) {
+  Request request = ptx_request(
+      "#include \"h.h\"\n#define AT(i) out[i]\n__global__ void k(int* out) { AT(0) = f(AT(\n1)) + AT(2);\nAT(\n3\n) = "
+      "AT(4); }\n");
+  request.headers["h.h"] = "__device__ __forceinline__ int f(int x) { return x * x; }\n";
+  request.options = {"-lineinfo"};
+  EXPECT_EQ(private_compiler().compile(request).code(), stock_code(request));
+}
+
+TEST(EqualCode, TheComparisonSeesCodeStringsAndMissingDefinitions) {
+  const auto differences = [](const std::string& a, const std::string& b) {
+    return join(image::compare_ptx(stock_code(ptx_request(a)), stock_code(ptx_request(b)),
+                                   [](const auto& /*absent*/) { return false; })
+                    .differences,
+                "\n");
+  };
+  EXPECT_TRUE(has_text(differences(storing("1"), storing("2")), "function probe differs"));
+  EXPECT_TRUE(has_text(differences(storing("printf(\"a\")"), storing("printf(\"b\")")), "function probe differs"));
+  EXPECT_EQ(differences(storing("1", "__device__ int v;"), storing("1")), "variable v is missing");
+  EXPECT_EQ(differences(storing("printf(\"a\")", "__device__ void f() { printf(\"b\"); }"), storing("printf(\"a\")")),
+            "");
+}
+
+TEST(EqualCode, OnlyTheKernelsAskedForAreCompiled) {
+  Request request = file_request("tests/kernels/speed/many_kernels.cu");
+  request.kernels = {"gamma_double"};
+  EXPECT_TRUE(slices_like_stock(request));
+  const std::string code = private_compiler().compile(request).code();
+  EXPECT_EQ(code.find(".entry"), code.rfind(".entry"));
+}
+
+TEST(EqualCode, AKernelThatSharesAFunctionThatIsNotInlinedStays) {
+  Request request = ptx_request(R"(static __device__ __noinline__ int scaled(int x, int by) { return x * by; }
+    __global__ void a(int* p) { *p = scaled(*p, 3); }
+    __global__ void b(int* p) { *p = scaled(*p, 5); }
+    __global__ void c(int* p) { *p = 1; })");
+  request.kernels = {"a"};
+  EXPECT_TRUE(slices_like_stock(request));
+  EXPECT_FALSE(has_text(private_compiler().compile(request).code(), "_Z1cPi"));
+}
+
+TEST(EqualCode, ATrimmedFileCompilesByItselfWithAndWithoutTheBuiltInHeader) {
+  for (const char* file : {"tests/kernels/speed/groups_transpose.cu", "tests/kernels/lookup/builtin_overloads.cu"}) {
+    const std::string stock = stock_code(file_request(file));
+    Request trimmed = ptx_request(private_compiler().trim(file_request(file)));
+    EXPECT_FALSE(has_text(trimmed.source, "#include"));
+    for (const char* option : {"-DNOTHING", "-D__CUDA_RUNTIME_H__"}) {
+      trimmed.options = {option};
+      const auto is_variable = [](const image::PtxDefinition& absent) {
+        return absent.kind == image::PtxDefinition::Kind::variable;
+      };
+      EXPECT_EQ(join(image::compare_ptx(stock, stock_code(trimmed), is_variable).differences, "\n"), "")
+          << file << " " << option;
+    }
+  }
+}
+
+TEST(MinimalHeaders, GiveStockCodeForEveryOverload) {
+  Request request = ptx_request(R"(
+    template <class T> __device__ void shuffle(T* p) {
+      *p = __shfl_sync(1, *p, 1) + __shfl_up_sync(1, *p, 1) + __shfl_down_sync(1, *p, 1, 16) + __shfl_xor_sync(1, *p, 1);
+    }
+    __constant__ int bias;
+    extern "C" __global__ void __launch_bounds__(64) probe(char* p, const __grid_constant__ float4 v) {
+      __shared__ __align__(16) int tile[64];
+      shuffle(p), shuffle((short*)p), shuffle((int*)p), shuffle((unsigned*)p), shuffle((long*)p), shuffle((unsigned long*)p);
+      shuffle((long long*)p), shuffle((unsigned long long*)p), shuffle((float*)p), shuffle((double*)p);
+      tile[threadIdx.x] = __ballot_sync(__activemask(), __all_sync(1, *p) + __any_sync(1, bias) + __uni_sync(1, *p));
+      __syncwarp();
+      __syncthreads();
+      assert(tile[blockDim.y] < warpSize);
+      printf("%d %f\n", dim3(blockIdx).y + gridDim.z, make_float2(v.x, fma(v.w, v.x, v.y)).y);
+    })");
+  request.header_mode = HeaderMode::minimal;
+  EXPECT_TRUE(slices_like_stock(request));
+}
+
+TEST(MinimalHeaders, AMissingNameGetsAHint) {
+  Request request = ptx_request(storing("tex1D<int>(0, 0)"));
+  request.header_mode = HeaderMode::minimal;
+  EXPECT_TRUE(
+      fails_with(ErrorKind::compile, "use the header mode 'sliced'", [&] { private_compiler().compile(request); }));
+}
+
+TEST(MinimalHeaders, WorkWithPlainNvrtc) {
+  Request request = file_request("kernels/maximum.cu");
+  const std::string stock = stock_code(request);
+  request.options = {"-D__CUDA_RUNTIME_H__", "--pre-include=" + source_path("headers_minimal/intrinsics.h")};
+  EXPECT_EQ(stock_code(request), stock);
+}
+
+}  // namespace
+}  // namespace whittle::testing

@@ -1,0 +1,49 @@
+#include "compiler/plan.hpp"
+
+#include "helpers.hpp"
+
+namespace whittle::testing {
+namespace {
+
+compiler::Plan plan_for(Request request, compiler::Caller caller = compiler::Caller::library,
+                        compiler::NvrtcFeatures features = {}) {
+  request.source = "int x;";
+  request.arch = "sm_90";
+  return make_plan(compiler::Job(request, {}, caller), features);
+}
+
+std::string attempts_of(const compiler::Plan& plan) {
+  std::vector<std::string> names;
+  names.reserve(plan.attempts.size());
+  for (const compiler::Attempt& attempt : plan.attempts)
+    names.push_back(concat(to_string(attempt.header_mode), attempt.dialect == compiler::Dialect::nvcc ? "/nvcc" : ""));
+  return join(names, " ");
+}
+
+TEST(Plan, TriesNvccsDialectLastAndOnlyForSlicedHeadersWithoutStrict) {
+  EXPECT_EQ(attempts_of(plan_for({})), "sliced sliced stock sliced/nvcc");
+  EXPECT_EQ(attempts_of(plan_for({.strict = true})), "sliced sliced stock");
+  EXPECT_EQ(attempts_of(plan_for({.header_mode = HeaderMode::stock})), "stock");
+  EXPECT_EQ(attempts_of(plan_for({.header_mode = HeaderMode::minimal})), "minimal");
+}
+
+TEST(Plan, SaysWhyItStartsInAnotherMode) {
+  const compiler::Plan old_nvrtc =
+      plan_for({.header_mode = HeaderMode::minimal}, compiler::Caller::library, {.takes_minimal_header = false});
+  EXPECT_EQ(attempts_of(old_nvrtc), attempts_of(plan_for({})));
+  EXPECT_TRUE(has_text(old_nvrtc.fallback_reason, "12.4"));
+  const compiler::Plan with_files = plan_for({.options = {"--pch"}});
+  EXPECT_EQ(attempts_of(with_files), "stock");
+  EXPECT_TRUE(has_text(with_files.fallback_reason, "--pch"));
+}
+
+TEST(Plan, AddsNoOptionWhereTheCubinMustBeNvrtcsOwn) {
+  EXPECT_TRUE(plan_for({}).measurements.resources);
+  EXPECT_FALSE(plan_for({.header_mode = HeaderMode::stock}).measurements.resources);
+  const compiler::Plan drop_in = plan_for({}, compiler::Caller::drop_in);
+  EXPECT_EQ(attempts_of(drop_in), "sliced");
+  EXPECT_FALSE(drop_in.measurements.resources || drop_in.measurements.phase_times || drop_in.describes_kernels);
+}
+
+}  // namespace
+}  // namespace whittle::testing

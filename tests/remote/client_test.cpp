@@ -1,0 +1,156 @@
+#include <csignal>
+
+#include "servers.hpp"
+
+namespace whittle::testing {
+namespace {
+
+TEST(Client, SendsItsHeadersAlongAndNeedsNoNvrtc) {
+  const Server server;
+  const ScratchFolder folder;
+  write_file(folder / "src/config.h", "#define A 1000 // caf\xe9\r\n");
+  write_file(folder / "include/lib/config.h", "#pragma once\nstruct Once {};\n#define B 200\n");
+  write_file(folder / "include/lib/lib.h",
+             "#include \"config.h\"\n#include \"../lib/config.h\"\n#include <cuda_fp16.h>\n");
+  write_file(folder / "include/chosen.h", "#define C 30\n");
+  write_file(folder / "first.h", "\xEF\xBB\xBF#define D 4\n");
+  const Request request{
+      .file = write_file(
+          folder / "src/k.cu",
+          "#include \"config.h\"\n#include <lib/lib.h>\n#include <lib/config.h>\n#include WHICH\n"
+          "#if __has_include(<chosen.h>)\n__device__ int table;\n"
+          "template <class T> __global__ void k(T* out, __half) { int unused; *out = A + B + C + D; }\n#endif\n"),
+      .kernels = {"k<int>"},
+      .names = {"&table"},
+      .arch = "sm_90",
+      .emit = Emit::ptx,
+      .include_dirs = {folder / "include"},
+      .defines = {"WHICH=<chosen.h>"},
+      .options = {"-include", folder / "first.h"}};
+  const Image remote = server.client().compile(request);
+  const Image local = private_compiler().compile(request);
+  EXPECT_TRUE(has_constant(remote, 1234));
+  EXPECT_EQ(remote.code(), local.code());
+  EXPECT_EQ(remote.log(), local.log());
+  EXPECT_EQ(remote.symbol("&table"), "table");
+  EXPECT_EQ(remote.kernels()[0].parameters[0].kind, ParameterKind::pointer);
+  EXPECT_EQ(remote.report().site, Site::server);
+  EXPECT_EQ(server.client().compile_async(request).get().report().cache, CacheOutcome::memory);
+  write_file(folder / "include/chosen.h", "#define C 50\n");
+  EXPECT_TRUE(has_constant(server.client().compile(request), 1254));
+}
+
+TEST(Client, AHeaderInMemoryStillWinsOverAFile) {
+  const ScratchFolder folder;
+  write_file(folder / "v.h", "#define V 1111\n");
+  const Request request{.file = write_file(folder / "k.cu", storing("V", "#include \"v.h\"")),
+                        .arch = "sm_90",
+                        .emit = Emit::ptx,
+                        .headers = {{"v.h", "#define V 2222\n"}}};
+  EXPECT_TRUE(has_constant(private_compiler().compile(request), 2222));
+  EXPECT_TRUE(has_constant(Server().client().compile(request), 2222));
+}
+
+TEST(Client, GetsWhatALocalCompileGives) {
+  const Server server;
+  for (const char* file :
+       {"kernels/block_sum.cu", "tests/kernels/everyday/whole_program.cu", "tests/kernels/lookup/range_for.cu"}) {
+    const Request request{.file = source_path(file), .arch = "sm_90"};
+    EXPECT_EQ(server.client().compile(request).code(), private_compiler().compile(request).code()) << file;
+  }
+  try {
+    server.client().compile(ptx_request(storing("missing")));
+    ADD_FAILURE();
+  } catch (const CompileError& error) {
+    EXPECT_EQ(error.diagnostics().at(0).line, 2);
+  }
+}
+
+TEST(Client, LooksInItsOwnCachesFirst) {
+  const Server server;
+  const ScratchFolder cache;
+  const auto compile = [&](int number, const std::string& address) {
+    const Report report =
+        Compiler({.cache = {.folder = cache.path()}, .server = address}).compile(numbered_request(number)).report();
+    return concat(to_string(report.site), " ", to_string(report.cache));
+  };
+  EXPECT_EQ(compile(1, "none"), "caller miss");
+  EXPECT_EQ(compile(1, server.address()), "caller disk");
+  EXPECT_EQ(compile(2, server.address()), "server miss");
+  EXPECT_EQ(compile(2, server.address()), "caller disk");
+  EXPECT_EQ(server.metric("result_seconds_count"), 1);
+  EXPECT_EQ(compile(2, "none"), "caller miss");  // A local compile never takes a server's word for its result.
+}
+
+TEST(Client, KeepsAnotherCompilersImageOnlyInMemory) {
+  const Server server;
+  const ScratchFolder cache;
+  const CompilerOptions options{
+      .cache = {.folder = cache.path()}, .nvrtc = "/nowhere/libnvrtc.so", .server = server.address()};
+  const Compiler compiler(options);
+  EXPECT_EQ(compiler.compile(numbered_request(1)).report().site, Site::server);
+  EXPECT_EQ(compiler.compile(numbered_request(1)).report().site, Site::caller);
+  EXPECT_EQ(Compiler(options).compile(numbered_request(1)).report().site, Site::server);
+  EXPECT_EQ(DiskCache(options.cache).stats().images, 0);
+}
+
+TEST(Client, AsksAgainWhenAHeaderChangesOrIsHiddenOrTheSourceReadsTheClock) {
+  const Server server;
+  const ScratchFolder folder;
+  const Compiler compiler({.cache = {.folder = folder / "cache"}, .server = server.address()});
+  Request request = ptx_request(storing("V", "#include <v.h>"));
+  request.include_dirs = {folder / "first", folder / "second"};
+  for (const auto& [header, value] : {std::pair{"second/v.h", 1111}, {"second/v.h", 2222}, {"first/v.h", 3333}}) {
+    write_file(folder / header, concat("#define V ", value, "\n"));
+    for (const Site site : {Site::server, Site::caller}) {
+      const Image image = compiler.compile(request);
+      EXPECT_TRUE(has_constant(image, value));
+      EXPECT_EQ(image.report().site, site);
+    }
+  }
+  write_file(folder / "first/v.h", "#define V __TIME__[7]\n");
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(compiler.compile(request).report().site, Site::server);
+}
+
+// If the client claimed the key that the server does, the server would wait for it until the deadline.
+TEST(Client, MayShareItsCachesWithItsServer) {
+  const RedisServer redis;
+  const Server server({}, {"WHITTLE_SHARED_CACHE=" + redis.url()});
+  const Compiler compiler({.cache = {.folder = server.folder() / "cache", .shared = redis.url()},
+                           .workers = {.deadline = std::chrono::seconds(25)},
+                           .server = server.address()});
+  EXPECT_EQ(compiler.compile(numbered_request(1)).report().site, Site::server);
+}
+
+TEST(Client, TakesTheseAddresses) {
+  for (const auto& [text, name] : {std::pair{"http://build_host", "http://build_host:80"},
+                                   {"localhost:8700", "http://localhost:8700"},
+                                   {"http://[::1]:8700/", "http://[::1]:8700"},
+                                   {"unix:/a b/s", "unix:/a b/s"}}) {
+    EXPECT_EQ(remote::Address::parse(text).name(), name);
+  }
+  for (const char* text : {"host", "https://h:1", "http://h:70000", "http://u@h:1", "http://h:1/v1", "http://:1",
+                           "http://h:1?x", "http://h%0d%0a:1"}) {
+    EXPECT_TRUE(fails_with(ErrorKind::usage, "no address", [text] { remote::Address::parse(text); })) << text;
+  }
+}
+
+TEST(Client, CompilesLocallyWithOneWarning) {
+  Server server;
+  const ScratchFolder folder;
+  const auto sweep = [&](const std::string& address, const char* option) {
+    const Finished done = whittle_cli({"compile", write_file(folder / "k.cu", storing("N")), "--sweep", "N=1,2,3",
+                                       "--no-cache", "-o", folder.path(), "--server", address, "--", option});
+    EXPECT_EQ(done.status, 0);
+    EXPECT_EQ(split(trim(done.errors), '\n').size(), 1) << done.errors;
+    return done.errors;
+  };
+  EXPECT_TRUE(has_text(sweep("unix:" + (folder / "absent"), "-w"), "compiling locally"));
+  EXPECT_TRUE(has_text(sweep(server.address(), "-Xcudafe=--diag_suppress=1"), "does not allow"));
+  server.process().signal(SIGSTOP);
+  EXPECT_TRUE(has_text(sweep(server.address(), "-w"), "does not answer"));
+  EXPECT_EQ(whittle_cli({"compile", folder / "k.cu", "--server", "nonsense"}).status, 2);
+}
+
+}  // namespace
+}  // namespace whittle::testing

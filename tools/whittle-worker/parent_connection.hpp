@@ -1,0 +1,66 @@
+#pragma once
+
+#include <mutex>
+
+#include "cache/store.hpp"
+#include "workers/channel.hpp"
+
+namespace whittle::workers {
+
+/// The worker's end of the channel. Any thread may use it, because a header index is stored from a second thread.
+class ParentConnection {
+ public:
+  void send(MessageKind kind, std::string_view body) {
+    const std::lock_guard lock(mutex_);
+    channel_.send(kind, body);
+  }
+
+  Message ask(MessageKind kind, std::string_view body) {
+    const std::lock_guard lock(mutex_);
+    channel_.send(kind, body);
+    return channel_.receive();
+  }
+
+  /// This is for use between tasks, when there is only one thread.
+  Message receive() const { return channel_.receive(); }
+
+ private:
+  Channel channel_{kChannelDescriptor};
+  std::mutex mutex_;
+};
+
+/// The parent's cache, as the worker's only store.
+class ParentStore final : public cache::Store {
+ public:
+  explicit ParentStore(ParentConnection& parent) : parent_(parent) {}
+
+  std::optional<cache::Entry> get(const Digest& key) override {
+    return cache::Entry::parse(parent_.ask(MessageKind::get, encode(key)).body);
+  }
+  void put(const cache::Entry& entry) override { parent_.send(MessageKind::put, entry.bytes()); }
+  std::unique_ptr<cache::KeyLock> try_lock(const Digest& key) override {
+    return body_of<bool>(parent_.ask(MessageKind::try_lock, encode(key))) ? std::make_unique<Lock>(parent_) : nullptr;
+  }
+  cache::Reach reach() const override { return cache::Reach::process; }
+  CacheOutcome outcome() const override { return CacheOutcome::disk; }
+
+ private:
+  class Lock final : public cache::KeyLock {
+   public:
+    explicit Lock(ParentConnection& parent) : parent_(parent) {}
+    ~Lock() override {
+      try {
+        parent_.send(MessageKind::unlock, {});
+      } catch (...) {
+        std::_Exit(0);  // The parent has gone.
+      }
+    }
+
+   private:
+    ParentConnection& parent_;
+  };
+
+  ParentConnection& parent_;
+};
+
+}  // namespace whittle::workers
