@@ -60,7 +60,7 @@ endfunction()
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/(remote|json)/[^/]*$|/without_remote.cpp$")
 whittle_embed(embedded.cpp headers_minimal whittle::headers embedded_headers
-              src/slice src/headers src/dialect src/image src/compiler src/toolkit src/workers)
+              src/support src/cache src/slice src/headers src/dialect src/image src/compiler src/toolkit src/workers)
 whittle_add_objects(whittle_core_objects ${core_sources} embedded.cpp)
 whittle_add_objects(whittle_without_remote src/compiler/without_remote.cpp)
 whittle_add_library(whittle_core_static STATIC whittle-core core_static whittle_without_remote)

@@ -38,7 +38,11 @@ function(whittle_add_kernels target)
     target_sources(${target} PRIVATE "${header}")
   endforeach()
   target_include_directories(${target} SYSTEM PRIVATE "${output_folder}")
-  # Not target_link_libraries, whose two signatures cannot be mixed on the caller's target.
+  get_property(linked TARGET ${target} PROPERTY LINK_LIBRARIES)
+  if("whittle::core" IN_LIST linked)
+    return()
+  endif()
+  # This does not use target_link_libraries, whose two signatures cannot be mixed on the caller's target.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES whittle::whittle)
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:whittle::whittle>")
 endfunction()

@@ -36,10 +36,10 @@ Cache::Cache(uint64_t memory_bytes, std::unique_ptr<Store> store) : memory_(memo
   stores_.in_search_order.push_back(std::move(store));
 }
 
-std::vector<Store*> Cache::stores_within(Reach reach) const {
+std::vector<Store*> Cache::stores_within(Scope scope) const {
   std::vector<Store*> stores;
   for (const auto& store : stores_.in_search_order) {
-    if (store->reach() <= reach) stores.push_back(store.get());
+    if (store->scope() <= scope) stores.push_back(store.get());
   }
   return stores;
 }
@@ -57,8 +57,8 @@ void Cache::put(Store& store, const Entry& entry) {
   }
 }
 
-std::optional<Cache::Hit> Cache::find(const Digest& key, const SourcePaths& paths, Reach reach) {
-  for (Store* store : stores_within(reach)) {
+std::optional<Cache::Hit> Cache::find(const Digest& key, const SourcePaths& paths, Scope scope) {
+  for (Store* store : stores_within(scope)) {
     if (std::optional<Hit> hit = find_in(*store, key, paths)) return hit;
   }
   return std::nullopt;
@@ -72,8 +72,8 @@ std::optional<Cache::Hit> Cache::find_in(Store& store, const Digest& key, const 
     std::optional<Entry> entry = store.get(variant.payload);
     if (!entry) continue;
     variant.dependencies.update_stamps(*new_stamps);
-    if (store.reach() == Reach::fleet) {
-      for (Store* local : stores_within(Reach::machine)) add_variant(*local, key, *entry, variant.dependencies);
+    if (store.scope() == Scope::fleet) {
+      for (Store* local : stores_within(Scope::machine)) add_variant(*local, key, *entry, variant.dependencies);
     } else if (!new_stamps->empty()) {
       put(store, manifest.to_entry(key));  // The new stamps spare the next hit from reading those files again.
     }
@@ -85,14 +85,14 @@ std::optional<Cache::Hit> Cache::find_in(Store& store, const Digest& key, const 
 void Cache::add_variant(Store& store, const Digest& key, const Entry& entry, const Dependencies& dependencies) {
   put(store, entry);
   Manifest manifest = Manifest::from(store.get(key));
-  manifest.add({store.reach() == Reach::fleet ? dependencies.without_stamps() : dependencies, entry.key()});
+  manifest.add({store.scope() == Scope::fleet ? dependencies.without_stamps() : dependencies, entry.key()});
   put(store, manifest.to_entry(key));
 }
 
 void Cache::insert(const Digest& key, EntryKind kind, std::string_view payload, const Dependencies& dependencies,
-                   Reach reach) {
+                   Scope scope) {
   const Entry entry(kind, Hasher().add(key).add(dependencies.digest()).finish(), payload);
-  for (Store* store : stores_within(reach)) add_variant(*store, key, entry, dependencies);
+  for (Store* store : stores_within(scope)) add_variant(*store, key, entry, dependencies);
 }
 
 std::unique_ptr<KeyLock> Cache::try_lock(Store& store, const Digest& key) {
@@ -104,16 +104,19 @@ std::unique_ptr<KeyLock> Cache::try_lock(Store& store, const Digest& key) {
   }
 }
 
-Claim Cache::claim(const Digest& key, Reach reach, std::chrono::milliseconds longest_wait,
-                   const std::function<bool()>& is_done) {
-  std::vector<Claim::TryLock> layers{
-      [&] { return claimed_keys_.try_claim(key) ? std::make_unique<ProcessLock>(claimed_keys_, key) : nullptr; }};
-  for (Store* store : stores_within(reach)) layers.emplace_back([this, store, &key] { return try_lock(*store, key); });
+Claim Cache::claim(const Digest& key, Scope scope, std::chrono::milliseconds longest_wait,
+                   const Claim::IsDone& is_done) {
+  const auto lock_in_process = [&] {
+    return claimed_keys_.try_claim(key) ? std::make_unique<ProcessLock>(claimed_keys_, key) : nullptr;
+  };
+  std::vector<Claim::Layer> layers{{Scope::process, lock_in_process}};
+  for (Store* store : stores_within(scope))
+    layers.push_back({store->scope(), [this, store, &key] { return try_lock(*store, key); }});
   return {layers, longest_wait, is_done};
 }
 
 std::optional<Entry> Cache::get_on_this_machine(const Digest& key) const {
-  for (Store* store : stores_within(Reach::machine)) {
+  for (Store* store : stores_within(Scope::machine)) {
     if (std::optional<Entry> entry = store->get(key)) return entry;
   }
   return std::nullopt;
@@ -127,7 +130,7 @@ std::optional<std::string> Cache::find_note(const Digest& key) {
 
 void Cache::insert_note(const Digest& key, std::string_view text) {
   memory_.insert(key, without_dependencies(std::string(text)), {}, text.size());
-  for (Store* store : stores_within(Reach::machine)) put(*store, Entry(EntryKind::note, key, text));
+  for (Store* store : stores_within(Scope::machine)) put(*store, Entry(EntryKind::note, key, text));
 }
 
 std::optional<Entry> Cache::find_entry(const Digest& key) {

@@ -12,7 +12,7 @@
 namespace whittle::cache {
 
 /// The memory layer and the stores behind it. Trouble with a store costs one warning, and never throws.
-/// A `reach` argument leaves out the stores that are shared more widely. Any thread may use a cache.
+/// A `scope` argument leaves out the stores that are shared more widely. Any thread may use a cache.
 class Cache {
  public:
   explicit Cache(const CacheOptions& options);
@@ -28,13 +28,12 @@ class Cache {
   MemoryCache& memory() { return memory_; }
 
   /// Finds a variant of `key` whose dependencies hold under `paths`. A hit from another machine is kept on this one.
-  std::optional<Hit> find(const Digest& key, const SourcePaths& paths, Reach reach);
+  std::optional<Hit> find(const Digest& key, const SourcePaths& paths, Scope scope);
   void insert(const Digest& key, EntryKind kind, std::string_view payload, const Dependencies& dependencies,
-              Reach reach);
+              Scope scope);
 
-  /// Waits until nobody else within `reach` works on `key`, or until `is_done`. The claim must not outlive the cache.
-  Claim claim(const Digest& key, Reach reach, std::chrono::milliseconds longest_wait,
-              const std::function<bool()>& is_done);
+  /// Waits until nobody else within `scope` works on `key`, or until `is_done`. The claim must not outlive the cache.
+  Claim claim(const Digest& key, Scope scope, std::chrono::milliseconds longest_wait, const Claim::IsDone& is_done);
 
   /// A note is a small fact that depends on no file. Notes stay on this machine.
   std::optional<std::string> find_note(const Digest& key);
@@ -45,7 +44,7 @@ class Cache {
   void insert_entry(const Entry& entry);
 
  private:
-  std::vector<Store*> stores_within(Reach reach) const;
+  std::vector<Store*> stores_within(Scope scope) const;
   std::optional<Hit> find_in(Store& store, const Digest& key, const SourcePaths& paths);
   void add_variant(Store& store, const Digest& key, const Entry& entry, const Dependencies& dependencies);
   std::optional<Entry> get_on_this_machine(const Digest& key) const;

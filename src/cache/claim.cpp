@@ -17,11 +17,11 @@ Clock::duration pause_after(Clock::duration waited) {
 
 }  // namespace
 
-Claim::Claim(const std::vector<TryLock>& layers, std::chrono::milliseconds longest_wait,
-             const std::function<bool()>& is_done) {
+Claim::Claim(const std::vector<Layer>& layers, std::chrono::milliseconds longest_wait, const IsDone& is_done) {
   const Clock::time_point start = Clock::now();
   while (locks_.size() < layers.size()) {
-    if (std::unique_ptr<KeyLock> lock = layers[locks_.size()]()) {
+    const Layer& layer = layers[locks_.size()];
+    if (std::unique_ptr<KeyLock> lock = layer.try_lock()) {
       locks_.insert(locks_.begin(), std::move(lock));
       continue;
     }
@@ -30,11 +30,11 @@ Claim::Claim(const std::vector<TryLock>& layers, std::chrono::milliseconds longe
     // The nearer locks stay, so that those who wait behind them still get this caller's result.
     if (std::chrono::duration_cast<std::chrono::milliseconds>(waited) >= longest_wait) return;
     std::this_thread::sleep_for(pause_after(waited));
-    if (!is_done()) continue;
+    if (!is_done(layer.scope)) continue;
     locks_.clear();
     return;
   }
-  is_held_ = !is_done();
+  is_held_ = !is_done(layers.back().scope);
   if (!is_held_) locks_.clear();
 }
 

@@ -15,6 +15,9 @@
 
 namespace whittle::cache {
 
+/// Says who shares a store. Each scope includes those before it. A worker counts as part of its parent's process.
+enum class Scope { process, machine, fleet };
+
 /// A lock on one key in one layer of the cache. Destroying it unlocks the key. This base class locks nothing.
 class KeyLock {
  public:
@@ -27,15 +30,18 @@ class KeyLock {
 /// The right to produce one key's result. It consists of a lock in each layer, and lasts as long as this object.
 class Claim {
  public:
-  /// Tries to lock the key in one layer, and returns null if somebody else has locked it.
-  using TryLock = std::function<std::unique_ptr<KeyLock>()>;
+  struct Layer {
+    Scope scope;
+    std::function<std::unique_ptr<KeyLock>()> try_lock;  ///< It returns null if somebody else has locked the key.
+  };
+  /// Looks for the result. It need not look beyond the given scope, because whoever is being waited for does.
+  using IsDone = std::function<bool(Scope)>;
 
   Claim() = default;
   /// Locks the layers in turn, nearest first, so that only one thread of a process waits on the disk, and only one
   /// process of a machine on the shared cache. `is_done` is asked between tries, and once more at the end, because the
   /// last holder may just have stored the result. If it returns true or throws, the wait ends and nothing is held.
-  Claim(const std::vector<TryLock>& layers, std::chrono::milliseconds longest_wait,
-        const std::function<bool()>& is_done);
+  Claim(const std::vector<Layer>& layers, std::chrono::milliseconds longest_wait, const IsDone& is_done);
 
   /// This is false if the result appeared or the time ran out.
   bool is_held() const { return is_held_; }

@@ -14,7 +14,7 @@ class DiskStore final : public Store {
   std::optional<Entry> get(const Digest& key) override { return folder_.read(key, true); }
   void put(const Entry& entry) override;
   std::unique_ptr<KeyLock> try_lock(const Digest& key) override;
-  Reach reach() const override { return Reach::machine; }
+  Scope scope() const override { return Scope::machine; }
   CacheOutcome outcome() const override { return CacheOutcome::disk; }
 
  private:
@@ -29,7 +29,7 @@ class ReadOnlyStore final : public Store {
 
   std::optional<Entry> get(const Digest& key) override { return folder_.read(key, false); }
   void put(const Entry& /*entry*/) override {}
-  Reach reach() const override { return Reach::machine; }
+  Scope scope() const override { return Scope::machine; }
   CacheOutcome outcome() const override { return CacheOutcome::disk; }
 
  private:

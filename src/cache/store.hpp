@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 
@@ -9,8 +10,9 @@
 
 namespace whittle::cache {
 
-/// Who shares a store. Each reach includes those before it. A worker counts as part of its parent's process.
-enum class Reach { process, machine, fleet };
+/// The server's metrics and its client take the values of CacheOutcome from this list.
+inline constexpr std::array kCacheOutcomes{CacheOutcome::miss, CacheOutcome::memory, CacheOutcome::disk,
+                                           CacheOutcome::shared};
 
 /// A store keeps entries by key. Any thread may use one. open_stores.cpp chooses the stores of a cache.
 class Store {
@@ -20,15 +22,16 @@ class Store {
   Store& operator=(const Store&) = delete;
   virtual ~Store() = default;
 
-  /// Returns nothing for an entry that is absent or damaged, or if the store cannot be reached.
+  /// Returns nothing for an entry that is absent or damaged, or if the store cannot be reached. It must not throw.
   virtual std::optional<Entry> get(const Digest& key) = 0;
-  /// Adds or replaces the entry, unless the store is read-only. Throws std::system_error if it cannot.
+  /// Adds or replaces the entry, unless the store is read-only. A store on disk throws std::system_error if it cannot,
+  /// which the cache reports as a problem with the disk. Any other store reports its own problems, and does not throw.
   virtual void put(const Entry& entry) = 0;
   /// Locks `key` against the store's other users, without waiting. Returns null if one of them has locked it.
   /// The lock must end when its holder dies. A store that cannot lock always succeeds.
   virtual std::unique_ptr<KeyLock> try_lock(const Digest& /*key*/) { return std::make_unique<KeyLock>(); }
 
-  virtual Reach reach() const = 0;
+  virtual Scope scope() const = 0;
   /// Returns what a hit in this store is reported as.
   virtual CacheOutcome outcome() const = 0;
 };

@@ -1,5 +1,7 @@
 #include "compiler/attempt.hpp"
 
+#include <algorithm>
+
 #include "dialect/error_analysis.hpp"
 #include "dialect/stand_ins.hpp"
 #include "headers/dependency_finder.hpp"
@@ -24,7 +26,7 @@ std::string first_error(std::string_view log) {
 }
 
 AttemptResult slicing_failure(std::string problem, std::string log = {}, bool stock_would_fail_too = false) {
-  AttemptResult result{.slicing_problem = std::move(problem), .stock_would_fail_too = stock_would_fail_too};
+  AttemptResult result{.problem = std::move(problem), .stock_would_fail_too = stock_would_fail_too};
   result.generated.output.status = NVRTC_ERROR_COMPILATION;
   result.generated.output.log = std::move(log);
   return result;
@@ -82,16 +84,18 @@ AttemptResult compile_sliced(Dialect dialect, const TranslationUnit& input, cons
   return result;
 }
 
-bool reads_no_header(const TranslationUnit& input) {
+bool reads_no_file(const TranslationUnit& input) {
   slice::SourceScanner scanner;
   scanner.add(input.source, false);
-  return scanner.lookups()[0].empty() && input.effective.pre_includes.empty();
+  const auto is_whittles = [](const std::string& header) { return header.starts_with(headers::kOwnHeaderFolder); };
+  return scanner.lookups()[0].empty() && input.effective.pre_includes.empty() &&
+         std::ranges::all_of(input.options.pre_includes, is_whittles);
 }
 
 /// Returns the headers that NVRTC reads for the input, or nothing if they cannot be known.
 std::optional<std::vector<std::string>> list_headers(const TranslationUnit& input, CompileContext& context) {
   if (!input.effective.uses_files.empty()) return std::nullopt;
-  if (reads_no_header(input)) return std::vector<std::string>();
+  if (reads_no_file(input)) return std::vector<std::string>();
   try {
     return context.timeline.measure("cache", [&] {
       context.clock.let_earlier_writes_settle();
@@ -106,6 +110,7 @@ AttemptResult compile_whole(const TranslationUnit& input, const Measurements& me
   // The headers are listed before the compile and read after it, so that one which comes or goes meanwhile is noticed.
   const std::optional<std::vector<std::string>> files = list_headers(input, context);
   AttemptResult result{.generated = generate_code(input.stock_program(), measurements, context)};
+  if (!result.succeeded()) result.problem = first_error(result.generated.output.log);
   if (!result.succeeded() || !files) return result;
 
   slice::SourceScanner scanner = headers::scanner_for(input);

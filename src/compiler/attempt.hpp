@@ -31,13 +31,13 @@ struct AttemptResult {
   NvrtcOutput generated{};
   std::optional<slice::Unit> unit{};  ///< This is the parsed source, if the attempt got as far as parsing it.
 
-  std::string slicing_problem{};      ///< This says in one line why a sliced attempt failed.
+  std::string problem{};              ///< This says in one line why the attempt failed.
   bool stock_would_fail_too = false;  ///< The failure of a sliced attempt cannot be the slicer's fault.
 
   std::optional<cache::Dependencies> dependencies{};  ///< This is empty if the result must not be stored.
-  std::set<std::string> paths_in_code{};
+  std::set<std::string> paths_in_code{};              ///< The code may spell the paths of these files.
   bool reused_index = false;
-  std::vector<FileTokens> tokens{};
+  std::vector<FileTokens> tokens{};  ///< This counts what the slice kept of each file.
 
   bool succeeded() const { return generated.output.succeeded(); }
 };

@@ -23,12 +23,12 @@ class Compiler::State {
         in_process_(installation_, pipeline_.cache(), options.may_fork),
         pool_(pipeline_.cache(), options.workers, workers::Isolation::preferred) {
     if (const std::string address = setting(options.server, "WHITTLE_SERVER"); !address.empty())
-      server_ = compiler::connect_to_server(address, options);
+      server_ = compiler::connect_to_server(address, options, installation_);
   }
 
   Image compile(const Request& request) {
     const std::array<Executor*, 2> executors{server_.get(), &in_process_};
-    return pipeline_.compile(request, without_absent_server(executors), never_cancelled_);
+    return pipeline_.compile(request, without_absent_server(executors), never_cancelled_).image();
   }
 
   std::future<Image> compile_async(Request request, const Cancellation& cancellation) {
@@ -37,7 +37,7 @@ class Compiler::State {
           throw_if_cancelled(cancellation, compiler::source_name_of(request));
           compiler::WorkerExecutor worker(installation_, slot);
           const std::array<Executor*, 3> executors{server_.get(), &worker, &in_process_};
-          return pipeline_.compile(request, without_absent_server(executors), cancellation);
+          return pipeline_.compile(request, without_absent_server(executors), cancellation).image();
         });
     std::future<Image> result = task->get_future();
     pool_.submit([task](workers::Pool::Slot& slot) { (*task)(slot); });

@@ -11,9 +11,9 @@
 namespace whittle::compiler {
 
 /// Where in the stores an image is kept.
-struct CacheSlot {
+struct StoreLocation {
   Digest key;
-  cache::Reach reach = cache::Reach::fleet;
+  cache::Scope scope = cache::Scope::fleet;
 };
 
 /// What an executor made of a job.
@@ -35,12 +35,15 @@ class Executor {
   Executor& operator=(const Executor&) = delete;
   virtual ~Executor() = default;
 
-  /// Returns the toolkit that jobs for this executor are made with. Throws an environment Error if it needs one and
-  /// there is none.
+  /// Returns the toolkit that jobs for this executor are made with. A local executor throws an environment Error if the
+  /// machine has no NVRTC.
   virtual const toolkit::Installation& installation() = 0;
 
   /// Returns where this executor's image for a job is kept. `job_key` is Job::key.
-  virtual CacheSlot slot_for(const Digest& job_key) const { return {job_key}; }
+  virtual StoreLocation location_for(const Digest& job_key) const { return {job_key}; }
+
+  /// An executor that lets equal requests share one compile by itself needs no claim before it is asked.
+  virtual bool joins_equal_requests() const { return false; }
 
   /// Returns nothing if this executor is not available. The pipeline then asks the next one.
   /// Throws CompileError if the source does not compile, and Error for anything else.

@@ -2,22 +2,25 @@
 
 #include "cache/cache.hpp"
 #include "compiler/executor.hpp"
+#include "whittle/image.hpp"
 
 namespace whittle::compiler {
 
-/// An image with the part of its report that says where it came from.
-struct ReportedImage {
-  std::shared_ptr<const detail::ImageData> data{};
+/// An image on its way out of the pipeline. It is false if there is none.
+struct CompileResult {
+  cache::Cached<detail::ImageData> cached{};  ///< Its dependencies are null if the image cannot be stored.
   Report report{};
 
-  explicit operator bool() const { return data != nullptr; }
+  explicit operator bool() const { return static_cast<bool>(cached); }
+  Image image() && { return {std::move(cached.value), std::move(report)}; }
 };
 
 /// The keys under which one job's image may be found.
 struct ImageKeys {
-  Digest in_memory;
-  Digest of_job;
-  CacheSlot of_executor;  ///< This is where the first executor's image is kept, which is mostly under `of_job`.
+  Digest request_key{};
+  Digest job_key{};
+  StoreLocation
+      of_executor{};  ///< The first executor's image is kept here. Only a server's has a key other than `job_key`.
 };
 
 /// Finds, claims and stores images in a cache. Any thread may use it.
@@ -26,20 +29,21 @@ class ImageCache {
   explicit ImageCache(const CacheOptions& options)
       : cache_(options), reuses_images_(options.reuse_images), longest_wait_(options.longest_wait) {}
 
-  ReportedImage find_in_memory(const Digest& request_key);
+  CompileResult find_in_memory(const Digest& request_key);
+  CompileResult find_in_stores(const Job& job, const ImageKeys& keys, cache::Scope scope = cache::Scope::fleet);
 
-  /// Searches the stores. After a miss, it waits for whoever is compiling the same job, or else sets `claim`, so that
-  /// the others wait for this caller.
-  ReportedImage find_or_claim(const Job& job, const ImageKeys& keys, const Cancellation& cancellation,
+  /// Waits for whoever is compiling the same job, and returns that image. If nobody is, or no image comes of it, this
+  /// sets `claim`, so that the others wait for this caller.
+  CompileResult wait_or_claim(const Job& job, const ImageKeys& keys, const Cancellation& cancellation,
                               cache::Claim& claim);
 
   /// Stores the image, unless its dependencies are unknown.
-  ReportedImage store(Compiled compiled, const Job& job, const Digest& request_key, const CacheSlot& slot);
+  CompileResult store(Compiled compiled, const Job& job, const Digest& request_key, const StoreLocation& location);
 
   cache::Cache& layers() { return cache_; }
 
  private:
-  ReportedImage find_in_stores(const Job& job, const ImageKeys& keys);
+  bool may_reuse_image(const Job& job) const { return reuses_images_ && job.input.effective.uses_files.empty(); }
 
   cache::Cache cache_;
   const bool reuses_images_;

@@ -140,14 +140,15 @@ Request with_everything_in_memory(const Job& job, headers::SelfContainedSource f
   request.headers = std::move(files.headers);
   request.file = job.input.name();
   request.arch = job.input.target.name();
+  request.defines.clear();  // They are among the options now.
   request.options = options.others;
   request.options.insert(request.options.end(), options.macros.begin(), options.macros.end());
   for (const std::string& header : options.pre_includes) request.options.push_back("--pre-include=" + header);
   // An exact header is by now an in-memory header that the options pre-include.
   if (job.header_mode == HeaderMode::exact) request.header_mode = HeaderMode::stock;
-  request.include_dirs.clear();
-  request.defines.clear();
-  request.exact_header.clear();
+  for_each_field(request, []<class Value>(RequestField field, Value& value) {
+    if (field.sent == Sent::never) value = Value();
+  });
   return request;
 }
 

@@ -8,7 +8,7 @@
 
 namespace whittle::compiler {
 
-/// Says who a request comes from. Only the job and the plan look at this, and the stages after them do not.
+/// Says who a request comes from. It shapes the job, the plan and a worker's confinement. No attempt looks at it.
 enum class Caller {
   library,
   untrusted,  ///< A server's client sees no file but the toolkit's headers, so only a confined worker compiles for it.
@@ -23,9 +23,9 @@ struct Job {
   Request request;
   Caller caller;
   headers::TranslationUnit input;
-  Emit emit;               ///< This differs from the request's if fit_target fell back to PTX.
-  HeaderMode header_mode;  ///< This differs from the request's if that names an exact header.
-  bool target_is_default = false;
+  Emit emit;                       ///< This differs from the request's if fit_target fell back to PTX.
+  HeaderMode header_mode;          ///< This differs from the request's if that names an exact header.
+  bool target_is_default = false;  ///< The request names no target, so the GPU's was taken.
 
   /// Returns the key of the image in a store. It holds no path, and no hash of Whittle's own sources.
   Digest key() const;

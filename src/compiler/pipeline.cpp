@@ -6,70 +6,66 @@
 namespace whittle::compiler {
 namespace {
 
-Image to_image(ReportedImage result, Timeline& timeline) {
-  Report& report = result.report;
-  report.header_mode = result.data->header_mode;
-  report.fallback_reason = result.data->fallback_reason;
-  report.lenient = result.data->is_lenient;
-  report.phases = timeline.take();
-  report.seconds = timeline.now();
-  return {std::move(result.data), std::move(report)};
+CompileResult with_full_report(CompileResult result, Timeline& timeline) {
+  const detail::ImageData& image = *result.cached.value;
+  result.report.header_mode = image.header_mode;
+  result.report.fallback_reason = image.fallback_reason;
+  result.report.lenient = image.is_lenient;
+  result.report.phases = timeline.take();
+  result.report.seconds = timeline.now();
+  return result;
 }
 
-Request with_text(Request request, std::string_view text) {
-  if (request.source.empty()) request.source = text;
-  return request;
-}
-
-struct Execution {
-  const Executor& executor;
-  Compiled compiled;
-};
-
-Execution execute(const Job& job, Executors executors, Timeline& timeline, const Cancellation& cancellation) {
-  for (Executor* executor : executors) {
-    throw_if_cancelled(cancellation, job.input.name());
-    if (std::optional<Compiled> compiled = executor->compile(job, timeline, cancellation))
-      return {*executor, std::move(*compiled)};
-  }
-  throw Error(ErrorKind::environment, concat("nothing is available to compile '", job.input.name(), "'"));
+Job make_job(Request request, std::string file_text, Executor& executor, Caller caller) {
+  if (request.source.empty()) request.source = std::move(file_text);
+  return {std::move(request), executor.installation(), caller};
 }
 
 }  // namespace
 
-Image Pipeline::compile(const Request& request, Executors executors, const Cancellation& cancellation) {
+CompileResult Pipeline::compile(const Request& request, Executors executors, const Cancellation& cancellation) {
   Timeline timeline;
-  const std::string file_text = read_request_file(request);
+  std::string file_text = read_request_file(request);
 
   // 1. The memory layer answers from a hash of the raw request.
-  const Digest memory_key = request_key(request, file_text);
-  ReportedImage result = timeline.measure("cache", [&] { return images_.find_in_memory(memory_key); });
-  if (result) return to_image(std::move(result), timeline);
+  ImageKeys keys{.request_key = request_key(request, file_text)};
+  CompileResult result = timeline.measure("cache", [&] { return images_.find_in_memory(keys.request_key); });
+  if (result) return with_full_report(std::move(result), timeline);
 
   // 2. The request is checked, and becomes a job.
-  const Job job(with_text(request, file_text), executors[0]->installation(), caller_);
-  const Digest job_key = job.key();
+  const Job job = make_job(request, std::move(file_text), *executors[0], caller_);
+  keys.job_key = job.key();
+  keys.of_executor = executors[0]->location_for(keys.job_key);
 
-  // 3. The stores answer, perhaps after a wait for an equal request. After a miss, equal requests wait for this one.
-  cache::Claim claim;
-  const ImageKeys keys{memory_key, job_key, executors[0]->slot_for(job_key)};
-  result = timeline.measure("cache", [&] { return images_.find_or_claim(job, keys, cancellation, claim); });
-  if (result) return to_image(std::move(result), timeline);
+  // 3. The stores answer.
+  result = timeline.measure("cache", [&] { return images_.find_in_stores(job, keys); });
+  if (result) return with_full_report(std::move(result), timeline);
 
-  // 4. The first available executor compiles the job.
-  Execution done = execute(job, executors, timeline, cancellation);
+  // 4. The first available executor compiles the job, unless an equal request does so meanwhile.
+  std::optional<cache::Claim> claim;
+  for (Executor* executor : executors) {
+    if (!claim && !executor->joins_equal_requests()) {
+      result =
+          timeline.measure("cache", [&] { return images_.wait_or_claim(job, keys, cancellation, claim.emplace()); });
+      if (result) return with_full_report(std::move(result), timeline);
+    }
+    throw_if_cancelled(cancellation, job.input.name());
+    std::optional<Compiled> compiled = executor->compile(job, timeline, cancellation);
+    if (!compiled) continue;
 
-  // 5. The image is stored.
-  const CacheSlot slot = done.executor.slot_for(job_key);
-  result = timeline.measure("cache", [&] { return images_.store(std::move(done.compiled), job, memory_key, slot); });
-  return to_image(std::move(result), timeline);
+    // 5. The image is stored, and then the claim ends.
+    const StoreLocation location = executor->location_for(keys.job_key);
+    result =
+        timeline.measure("cache", [&] { return images_.store(std::move(*compiled), job, keys.request_key, location); });
+    return with_full_report(std::move(result), timeline);
+  }
+  throw Error(ErrorKind::environment, concat("nothing is available to compile '", job.input.name(), "'"));
 }
 
-std::optional<Image> Pipeline::find_in_memory(const Request& request) {
+CompileResult Pipeline::find_in_memory(const Request& request) {
   Timeline timeline;
-  ReportedImage result = images_.find_in_memory(request_key(request, {}));
-  if (!result) return std::nullopt;
-  return to_image(std::move(result), timeline);
+  CompileResult result = images_.find_in_memory(request_key(request, {}));
+  return result ? with_full_report(std::move(result), timeline) : CompileResult();
 }
 
 }  // namespace whittle::compiler

@@ -3,7 +3,6 @@
 #include <span>
 
 #include "compiler/image_cache.hpp"
-#include "whittle/image.hpp"
 
 namespace whittle::compiler {
 
@@ -15,10 +14,10 @@ class Pipeline {
  public:
   Pipeline(const CacheOptions& options, Caller caller) : images_(options), caller_(caller) {}
 
-  Image compile(const Request& request, Executors executors, const Cancellation& cancellation);
+  CompileResult compile(const Request& request, Executors executors, const Cancellation& cancellation);
 
   /// Runs only the first stage, which never waits. The request must hold its source text.
-  std::optional<Image> find_in_memory(const Request& request);
+  CompileResult find_in_memory(const Request& request);
 
   cache::Cache& cache() { return images_.layers(); }
 

@@ -7,7 +7,9 @@ namespace {
 
 std::vector<Attempt> attempts_for_sliced_mode(bool is_strict) {
   // Finding byte-order marks means reading all of the user's headers, so it waits until a compile has failed.
-  std::vector<Attempt> attempts{{.strips_byte_order_marks = false}, {Condition::header_has_byte_order_mark}};
+  std::vector<Attempt> attempts{
+      {.condition = Condition::always, .header_mode = HeaderMode::sliced, .strips_byte_order_marks = false},
+      {.condition = Condition::header_has_byte_order_mark, .header_mode = HeaderMode::sliced}};
   if (is_strict) {
     attempts.push_back({Condition::always, Dialect::nvrtc, HeaderMode::stock});
     return attempts;

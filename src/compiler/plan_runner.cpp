@@ -54,10 +54,10 @@ void throw_unless_source_is_at_fault(const toolkit::ProgramOutput& output, const
   const bool is_for_nvcc = last.attempt.dialect == Dialect::nvcc;
   std::string log = last.output().log;
   if (is_for_nvcc && unit) log = dialect::blame_host_code(log, *unit, last.input.slicing_policy());
-  if (log.empty() && !last.result.slicing_problem.empty()) {
+  if (log.empty() && !last.result.problem.empty()) {
     log =
         concat(last.input.name(), ": error: ", is_for_nvcc ? "its host code cannot be left out" : "it cannot be sliced",
-               ": ", last.result.slicing_problem);
+               ": ", last.result.problem);
   }
   const std::vector<DeclaredKernel> kernels = unit ? declared_kernels(*unit) : std::vector<DeclaredKernel>();
   throw CompileError(log, hints_for(log, last.input, last.attempt.header_mode, kernels), kCompileCall,
@@ -104,16 +104,17 @@ detail::ImageData make_image(const Job& job, const Plan& plan, const FinishedAtt
   return image;
 }
 
-Compiled finish(const Job& job, const Plan& plan, FinishedAttempt success, const std::string& slicing_problem) {
+Compiled finish(const Job& job, const Plan& plan, FinishedAttempt success, const std::string& earlier_problem) {
   AttemptResult& result = success.result;
   Compiled compiled{.image = make_image(job, plan, success),
                     .dependencies = std::move(result.dependencies),
                     .reused_index = result.reused_index,
                     .tokens = std::move(result.tokens)};
   std::string& reason = compiled.image.fallback_reason;
-  const bool used_stock_headers = success.attempt.header_mode == HeaderMode::stock;
-  reason = used_stock_headers && !slicing_problem.empty() ? slicing_problem : plan.fallback_reason;
-  if (used_stock_headers && !reason.empty()) log_info(concat(job.input.name(), " needed stock headers: ", reason));
+  const HeaderMode mode = success.attempt.header_mode;
+  reason = mode == plan.attempts[0].header_mode ? plan.fallback_reason : earlier_problem;
+  if (mode == HeaderMode::stock && !reason.empty())
+    log_info(concat(job.input.name(), " needed stock headers: ", reason));
   if (compiled.dependencies && !compiled.dependencies->required_paths) {
     compiled.dependencies->required_paths =
         headers::required_paths(success.input, result.paths_in_code, compiled.image.log);
@@ -134,7 +135,7 @@ Compiled plan_and_compile(const Job& job, headers::CompileContext& context) {
     const bool is_sliced = attempt.header_mode == HeaderMode::sliced;
     // Stock headers are not parsed by Whittle, so the kernels' declarations come from the slice that failed.
     if (!is_sliced) tried.result.unit = std::move(failed.result.unit);
-    if (tried.result.succeeded()) return finish(job, plan, std::move(tried), failed.result.slicing_problem);
+    if (tried.result.succeeded()) return finish(job, plan, std::move(tried), failed.result.problem);
     if (!is_sliced) throw_unless_source_is_at_fault(tried.output(), context.nvrtc);
     failed = std::move(tried);
   }

@@ -7,15 +7,15 @@
 #include "whittle/request.hpp"
 
 // This is the one list of a Request's fields. The cache keys, the worker's protocol and the server's JSON all come
-// from it, so a field that is listed here is hashed and sent without further code.
+// from it, so a listed field needs no further code if another field has its type already.
 
 namespace whittle {
 namespace compiler {
 
 /// Says how a field enters the key under which an image is stored.
 enum class Keyed {
-  as_given,  ///< The value itself is hashed. This is always safe.
-  by_job,    ///< Job::key hashes a normal form instead, so that equal meanings hit and a project may move.
+  as_given,  ///< The value itself is hashed. That is not enough for a field that names a file.
+  by_job,    ///< The job works it into its translation unit, which Job::key hashes.
 };
 
 /// Says how a field travels to a server.

@@ -27,7 +27,8 @@ std::unique_ptr<cache::Store> cache::open_shared_store(const std::string& /*addr
 }
 
 std::unique_ptr<compiler::Executor> compiler::connect_to_server(const std::string& /*address*/,
-                                                                const CompilerOptions& /*options*/) {
+                                                                const CompilerOptions& /*options*/,
+                                                                toolkit::LazyInstallation& /*installation*/) {
   warn_once_of_ignored_setting();
   return nullptr;
 }

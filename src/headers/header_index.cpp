@@ -57,7 +57,7 @@ Digest IndexCache::likely_key() const {
 cache::Cached<HeaderIndex> IndexCache::find(const Digest& key) const {
   cache::Cached<HeaderIndex> found = cache_.memory().find<HeaderIndex>(key);
   if (!found) {
-    std::optional<cache::Cache::Hit> hit = cache_.find(key, input_.paths, cache::Reach::machine);
+    std::optional<cache::Cache::Hit> hit = cache_.find(key, input_.paths, cache::Scope::machine);
     if (!hit) return {};
     std::optional<HeaderIndex> index = decode<HeaderIndex>(hit->entry.payload());
     if (!index) return {};
@@ -73,7 +73,7 @@ cache::Cached<HeaderIndex> IndexCache::find_or_claim() {
   const Digest key = likely_key();
   cache::Cached<HeaderIndex> found = find(key);
   if (found) return found;
-  claim_ = cache_.claim(key, cache::Reach::process, kLongestWait, [&] {
+  claim_ = cache_.claim(key, cache::Scope::process, kLongestWait, [&](cache::Scope /*scope*/) {
     found = find(likely_key());
     return static_cast<bool>(found);
   });
@@ -86,7 +86,7 @@ void IndexCache::insert(const cache::Cached<HeaderIndex>& index) const {
   const Digest key = key_for(index.value->vocabulary);
   const std::string payload = encode(*index.value);
   cache_.memory().insert(key, index, input_.paths, payload.size());
-  cache_.insert(key, cache::EntryKind::index, payload, *index.dependencies, cache::Reach::machine);
+  cache_.insert(key, cache::EntryKind::index, payload, *index.dependencies, cache::Scope::machine);
   cache_.insert_note(key_without_defines_, encode(index.value->vocabulary));
 }
 

@@ -65,7 +65,8 @@ SelfContainedSource make_self_contained(const TranslationUnit& input, const tool
     indirect = indirect_names(input, found);
   }
 
-  SelfContainedSource result{with_neighbours_by_path(input.source, input.name(), input.headers), input.headers, {}};
+  SelfContainedSource result{
+      with_neighbours_by_path(input.source, input.name(), input.headers), input.headers, {}, indirect};
   for (const auto& [path, text] : found.texts) {
     result.headers[path] = with_neighbours_by_path(std::string(without_byte_order_mark(text)), path, input.headers);
     result.files_read.push_back(path);

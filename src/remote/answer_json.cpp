@@ -3,20 +3,21 @@
 #include "cache/revision.hpp"
 #include "compiler/request_fields.hpp"
 #include "remote/choice.hpp"
+#include "support/archive.hpp"
 #include "support/base64.hpp"
 
 namespace whittle::remote {
 
 std::string compiler_identity(const toolkit::Installation& installation) {
   Hasher hasher;
-  hasher.add(toolkit::toolkit_identity(installation)).add(cache::kResultRevision);
+  hasher.add(installation.identity).add(installation.include_dirs.size()).add(cache::kResultRevision);
   return hasher.add(environment("NVRTC_PREPEND_FLAGS")).add(environment("NVRTC_APPEND_FLAGS")).finish().hex();
 }
 
-Json write_answer(const Image& image, const std::string& compiler) {
+Json write_answer(const Image& image, const cache::Dependencies* dependencies) {
   Json answer = json::to_json(image);
   answer.erase("site");
-  answer["compiler"] = compiler;
+  if (dependencies != nullptr) answer["dependencies"] = to_base64(encode(dependencies->without_stamps()));
   answer["names"] = Json::object();
   for (const detail::LoweredName& name : image.data()->names) answer["names"][name.expression] = name.symbol;
   answer["log"] = image.log();
@@ -24,13 +25,12 @@ Json write_answer(const Image& image, const std::string& compiler) {
   return answer;
 }
 
-Answer read_answer(const Json& answer) {
-  constexpr std::array kOutcomes{CacheOutcome::miss, CacheOutcome::memory, CacheOutcome::disk, CacheOutcome::shared};
+compiler::Compiled read_answer(const Json& answer) {
   const auto choice = [&answer](const char* field, const auto& choices) {
     return choice_from(answer.at(field).get<std::string>(), field, choices);
   };
   compiler::Compiled compiled{
-      .reused_index = answer.at("reused_index"), .site = Site::server, .cache = choice("cache", kOutcomes)};
+      .reused_index = answer.at("reused_index"), .site = Site::server, .cache = choice("cache", cache::kCacheOutcomes)};
   detail::ImageData& image = compiled.image;
   image.code = from_base64(answer.at("code").get_ref<const std::string&>());
   image.code_digest = digest_of(image.code);
@@ -42,7 +42,9 @@ Answer read_answer(const Json& answer) {
   image.is_lenient = answer.at("lenient");
   for (const Json& kernel : answer.at("kernels")) image.kernels.push_back(json::kernel_from(kernel));
   for (const auto& name : answer.at("names").items()) image.names.push_back({name.key(), name.value()});
-  return {std::move(compiled), answer.value("compiler", "")};
+  if (answer.contains("dependencies"))
+    compiled.dependencies = decode<cache::Dependencies>(from_base64(answer["dependencies"].get<std::string>()));
+  return compiled;
 }
 
 }  // namespace whittle::remote

@@ -7,18 +7,18 @@ namespace whittle::remote {
 
 using json::Json;
 
-/// Identifies what decides a compile's result apart from the request: the toolkit, and the revision of Whittle.
+/// A client sends its compiler_identity in this HTTP header. A server that has the same one adds the image's
+/// dependencies to its answer, with which the client can tell for how long its own toolkit would give the same image.
+inline constexpr const char* kCompilerHeader = "whittle-compiler";
+
+/// Hashes what decides a result apart from the request and the headers: NVRTC, and the revision of Whittle.
 std::string compiler_identity(const toolkit::Installation& installation);
 
 /// Returns the server's answer, which adds the code and the rest of the image to what `--json` prints.
-Json write_answer(const Image& image, const std::string& compiler);
+/// `dependencies` may be null.
+Json write_answer(const Image& image, const cache::Dependencies* dependencies);
 
-struct Answer {
-  compiler::Compiled compiled;
-  std::string compiler;  ///< This is the server's compiler_identity. The first release does not send one.
-};
-
-/// Throws for anything that write_answer does not write.
-Answer read_answer(const Json& answer);
+/// The result's dependencies are the server's, if it sent any. Throws for anything that write_answer does not write.
+compiler::Compiled read_answer(const Json& answer);
 
 }  // namespace whittle::remote

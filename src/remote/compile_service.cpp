@@ -24,12 +24,6 @@ unsigned status_for(ErrorKind kind) {
   return kind == ErrorKind::aborted ? 500 : 503;
 }
 
-Image as_memory_hit(const Image& image) {
-  Report report = image.report();
-  report.cache = CacheOutcome::memory;
-  return {image.data(), std::move(report)};
-}
-
 }  // namespace
 
 CompileService::CompileService(const CompilerOptions& options, size_t queue, const std::string& token)
@@ -56,11 +50,13 @@ HttpResponse CompileService::refuse(unsigned status, const std::string& why) {
                  as_text(to_json(Failure{status == 429 ? ErrorKind::environment : ErrorKind::usage, why})));
 }
 
-HttpResponse CompileService::answer(const Outcome& outcome, bool wants_bytes) {
+HttpResponse CompileService::answer(const Outcome& outcome, AnswerForm form) {
   if (outcome.was_refused) return refuse(429, "the server's queue is full");
-  if (!outcome.image) return counted(status_for(outcome.failure.kind), kJson, as_text(to_json(outcome.failure)));
-  if (wants_bytes) return counted(200, kBytes, outcome.image->code());
-  return counted(200, kJson, as_text(write_answer(*outcome.image, compiler_identity_)));
+  if (!outcome.result) return counted(status_for(outcome.failure.kind), kJson, as_text(to_json(outcome.failure)));
+  const Image image = compiler::CompileResult(outcome.result).image();
+  if (form.is_code_only) return counted(200, kBytes, image.code());
+  const cache::Dependencies* dependencies = form.has_dependencies ? outcome.result.cached.dependencies.get() : nullptr;
+  return counted(200, kJson, as_text(write_answer(image, dependencies)));
 }
 
 bool CompileService::is_authorized(const HttpRequest& head) const {
@@ -91,13 +87,16 @@ std::optional<HttpResponse> CompileService::screen(const HttpRequest& head) {
 
 void CompileService::handle(HttpRequest request, Respond respond) {
   const Stopwatch stopwatch;
-  const auto reply = [this, respond = std::move(respond), wants_bytes = contains(request.field("accept"), kBytes)](
-                         const Outcome& outcome) { respond(answer(outcome, wants_bytes)); };
+  const AnswerForm form{.is_code_only = contains(request.field("accept"), kBytes),
+                        .has_dependencies = request.field(kCompilerHeader) == compiler_identity_};
+  const auto reply = [this, respond = std::move(respond), form](const Outcome& outcome) {
+    respond(answer(outcome, form));
+  };
   try {
     Request wanted = read_request(std::exchange(request.body, {}));
-    if (std::optional<Image> image = pipeline_.find_in_memory(wanted)) {
+    if (compiler::CompileResult result = pipeline_.find_in_memory(wanted)) {
       metrics_.count_result(CacheOutcome::memory, stopwatch.seconds());
-      return reply({std::move(image)});
+      return reply({std::move(result)});
     }
     submit(std::move(wanted), stopwatch, reply);
   } catch (const std::exception&) {
@@ -112,7 +111,7 @@ void CompileService::submit(Request request, const Stopwatch& stopwatch,
   const auto finish = [this, key, reply](const Outcome& outcome) {
     --in_flight_;
     Outcome for_waiters = outcome;
-    if (outcome.image) for_waiters.image = as_memory_hit(*outcome.image);  // Only the first request cost a compile.
+    for_waiters.result.report.cache = CacheOutcome::memory;  // Only the first request cost a compile.
     claims_.release(key, for_waiters);
     reply(outcome);
   };
@@ -131,9 +130,9 @@ CompileService::Outcome CompileService::compile(const Request& request, workers:
   try {
     throw_if_cancelled(shutdown_, compiler::source_name_of(request));
     compiler::WorkerExecutor worker(installation_, slot);
-    Image image = pipeline_.compile(request, std::array<compiler::Executor*, 1>{&worker}, shutdown_);
-    metrics_.count_result(image.report().cache, stopwatch.seconds());
-    return {std::move(image)};
+    compiler::CompileResult result = pipeline_.compile(request, std::array<compiler::Executor*, 1>{&worker}, shutdown_);
+    metrics_.count_result(result.report.cache, stopwatch.seconds());
+    return {std::move(result)};
   } catch (const std::exception&) {
     return {.failure = Failure::from(std::current_exception())};
   }

@@ -22,17 +22,22 @@ class CompileService final : public HttpHandler {
   void cancel_work() override { shutdown_.cancel(); }
 
  private:
-  /// How a compile ended. It has an image or else a failure.
+  /// How a compile ended. It has a result or else a failure.
   struct Outcome {
-    std::optional<Image> image{};
+    compiler::CompileResult result{};
     Failure failure{};
     bool was_refused = false;  ///< The queue was full.
+  };
+
+  struct AnswerForm {
+    bool is_code_only;
+    bool has_dependencies;
   };
 
   void submit(Request request, const Stopwatch& stopwatch, const std::function<void(const Outcome&)>& reply);
   Outcome compile(const Request& request, workers::Pool::Slot& slot, const Stopwatch& stopwatch);
   bool is_authorized(const HttpRequest& head) const;
-  HttpResponse answer(const Outcome& outcome, bool wants_bytes);
+  HttpResponse answer(const Outcome& outcome, AnswerForm form);
   HttpResponse counted(unsigned status, const char* type, std::string body);
 
   const std::optional<Digest> token_;

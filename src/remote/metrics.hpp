@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string>
 
-#include "whittle/report.hpp"
+#include "cache/store.hpp"
 
 namespace whittle::remote {
 
@@ -29,7 +29,7 @@ class Metrics {
 
   mutable std::mutex mutex_;
   std::map<unsigned, uint64_t> responses_;
-  std::array<uint64_t, 4> results_{};
+  std::array<uint64_t, cache::kCacheOutcomes.size()> results_{};
   uint64_t joined_ = 0;
   std::array<uint64_t, kBounds.size()> up_to_bound_{};
   uint64_t microseconds_ = 0;

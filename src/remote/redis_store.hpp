@@ -22,7 +22,7 @@ class RedisStore final : public cache::Store {
   void put(const cache::Entry& entry) override;
   /// If Redis cannot be reached, this returns a lock that holds nothing.
   std::unique_ptr<cache::KeyLock> try_lock(const Digest& key) override;
-  cache::Reach reach() const override { return cache::Reach::fleet; }
+  cache::Scope scope() const override { return cache::Scope::fleet; }
   CacheOutcome outcome() const override { return CacheOutcome::shared; }
 
  private:

@@ -33,9 +33,10 @@ void require_alive(const Address& address) {
 
 }  // namespace
 
-ServerClient::ServerClient(std::string_view address, const CompilerOptions& options)
+ServerClient::ServerClient(std::string_view address, const CompilerOptions& options, std::string compiler_identity)
     : address_(Address::parse(address)),
       token_(setting(options.server_token, "WHITTLE_TOKEN")),
+      compiler_identity_(std::move(compiler_identity)),
       deadline_(options.workers.deadline) {
   if (token_.find_first_of("\r\n") != std::string::npos)
     throw Error(ErrorKind::usage, "the server's token must be one line");
@@ -43,6 +44,7 @@ ServerClient::ServerClient(std::string_view address, const CompilerOptions& opti
 
 HttpResponse ServerClient::post(const std::string& body, const std::function<void()>& check_abort) {
   HttpRequest request{"POST", "/v1/compile", {{"content-type", "application/json"}}, body};
+  if (!compiler_identity_.empty()) request.fields[kCompilerHeader] = compiler_identity_;
   if (!token_.empty()) request.fields["authorization"] = "Bearer " + token_;
   try {
     return exchange(address_, std::move(request), [&, heard = Clock::now()]() mutable {
@@ -74,7 +76,7 @@ HttpResponse ServerClient::post_until_not_busy(const std::string& body, const st
   return response;
 }
 
-Answer ServerClient::compile(const Request& request, const Cancellation& cancellation) {
+compiler::Compiled ServerClient::compile(const Request& request, const Cancellation& cancellation) {
   const auto check_abort = [&, stopwatch = Stopwatch()] {
     throw_if_cancelled(cancellation, request.file);
     if (stopwatch.seconds() < std::chrono::duration<double>(deadline_).count()) return;

@@ -16,11 +16,11 @@ struct ServerUnavailable : std::runtime_error {
 /// Speaks to one `whittle serve`. Any thread may use it.
 class ServerClient {
  public:
-  /// Throws a usage Error for a malformed address or token.
-  ServerClient(std::string_view address, const CompilerOptions& options);
+  /// Throws a usage Error for a malformed address or token. `compiler_identity` is empty if there is no local NVRTC.
+  ServerClient(std::string_view address, const CompilerOptions& options, std::string compiler_identity);
 
   /// The request must hold all its files. Throws ServerUnavailable, or the Error of a compile that failed there.
-  Answer compile(const Request& request, const Cancellation& cancellation);
+  compiler::Compiled compile(const Request& request, const Cancellation& cancellation);
 
   const Address& address() const { return address_; }
   /// A server that did not answer is left alone for a while, because each try costs seconds.
@@ -32,6 +32,7 @@ class ServerClient {
 
   const Address address_;
   const std::string token_;
+  const std::string compiler_identity_;
   const std::chrono::milliseconds deadline_;
   std::atomic<std::chrono::steady_clock::time_point> paused_until_{};
 };

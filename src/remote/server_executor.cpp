@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "compiler/connect_to_server.hpp"
 #include "headers/dependency_finder.hpp"
 #include "remote/server_client.hpp"
@@ -10,37 +12,73 @@ namespace {
 using compiler::Compiled;
 using compiler::Job;
 
-/// Returns the state of the user's files that were sent, under which the server's image stays right.
-std::optional<cache::Dependencies> dependencies_of(const headers::TranslationUnit& input,
-                                                   std::vector<std::string> files_sent, const cache::FileClock& clock) {
-  for (const auto& header : input.headers) files_sent.push_back(header.first);
+/// Returns the state of the user's files, under which the client would send the same request again.
+std::optional<cache::Dependencies> dependencies_of_request(headers::TranslationUnit input,
+                                                           const headers::SelfContainedSource& sent,
+                                                           const cache::FileClock& clock) {
+  std::vector<std::string> files = sent.files_read;
+  for (const auto& header : input.headers) files.push_back(header.first);
+  input.effective.pre_includes = sent.indirect_names;  // Each is then recorded wherever it was sought.
   slice::SourceScanner scanner = headers::scanner_for(input);
-  std::optional<cache::Dependencies> dependencies = headers::find_dependencies(input, files_sent, clock, scanner);
+  std::optional<cache::Dependencies> dependencies = headers::find_dependencies(input, files, clock, scanner);
   if (!dependencies || headers::reads_the_clock(scanner)) return std::nullopt;
   dependencies->required_paths = input.paths.digest();  // The client cannot tell whether the code spells a path.
   return dependencies;
 }
 
-/// Has a server compile. It is unavailable, with one warning, if the server does not. Any thread may use it.
-class ServerExecutor final : public compiler::Executor {
- public:
-  ServerExecutor(const std::string& address, const CompilerOptions& options) : client_(address, options) {
+/// Returns what the server found in its toolkit, in terms of the client's folders. Returns nothing if the client's
+/// toolkit differs in any of it.
+std::optional<cache::Dependencies> toolkit_dependencies(const cache::Dependencies& of_server,
+                                                        const cache::SourcePaths& paths,
+                                                        const std::vector<std::string>& toolkit_folders) {
+  cache::Dependencies own;
+  for (cache::Dependency file : of_server.files) {
+    // The server's folders are the source's, which it cannot see, and then its toolkit's.
+    const bool is_in_toolkit = file.folder >= 1 && file.folder <= toolkit_folders.size();
+    if (is_in_toolkit) {
+      const auto folder = std::find(paths.folders.begin() + 1, paths.folders.end(), toolkit_folders[file.folder - 1]);
+      file.folder = static_cast<uint32_t>(folder - paths.folders.begin());
+    }
+    if (is_in_toolkit || file.state != cache::Dependency::State::absent) own.files.push_back(std::move(file));
+  }
+  const std::optional<std::vector<cache::NewStamp>> stamps = own.check(paths);
+  if (!stamps) return std::nullopt;
+  own.update_stamps(*stamps);
+  return own;
+}
+
+/// The toolkit of a client, which need not have one.
+struct LocalToolkit {
+  explicit LocalToolkit(toolkit::LazyInstallation& lazy) {
     try {
-      installation_ = toolkit::find_installation(options.nvrtc);
-      own_compiler_ = compiler_identity(installation_);
+      installation = lazy.get();
+      identity = compiler_identity(installation);
     } catch (const Error& error) {
-      toolkit_problem_ = error.what();
+      problem = error.what();
     }
   }
 
-  /// A client needs no NVRTC, so the installation may be empty.
-  const toolkit::Installation& installation() override { return installation_; }
+  toolkit::Installation installation;
+  std::string identity;
+  std::string problem;  ///< This says why there is none.
+};
 
-  /// The server's images have keys of their own. The server claims the job's key, perhaps in this very cache folder,
-  /// and would wait for its own client if that held it. It also fills the shared cache itself.
-  compiler::CacheSlot slot_for(const Digest& job_key) const override {
-    return {Hasher().add(job_key).add("from a server").add(own_compiler_).finish(), cache::Reach::machine};
+/// Has a server compile. It is unavailable, with one warning, if the server does not. Any thread may use it.
+class ServerExecutor final : public compiler::Executor {
+ public:
+  ServerExecutor(const std::string& address, const CompilerOptions& options, toolkit::LazyInstallation& installation)
+      : toolkit_(installation), client_(address, options, toolkit_.identity) {}
+
+  const toolkit::Installation& installation() override { return toolkit_.installation; }
+
+  /// The server compiled a rewritten request, so its image must not answer for a local compile. It does not go to the
+  /// shared cache either, which the server fills itself.
+  compiler::StoreLocation location_for(const Digest& job_key) const override {
+    return {Hasher().add(job_key).add("from a server").finish(), cache::Scope::machine};
   }
+
+  /// A claim would also be harmful: a server that shares the client's cache would wait for its own client.
+  bool joins_equal_requests() const override { return true; }
 
   std::optional<Compiled> compile(const Job& job, Timeline& /*timeline*/, const Cancellation& cancellation) override {
     try {
@@ -59,35 +97,37 @@ class ServerExecutor final : public compiler::Executor {
     if (client_.is_paused()) throw ServerUnavailable("it did not answer a moment ago");
     cache::FileClock clock;
     if (job.input.may_include_files()) clock.let_earlier_writes_settle();
-    const headers::SelfContainedSource files = headers::make_self_contained(job.input, installation_);
-    Answer answer = client_.compile(compiler::with_everything_in_memory(job, files), cancellation);
-
-    Compiled& compiled = answer.compiled;
+    const headers::SelfContainedSource files = headers::make_self_contained(job.input, toolkit_.installation);
+    Compiled compiled = client_.compile(compiler::with_everything_in_memory(job, files), cancellation);
     if (job.header_mode == HeaderMode::exact) compiled.image.header_mode = HeaderMode::exact;
-    compiled.dependencies = dependencies_of(job.input, files.files_read, clock);
-    // A later process could not tell whether the server has changed its compiler, unless that is the client's own.
-    compiled.is_for_memory_only = own_compiler_.empty() || answer.compiler != own_compiler_;
-    return std::move(compiled);
+
+    std::optional<cache::Dependencies> on_toolkit;
+    if (compiled.dependencies)
+      on_toolkit = toolkit_dependencies(*compiled.dependencies, job.input.paths, toolkit_.installation.include_dirs);
+    // A later process could not tell whether the server's toolkit has changed, unless it is the same as the client's.
+    compiled.is_for_memory_only = !on_toolkit;
+    compiled.dependencies = dependencies_of_request(job.input, files, clock);
+    if (compiled.dependencies && on_toolkit)
+      std::ranges::move(on_toolkit->files, std::back_inserter(compiled.dependencies->files));
+    return compiled;
   }
 
   /// Leaves the job to the local executors, or throws if they have no NVRTC.
   void give_way(std::string_view cause) {
     const std::string problem = concat("the server at ", client_.address().name(), " did not compile (", cause, ")");
-    if (!toolkit_problem_.empty()) throw Error(ErrorKind::environment, concat(problem, ", and ", toolkit_problem_));
+    if (!toolkit_.problem.empty()) throw Error(ErrorKind::environment, concat(problem, ", and ", toolkit_.problem));
     if (!has_warned_.exchange(true)) log_warning(problem + "; compiling locally");
   }
 
+  const LocalToolkit toolkit_;
   ServerClient client_;
-  toolkit::Installation installation_;
-  std::string own_compiler_;
-  std::string toolkit_problem_;
   std::atomic<bool> has_warned_ = false;
 };
 
 }  // namespace
 }  // namespace whittle::remote
 
-std::unique_ptr<whittle::compiler::Executor> whittle::compiler::connect_to_server(const std::string& address,
-                                                                                  const CompilerOptions& options) {
-  return std::make_unique<remote::ServerExecutor>(address, options);
+std::unique_ptr<whittle::compiler::Executor> whittle::compiler::connect_to_server(
+    const std::string& address, const CompilerOptions& options, toolkit::LazyInstallation& installation) {
+  return std::make_unique<remote::ServerExecutor>(address, options, installation);
 }

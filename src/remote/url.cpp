@@ -25,6 +25,18 @@ bool read_login(std::string_view login, Url& url) {
   return true;
 }
 
+/// Removes an IPv6 address from the start of `rest`, and returns it. Without brackets, it must be followed by a port.
+std::string_view take_ipv6_address(std::string_view& rest) {
+  const std::string_view authority = before(rest, "/");
+  if (authority.starts_with('[') && contains(authority, "]")) {
+    rest = after(rest, "]");
+    return before(authority.substr(1), "]");
+  }
+  if (authority.find(':') == authority.rfind(':')) return {};
+  rest.remove_prefix(authority.rfind(':'));
+  return authority.substr(0, authority.rfind(':'));
+}
+
 }  // namespace
 
 std::optional<Url> parse_url(std::string_view text) {
@@ -36,12 +48,16 @@ std::optional<Url> parse_url(std::string_view text) {
     if (!read_login(rest.substr(0, at_sign), url)) return std::nullopt;
     rest.remove_prefix(at_sign + 1);
   }
-  const std::string without_login = concat(before(text, "://"), "://", rest);
-  const auto parsed = urls::parse_absolute_uri(without_login);
+  // Boost.URL takes no IPv6 address with a zone, such as fe80::1%eth0. So the resolver is left to check those.
+  const std::string_view ipv6_address = take_ipv6_address(rest);
+  const std::string plain = concat(before(text, "://"), "://", ipv6_address.empty() ? "" : "[::]", rest);
+  const auto parsed = urls::parse_absolute_uri(plain);
   if (!parsed || parsed->has_query() || parsed->encoded_host().empty()) return std::nullopt;
   url.scheme = parsed->scheme();
-  url.host = parsed->host_address();
-  url.path = after(parsed->path(), "/");
+  url.host = ipv6_address.empty() ? parsed->host_address() : std::string(ipv6_address);
+  const std::string path = parsed->path();
+  if (!path.empty() && !path.starts_with('/')) return std::nullopt;
+  url.path = after(path, "/");
   if (!parsed->has_port()) return url;
   url.port = parse_number<uint16_t>(parsed->port());
   return url.port ? std::optional(url) : std::nullopt;

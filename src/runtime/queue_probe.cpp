@@ -108,7 +108,8 @@ QueueCapacity QueueCapacity::of(const Context& context) {
     return is_plausible(capacity);
   };
   if (is_stored()) return capacity;
-  const cache::Claim claim = cache.claim(key, cache::Reach::machine, CacheOptions().longest_wait, is_stored);
+  const cache::Claim claim = cache.claim(key, cache::Scope::machine, CacheOptions().longest_wait,
+                                         [&](cache::Scope /*scope*/) { return is_stored(); });
   if (is_plausible(capacity)) return capacity;
   log_info("measuring the launch queue of " + context.device_name());
   capacity = measure(context);

@@ -13,6 +13,7 @@ std::string to_base64(std::string_view bytes) {
 }
 
 std::string from_base64(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of('=') + 1);
   std::string bytes(BASE64_DECODE_LENGTH(text.size()), '\0');
   size_t size = bytes.size();
   base64_decode_ctx state{};

@@ -174,18 +174,6 @@ const Installation& LazyInstallation::get() {
   return *found_;
 }
 
-Digest toolkit_identity(const Installation& installation) {
-  Hasher hasher;
-  hasher.add(installation.identity);
-  for (const std::string& folder : installation.include_dirs) {
-    // These define CUDART_VERSION and CCCL_VERSION.
-    for (const std::string_view header : {"cuda_runtime_api.h", "cuda/std/__cccl/version.h", "cub/version.cuh"}) {
-      if (const std::optional<File> file = File::try_open(path_in(folder, header), O_RDONLY)) hasher.add(file->read());
-    }
-  }
-  return hasher.finish();
-}
-
 std::string find_device_runtime(const Installation& installation) {
   const std::vector<std::string> found = matches(folder_of(installation.library), "{.,../../*/lib}/libcudadevrt.a");
   return found.empty() ? "" : found[0];

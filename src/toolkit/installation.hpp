@@ -53,9 +53,6 @@ class LazyInstallation {
   std::optional<Installation> found_;
 };
 
-/// Hashes the build of NVRTC and the releases of the headers beside it. It is the same for a copy of the toolkit.
-Digest toolkit_identity(const Installation& installation);
-
 /// Returns the path of the toolkit's libcudadevrt.a, or empty text if it has none.
 std::string find_device_runtime(const Installation& installation);
 

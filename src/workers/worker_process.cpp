@@ -136,7 +136,8 @@ Message WorkerProcess::serve_until_answer(const Channel::AbortCheck& check_abort
         break;
       }
       case MessageKind::try_lock:
-        claim = cache_.claim(body_of<Digest>(message), cache::Reach::process, {}, [] { return false; });
+        claim = cache_.claim(body_of<Digest>(message), cache::Scope::process, {},
+                             [](cache::Scope /*scope*/) { return false; });
         channel_->send(MessageKind::try_lock, encode(claim.is_held()), check_abort);
         break;
       case MessageKind::unlock:

@@ -159,7 +159,7 @@ TEST_F(Store, AStuckBuilderIsWaitedForOnlySoLongAndAKilledOneNotAtAll) {
   DiskStore store(folder.path(), kBlock);
   cache::Cache cache({.folder = folder.path()});
   const auto claim_for = [&cache](std::chrono::milliseconds wait) {
-    return cache.claim(key(1), cache::Reach::machine, wait, [] { return false; });
+    return cache.claim(key(1), cache::Scope::machine, wait, [](cache::Scope /*scope*/) { return false; });
   };
   const pid_t builder = start_process([&] {
     const cache::Claim claim = claim_for(1min);

@@ -6,6 +6,8 @@
 
 #include "cache/revision.hpp"
 
+#include <fcntl.h>
+
 #include <filesystem>
 
 #include "compiler/job.hpp"
@@ -85,9 +87,22 @@ Digest digest_of_result(const Image& image, const toolkit::Installation& install
   return digest_of(encode(data));
 }
 
+/// Hashes the build of NVRTC and the releases of the headers beside it.
+Digest toolkit_identity(const toolkit::Installation& installation) {
+  Hasher hasher;
+  hasher.add(installation.identity);
+  for (const std::string& folder : installation.include_dirs) {
+    // These define CUDART_VERSION and CCCL_VERSION.
+    for (const std::string_view header : {"cuda_runtime_api.h", "cuda/std/__cccl/version.h", "cub/version.cuh"}) {
+      if (const std::optional<File> file = File::try_open(path_in(folder, header), O_RDONLY)) hasher.add(file->read());
+    }
+  }
+  return hasher.finish();
+}
+
 TEST(Revision, RisesWhenAResultChanges) {
   const toolkit::Installation installation = toolkit::find_installation({});
-  const std::string path = record_path("toolkit-" + fingerprint(toolkit::toolkit_identity(installation)));
+  const std::string path = record_path("toolkit-" + fingerprint(toolkit_identity(installation)));
   if (!stamp_of(path) && !is_recording()) GTEST_SKIP() << "no results are recorded for this toolkit";
   const Compiler compiler = private_compiler();
   Fingerprints results;

@@ -1,6 +1,8 @@
 #include <csignal>
+#include <filesystem>
 
 #include "servers.hpp"
+#include "toolkit/installation.hpp"
 
 namespace whittle::testing {
 namespace {
@@ -112,6 +114,61 @@ TEST(Client, AsksAgainWhenAHeaderChangesOrIsHiddenOrTheSourceReadsTheClock) {
   for (int i = 0; i < 2; ++i) EXPECT_EQ(compiler.compile(request).report().site, Site::server);
 }
 
+/// A toolkit of the test's own, with the real NVRTC and an include folder that can be changed.
+class ScratchToolkit {
+ public:
+  ScratchToolkit() {
+    const toolkit::Installation real = toolkit::find_installation({});
+    write_file(folder_ / "include/cuda_runtime.h", "\n");
+    std::filesystem::create_directories(folder_ / "lib");
+    std::filesystem::copy_file(real.library, library_);  // A link would lead back to the real headers.
+    std::filesystem::create_symlink(real.builtins, path_in(folder_ / "lib", name_of(real.builtins)));
+  }
+
+  const std::string& library() const { return library_; }
+  void set_value(int value) const { write_file(folder_ / "include/installed.h", concat("#define V ", value, "\n")); }
+
+ private:
+  ScratchFolder folder_;
+  std::string library_ = path_in(folder_ / "lib", name_of(toolkit::find_installation({}).library));
+};
+
+TEST(Client, KeepsAnImageOnDiskOnlyWhileItsOwnToolkitHasTheHeadersThatTheServerRead) {
+  const ScratchToolkit servers_toolkit;
+  const ScratchToolkit own_toolkit;
+  const Server server({}, {"WHITTLE_NVRTC=" + servers_toolkit.library()});
+  const ScratchFolder folder;
+  Request request = ptx_request(storing("V", "#define HEADER <installed.h>\n#include HEADER"));
+  request.include_dirs = {folder / "include"};
+  const auto site_of = [&](int value) {
+    const Image image =
+        Compiler({.cache = {.folder = folder / "cache"}, .nvrtc = own_toolkit.library(), .server = server.address()})
+            .compile(request);
+    EXPECT_TRUE(has_constant(image, value));
+    return image.report().site;
+  };
+  for (const int value : {1111, 2222}) {
+    servers_toolkit.set_value(value);
+    own_toolkit.set_value(9999);
+    EXPECT_EQ(site_of(value), Site::server);
+    own_toolkit.set_value(value);
+    EXPECT_EQ(site_of(value), Site::server);
+    EXPECT_EQ(site_of(value), Site::caller);
+  }
+  write_file(folder / "include/installed.h", "#define V 3333\n");
+  EXPECT_EQ(site_of(3333), Site::server);
+}
+
+TEST(Client, LeavesItToTheServerToJoinEqualRequests) {
+  Server server({"-j", "1"});
+  const Compiler compiler({.cache = {.use_disk = false}, .workers = {.count = 2}, .server = server.address()});
+  std::vector<std::future<Image>> results = compiler.compile_all({endless_request(), endless_request()});
+  const pid_t worker = busy_worker_of(server.process().id());
+  EXPECT_TRUE(eventually([&] { return server.metric("joined_total") == 1; }));
+  ::kill(worker, SIGKILL);
+  for (auto& result : results) EXPECT_TRUE(fails_with(ErrorKind::aborted, "signal 9", [&] { result.get(); }));
+}
+
 // If the client claimed the key that the server does, the server would wait for it until the deadline.
 TEST(Client, MayShareItsCachesWithItsServer) {
   const RedisServer redis;
@@ -126,11 +183,13 @@ TEST(Client, TakesTheseAddresses) {
   for (const auto& [text, name] : {std::pair{"http://build_host", "http://build_host:80"},
                                    {"localhost:8700", "http://localhost:8700"},
                                    {"http://[::1]:8700/", "http://[::1]:8700"},
+                                   {"http://[fe80::1%eth0]:1", "http://[fe80::1%eth0]:1"},
+                                   {"::1:8700", "http://[::1]:8700"},
                                    {"unix:/a b/s", "unix:/a b/s"}}) {
     EXPECT_EQ(remote::Address::parse(text).name(), name);
   }
   for (const char* text : {"host", "https://h:1", "http://h:70000", "http://u@h:1", "http://h:1/v1", "http://:1",
-                           "http://h:1?x", "http://h%0d%0a:1"}) {
+                           "http://[]:1", "http://[::1]x", "http://h:1?x", "http://h%0d%0a:1"}) {
     EXPECT_TRUE(fails_with(ErrorKind::usage, "no address", [text] { remote::Address::parse(text); })) << text;
   }
 }

@@ -19,7 +19,7 @@ TEST(Base64, TakesAnyBytesAndMissingPaddingAndRefusesOtherText) {
     bytes += static_cast<char>(byte);
   }
   EXPECT_EQ(to_base64("foob"), "Zm9vYg==");
-  EXPECT_EQ(from_base64("Zm9vYg"), "foob");
+  for (const char* text : {"Zm9vYg", "Zm9vYg=", "Zm9vYg===", "Zm9vYh=="}) EXPECT_EQ(from_base64(text), "foob") << text;
   EXPECT_TRUE(fails_with(ErrorKind::usage, "not in base64", [] { from_base64("Zm9v*g=="); }));
 }
 

@@ -120,6 +120,7 @@ TEST(Workers, CancellingEndsAWaitForAnEqualRequest) {
   EXPECT_TRUE(fails_with(ErrorKind::cancelled, "cancelled", [&] { second.get(); }));
   EXPECT_EQ(children_of(::getpid()), std::vector{worker});
   of_first.cancel();
+  EXPECT_TRUE(fails_with(ErrorKind::cancelled, "cancelled", [&] { first.get(); }));
 }
 
 TEST(Workers, NoneOutlivesItsParent) {

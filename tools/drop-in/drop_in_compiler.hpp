@@ -12,7 +12,7 @@ class DropInCompiler {
 
   const toolkit::Nvrtc& nvrtc() { return toolkit::Nvrtc::load(installation_.get()); }
   Image compile(const Request& request) {
-    return pipeline_.compile(request, std::array<compiler::Executor*, 1>{&executor_}, {});
+    return pipeline_.compile(request, std::array<compiler::Executor*, 1>{&executor_}, {}).image();
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "drop_in_compiler.hpp"
 #include "statistics.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"

@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "drop_in_compiler.hpp"
 #include "support/log.hpp"
 #include "whittle/error.hpp"
 

@@ -4,10 +4,11 @@
 #include <string>
 
 #include "api.hpp"
-#include "drop_in_compiler.hpp"
 #include "lookup.hpp"
 
 namespace whittle::drop_in {
+
+class DropInCompiler;  // Its header brings in nvrtc.h, whose declarations clash with those of api.hpp.
 
 /// A libnvrtc that the program has loaded. These objects are never destroyed.
 class RealLibrary {

@@ -41,7 +41,7 @@ class ParentStore final : public cache::Store {
   std::unique_ptr<cache::KeyLock> try_lock(const Digest& key) override {
     return body_of<bool>(parent_.ask(MessageKind::try_lock, encode(key))) ? std::make_unique<Lock>(parent_) : nullptr;
   }
-  cache::Reach reach() const override { return cache::Reach::process; }
+  cache::Scope scope() const override { return cache::Scope::process; }
   CacheOutcome outcome() const override { return CacheOutcome::disk; }
 
  private:
