@@ -14,7 +14,7 @@ struct RuleCase {
 };
 
 // clang-format off
-const std::vector<RuleCase> kCases = {
+const std::vector<RuleCase> kRuleCases = {
   {"OverloadSetsStayWhole", "D int f(double) { return 1; } D int f(int) { return 2; } D int gone() { return 3; }", "*out = f(1);"},
   {"AQualifiedNameIsSoughtInItsNamespaceAlone", "namespace a { inline namespace v { D int f() { return 1; } } } namespace b { inline namespace v { D int f(int gone = 0) { return 2; } } }", "*out = a::f() + a::v::f();"},
   {"AMemberAccessIsNoLookup", "struct S { int size = 3; }; D int size(int gone) { return gone; }", "*out = S().size;"},
@@ -98,7 +98,7 @@ TEST_P(Rules, GiveStockCodeAndDropWhatIsUnreachable) {
   EXPECT_FALSE(has_text(private_compiler().trim(request), "gone"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Slicer, Rules, ::testing::ValuesIn(kCases), [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Slicer, Rules, ::testing::ValuesIn(kRuleCases), [](const auto& test) { return test.param.name; });
 
 TEST(Slicer, AStaticAssertInAUsersHeaderStillFails) {
   Request request = ptx_request(storing("0", "#include \"h.h\""));
