@@ -98,7 +98,8 @@ TEST_P(Rules, GiveStockCodeAndDropWhatIsUnreachable) {
   EXPECT_FALSE(has_text(private_compiler().trim(request), "gone"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Slicer, Rules, ::testing::ValuesIn(kRuleCases), [](const auto& test) { return test.param.name; });
+INSTANTIATE_TEST_SUITE_P(Slicer, Rules, ::testing::ValuesIn(kRuleCases),
+                         [](const auto& test) { return test.param.name; });
 
 TEST(Slicer, AStaticAssertInAUsersHeaderStillFails) {
   Request request = ptx_request(storing("0", "#include \"h.h\""));
