@@ -116,7 +116,6 @@ AttemptResult compile_whole(const TranslationUnit& input, const Measurements& me
   slice::SourceScanner scanner = headers::scanner_for(input);
   result.dependencies = context.timeline.measure(
       "cache", [&] { return headers::find_dependencies(input, *files, context.clock, scanner); });
-  if (headers::reads_the_clock(scanner)) result.dependencies.reset();
   if (headers::may_spell_paths(scanner)) result.paths_in_code = {input.name()};
   return result;
 }

@@ -215,7 +215,9 @@ std::optional<cache::Dependencies> find_dependencies(const TranslationUnit& inpu
                                                      const std::vector<std::string>& files,
                                                      const cache::FileClock& clock, slice::SourceScanner& scanner) {
   try {
-    return DependencyFinder(input, clock).run(files, scanner);
+    cache::Dependencies dependencies = DependencyFinder(input, clock).run(files, scanner);
+    if (reads_the_clock(scanner)) return std::nullopt;
+    return dependencies;
   } catch (const std::runtime_error& error) {  // This is UntrackableFiles, or a file can no longer be read.
     log_info(concat("the result is not cached: ", error.what()));
     return std::nullopt;

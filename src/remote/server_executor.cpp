@@ -12,18 +12,33 @@ namespace {
 using compiler::Compiled;
 using compiler::Job;
 
-/// Returns the state of the user's files, under which the client would send the same request again.
-std::optional<cache::Dependencies> dependencies_of_request(headers::TranslationUnit input,
-                                                           const headers::SelfContainedSource& sent,
-                                                           const cache::FileClock& clock) {
-  std::vector<std::string> files = sent.files_read;
-  for (const auto& header : input.headers) files.push_back(header.first);
-  input.effective.pre_includes = sent.indirect_names;  // Each is then recorded wherever it was sought.
+/// The user's files as they are sent, and the state in which the client would send the same again.
+struct UserFiles {
+  headers::SelfContainedSource sent;
+  std::optional<cache::Dependencies> dependencies;
+};
+
+UserFiles read_user_files(headers::TranslationUnit input, const toolkit::Installation& installation,
+                          const cache::FileClock& clock) {
+  UserFiles files{headers::make_self_contained(input, installation), {}};
+  std::vector<std::string> read = files.sent.files_read;
+  for (const auto& header : input.headers) read.push_back(header.first);
+  input.effective.pre_includes = files.sent.indirect_names;  // Each is then recorded wherever it was sought.
   slice::SourceScanner scanner = headers::scanner_for(input);
-  std::optional<cache::Dependencies> dependencies = headers::find_dependencies(input, files, clock, scanner);
-  if (!dependencies || headers::reads_the_clock(scanner)) return std::nullopt;
-  dependencies->required_paths = input.paths.digest();  // The client cannot tell whether the code spells a path.
-  return dependencies;
+  files.dependencies = headers::find_dependencies(input, read, clock, scanner);
+  // The client cannot tell whether the code spells a path.
+  if (files.dependencies) files.dependencies->required_paths = input.paths.digest();
+  return files;
+}
+
+/// A file that was written a moment ago cannot be tracked until the clock has ticked. Waiting for that takes longer
+/// than a hit on the server, so this waits only after a first try has failed.
+UserFiles read_user_files(const headers::TranslationUnit& input, const toolkit::Installation& installation) {
+  cache::FileClock clock;
+  UserFiles files = read_user_files(input, installation, clock);
+  if (files.dependencies) return files;
+  clock.let_earlier_writes_settle();
+  return read_user_files(input, installation, clock);
 }
 
 /// Returns what the server found in its toolkit, in terms of the client's folders. Returns nothing if the client's
@@ -77,7 +92,7 @@ class ServerExecutor final : public compiler::Executor {
     return {Hasher().add(job_key).add("from a server").finish(), cache::Scope::machine};
   }
 
-  /// A claim would also be harmful: a server that shares the client's cache would wait for its own client.
+  /// The server joins them. If the client held a claim, a server that shares its cache would wait for it.
   bool joins_equal_requests() const override { return true; }
 
   std::optional<Compiled> compile(const Job& job, Timeline& /*timeline*/, const Cancellation& cancellation) override {
@@ -95,10 +110,8 @@ class ServerExecutor final : public compiler::Executor {
  private:
   Compiled ask_server(const Job& job, const Cancellation& cancellation) {
     if (client_.is_paused()) throw ServerUnavailable("it did not answer a moment ago");
-    cache::FileClock clock;
-    if (job.input.may_include_files()) clock.let_earlier_writes_settle();
-    const headers::SelfContainedSource files = headers::make_self_contained(job.input, toolkit_.installation);
-    Compiled compiled = client_.compile(compiler::with_everything_in_memory(job, files), cancellation);
+    UserFiles files = read_user_files(job.input, toolkit_.installation);
+    Compiled compiled = client_.compile(compiler::with_everything_in_memory(job, std::move(files.sent)), cancellation);
     if (job.header_mode == HeaderMode::exact) compiled.image.header_mode = HeaderMode::exact;
 
     std::optional<cache::Dependencies> on_toolkit;
@@ -106,7 +119,7 @@ class ServerExecutor final : public compiler::Executor {
       on_toolkit = toolkit_dependencies(*compiled.dependencies, job.input.paths, toolkit_.installation.include_dirs);
     // A later process could not tell whether the server's toolkit has changed, unless it is the same as the client's.
     compiled.is_for_memory_only = !on_toolkit;
-    compiled.dependencies = dependencies_of_request(job.input, files, clock);
+    compiled.dependencies = std::move(files.dependencies);
     if (compiled.dependencies && on_toolkit)
       std::ranges::move(on_toolkit->files, std::back_inserter(compiled.dependencies->files));
     return compiled;
