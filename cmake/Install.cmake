@@ -27,7 +27,8 @@ configure_package_config_file(cmake/whittle-config.cmake.in whittle-config.cmake
                               PATH_VARS helpers_folder)
 write_basic_package_version_file(whittle-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/whittle-config.cmake ${PROJECT_BINARY_DIR}/whittle-config-version.cmake
-              cmake/FindCudaHeaders.cmake cmake/FindHiredis.cmake cmake/FindNettle.cmake cmake/WhittleKernels.cmake
+              cmake/FindCudaHeaders.cmake cmake/FindHiredis.cmake cmake/FindNettle.cmake cmake/PlainLibrary.cmake
+              cmake/WhittleKernels.cmake
         DESTINATION ${package_folder})
 
 file(RELATIVE_PATH include_from_lib "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")

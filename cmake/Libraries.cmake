@@ -19,7 +19,7 @@ function(whittle_embed output folder namespace function)
             -DFUNCTION=${function} "-DHASHED=${hashed}" -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
     DEPENDS ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake ${inputs}
     VERBATIM)
-  # It changes with nearly every edit, and should not take other files along.
+  # The output changes with nearly every edit, so it is compiled alone and makes no other file compile again.
   set_property(SOURCE ${output} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
@@ -32,10 +32,10 @@ target_link_libraries(whittle_internals INTERFACE Nettle::Nettle)
 function(whittle_add_objects name)
   add_library(${name} OBJECT ${ARGN})
   target_link_libraries(${name} PRIVATE whittle_internals)
-  target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O2>) # Speed is the point, so no build type still optimises.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O2>) # A build without a build type is optimised too.
 endfunction()
 
-# The remaining arguments are the object libraries that it adds to the core.
+# Defines a library from the core's objects and from the object libraries that the remaining arguments name.
 function(whittle_add_library target type file_name export_name)
   add_library(${target} ${type})
   foreach(objects whittle_core_objects ${ARGN})
@@ -55,7 +55,7 @@ function(whittle_add_library target type file_name export_name)
   endif()
 endfunction()
 
-# The core.
+# These are the libraries of whittle::core.
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/(remote|json)/[^/]*$|/without_remote.cpp$")
@@ -80,7 +80,7 @@ target_include_directories(whittle_core_objects SYSTEM PRIVATE
 set_property(SOURCE src/support/log.cpp PROPERTY COMPILE_DEFINITIONS FMT_HEADER_ONLY
              $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_COMPILE_DEFINITIONS>)
 
-# The whole library.
+# These are the libraries of whittle::whittle.
 
 if(WHITTLE_REMOTE OR WHITTLE_BUILD_TOOLS)
   find_package(nlohmann_json REQUIRED)
@@ -100,7 +100,7 @@ if(WHITTLE_REMOTE)
   file(GLOB remote_sources CONFIGURE_DEPENDS src/remote/*.cpp)
   whittle_add_objects(whittle_remote ${remote_sources})
   target_link_libraries(whittle_remote PRIVATE ${remote_libraries} Boost::headers nlohmann_json::nlohmann_json)
-  # In a file that is included, g++ warns of classes whose members have types from an unnamed namespace.
+  # A unity build includes this file, and g++ then warns of its members whose types are in an unnamed namespace.
   set_property(SOURCE src/remote/http_server.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   set(remote_objects whittle_remote whittle_json)
 endif()

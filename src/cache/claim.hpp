@@ -34,7 +34,8 @@ class Claim {
     Scope scope;
     std::function<std::unique_ptr<KeyLock>()> try_lock;  ///< It returns null if somebody else has locked the key.
   };
-  /// Looks for the result. It need not look beyond the given scope, because whoever is being waited for does.
+  /// Looks for the result. It need not search the stores beyond the given scope, because the lock's holder searches
+  /// those.
   using IsDone = std::function<bool(Scope)>;
 
   Claim() = default;

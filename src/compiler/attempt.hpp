@@ -26,7 +26,7 @@ class AttemptInputs {
   std::optional<headers::UserHeaders> user_headers_;
 };
 
-/// What one attempt gave, whether or not it succeeded.
+/// Holds what one attempt gave, whether or not it succeeded.
 struct AttemptResult {
   NvrtcOutput generated{};
   std::optional<slice::Unit> unit{};  ///< This is the parsed source, if the attempt got as far as parsing it.

@@ -10,13 +10,13 @@
 
 namespace whittle::compiler {
 
-/// Where in the stores an image is kept.
+/// Says under which key, and in which stores, an image is kept.
 struct StoreLocation {
   Digest key;
   cache::Scope scope = cache::Scope::fleet;
 };
 
-/// What an executor made of a job.
+/// Holds what an executor made of a job.
 struct Compiled {
   detail::ImageData image{};
   std::optional<cache::Dependencies> dependencies{};  ///< This is empty if the image must not be stored.
@@ -42,7 +42,7 @@ class Executor {
   /// Returns where this executor's image for a job is kept. `job_key` is Job::key.
   virtual StoreLocation location_for(const Digest& job_key) const { return {job_key}; }
 
-  /// An executor that lets equal requests share one compile by itself needs no claim before it is asked.
+  /// Tells whether this executor gives equal requests one compile by itself. The pipeline then takes no claim for it.
   virtual bool joins_equal_requests() const { return false; }
 
   /// Returns nothing if this executor is not available. The pipeline then asks the next one.

@@ -6,7 +6,7 @@
 
 namespace whittle::compiler {
 
-/// An image on its way out of the pipeline. It is false if there is none.
+/// An image on its way out of the pipeline. After a miss it holds no image, and converts to false.
 struct CompileResult {
   cache::Cached<detail::ImageData> cached{};  ///< Its dependencies are null if the image cannot be stored.
   Report report{};
@@ -19,8 +19,8 @@ struct CompileResult {
 struct ImageKeys {
   Digest request_key{};
   Digest job_key{};
-  StoreLocation
-      of_executor{};  ///< The first executor's image is kept here. Only a server's has a key other than `job_key`.
+  /// The first executor keeps its image here. The key is `job_key`, unless that executor is a server.
+  StoreLocation of_executor{};
 };
 
 /// Finds, claims and stores images in a cache. Any thread may use it.

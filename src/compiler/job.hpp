@@ -27,7 +27,7 @@ struct Job {
   HeaderMode header_mode;          ///< This differs from the request's if that names an exact header.
   bool target_is_default = false;  ///< The request names no target, so the GPU's was taken.
 
-  /// Returns the key of the image in a store. It holds no path, and no hash of Whittle's own sources.
+  /// Returns the key of the image in a store. It leaves out the folders of the source and the headers.
   Digest key() const;
 
   /// Falls back to PTX if the GPU is newer than NVRTC. Throws if the request names a target that NVRTC lacks.

@@ -29,13 +29,13 @@ struct Attempt {
   bool strips_byte_order_marks = true;
 };
 
-/// The extra options with which NVRTC reports on a compile.
+/// Says which extra options are passed to make NVRTC report on a compile.
 struct Measurements {
   bool resources = false;  ///< ptxas reports each kernel's registers and memory.
   bool phase_times = false;
 };
 
-/// How a job is to be compiled. It is made before anything compiles.
+/// A plan says how a job is to be compiled. It is made before anything compiles.
 struct Plan {
   std::vector<Attempt> attempts;  ///< The first that succeeds gives the image. If none does, the last gives the error.
   std::string fallback_reason;    ///< This says why the first attempt is not in the header mode that was asked for.
@@ -44,7 +44,7 @@ struct Plan {
   bool keeps_ptx = false;         ///< The image holds PTX beside a cubin, as a program of NVRTC's does.
 };
 
-/// What a plan needs to know of NVRTC.
+/// A plan depends on these abilities, which older releases of NVRTC lack.
 struct NvrtcFeatures {
   bool takes_minimal_header = true;
   bool times_phases = true;

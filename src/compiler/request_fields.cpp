@@ -1,7 +1,7 @@
 #include "compiler/request_fields.hpp"
 
 #include "support/source_text.hpp"
-#include "support/text.hpp"
+#include "toolkit/options.hpp"
 
 namespace whittle {
 
@@ -36,11 +36,7 @@ namespace {
 
 void add_value(Hasher& hasher, const std::string& text) { hasher.add(text); }
 void add_value(Hasher& hasher, const std::vector<std::string>& texts) { hasher.add_all(texts); }
-
-void add_value(Hasher& hasher, const std::map<std::string, std::string>& texts) {
-  hasher.add(texts.size());
-  for (const auto& [name, text] : texts) hasher.add(name).add(text);
-}
+void add_value(Hasher& hasher, const std::map<std::string, std::string>& texts) { hasher.add_all(texts); }
 
 template <class Number>
   requires std::is_integral_v<Number> || std::is_enum_v<Number>
@@ -56,7 +52,7 @@ Digest request_key(const Request& request, std::string_view file_text) {
   // The rest of the input is not in the request itself.
   hasher.add(file_text);
   if (!request.exact_header.empty()) hasher.add(read_source(request.exact_header));
-  return hasher.add(environment("NVRTC_PREPEND_FLAGS")).add(environment("NVRTC_APPEND_FLAGS")).finish();
+  return toolkit::add_options_from_environment(hasher).finish();
 }
 
 void add_fields_as_given(Hasher& hasher, const Request& request) {

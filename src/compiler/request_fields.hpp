@@ -7,7 +7,7 @@
 #include "whittle/request.hpp"
 
 // This is the one list of a Request's fields. The cache keys, the worker's protocol and the server's JSON all come
-// from it, so a listed field needs no further code if another field has its type already.
+// from it, so a new field needs only a line here, unless it is the first of its type.
 
 namespace whittle {
 namespace compiler {

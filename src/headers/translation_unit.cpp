@@ -44,8 +44,7 @@ toolkit::Program TranslationUnit::stock_program() const {
 Hasher TranslationUnit::start_key() const {
   Hasher hasher;
   hasher.add(nvrtc_identity).add_all(code_options()).add_all(options.pre_includes).add(paths.folders.size());
-  hasher.add(environment("NVRTC_PREPEND_FLAGS")).add(environment("NVRTC_APPEND_FLAGS")).add(headers.size());
-  for (const auto& [header, text] : headers) hasher.add(header).add(text);
+  toolkit::add_options_from_environment(hasher).add_all(headers);
   return hasher;
 }
 

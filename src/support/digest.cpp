@@ -65,6 +65,12 @@ Hasher& Hasher::add(const Digest& field) {
   return *this;
 }
 
+Hasher& Hasher::add_all(const std::map<std::string, std::string>& texts_by_name) {
+  add(texts_by_name.size());
+  for (const auto& [name, text] : texts_by_name) add(name).add(text);
+  return *this;
+}
+
 Digest Hasher::finish() { return finish_hash(state_); }
 
 }  // namespace whittle

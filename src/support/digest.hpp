@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -45,6 +46,7 @@ class Hasher {
     for (const auto& field : fields) add(field);
     return *this;
   }
+  Hasher& add_all(const std::map<std::string, std::string>& texts_by_name);
   Digest finish();
 
  private:

@@ -27,31 +27,26 @@ class Log {
   void redirect(LogSink sink, std::optional<LogLevel> threshold) {
     const std::lock_guard lock(mutex_);
     sink_ = std::move(sink);
-    logger_.set_level(threshold ? spdlog_level(*threshold) : level_from_environment());
+    threshold_ = threshold ? std::optional(spdlog_level(*threshold)) : std::nullopt;
   }
 
   void write(LogLevel level, std::string_view message) {
-    if (!logger_.should_log(spdlog_level(level))) return;
     const std::lock_guard lock(mutex_);
-    deliver(level, message);
-  }
-
-  /// This runs on first use rather than in the constructor, so that a complaint about WHITTLE_LOG can reach a sink.
-  void configure_if_new() {
-    std::call_once(is_configured_, [this] { redirect({}, std::nullopt); });
-  }
-  void mark_configured() {
-    std::call_once(is_configured_, [] {});
+    // WHITTLE_LOG is read at the first message, so that a complaint about it can reach the program's sink.
+    if (!threshold_) threshold_ = level_from_environment();
+    if (spdlog_level(level) >= *threshold_) deliver(level, message);
   }
 
  private:
-  Log() { logger_.set_pattern("whittle: %l: %v"); }
+  Log() {
+    logger_.set_pattern("whittle: %l: %v");
+    logger_.set_level(spdlog::level::trace);  // The threshold is applied before a message gets here.
+  }
 
   spdlog::level::level_enum level_from_environment() {
     const std::string name(environment("WHITTLE_LOG"));
     const auto level = spdlog::level::from_str(name);
     if (level != spdlog::level::off || name == "off") return level;
-    logger_.set_level(spdlog::level::warn);
     if (!name.empty())
       deliver(LogLevel::warning, concat("WHITTLE_LOG is '", name, "'; use debug, info, warn, error or off"));
     return spdlog::level::warn;
@@ -65,9 +60,9 @@ class Log {
     }
   }
 
-  std::once_flag is_configured_;
   std::mutex mutex_;
   LogSink sink_;
+  std::optional<spdlog::level::level_enum> threshold_;
   // The logger is not registered with spdlog, so that the host program's loggers stay as they are.
   spdlog::logger logger_{"whittle", std::make_shared<spdlog::sinks::stderr_sink_st>()};
 };
@@ -80,13 +75,9 @@ std::string_view to_string(LogLevel level) {
 }
 
 void set_log_sink(LogSink sink, std::optional<LogLevel> threshold) {
-  Log::instance().mark_configured();
   Log::instance().redirect(std::move(sink), threshold);
 }
 
-void log_message(LogLevel level, std::string_view message) {
-  Log::instance().configure_if_new();
-  Log::instance().write(level, message);
-}
+void log_message(LogLevel level, std::string_view message) { Log::instance().write(level, message); }
 
 }  // namespace whittle

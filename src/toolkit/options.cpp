@@ -1,6 +1,7 @@
 #include "toolkit/options.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "support/text.hpp"
@@ -8,6 +9,8 @@
 
 namespace whittle::toolkit {
 namespace {
+
+constexpr std::array kOptionVariables{"NVRTC_PREPEND_FLAGS", "NVRTC_APPEND_FLAGS"};
 
 using Names = std::initializer_list<std::string_view>;
 
@@ -82,12 +85,17 @@ void Options::add(const std::vector<std::string>& options) {
 
 std::vector<std::string> options_from_environment() {
   std::vector<std::string> options;
-  for (const char* variable : {"NVRTC_PREPEND_FLAGS", "NVRTC_APPEND_FLAGS"}) {
+  for (const char* variable : kOptionVariables) {
     for (const std::string_view word : split(environment(variable), ' ')) {
       if (!word.empty()) options.emplace_back(word);
     }
   }
   return options;
+}
+
+Hasher& add_options_from_environment(Hasher& hasher) {
+  for (const char* variable : kOptionVariables) hasher.add(environment(variable));
+  return hasher;
 }
 
 }  // namespace whittle::toolkit

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "support/digest.hpp"
+
 namespace whittle::toolkit {
 
 /// NVRTC options, sorted by what the pipeline must know of them.
@@ -32,5 +34,7 @@ bool concerns_only_code(std::string_view option);
 
 /// Returns the words of NVRTC_PREPEND_FLAGS and NVRTC_APPEND_FLAGS, which NVRTC may add to every compile.
 std::vector<std::string> options_from_environment();
+/// Hashes the same two variables as they stand.
+Hasher& add_options_from_environment(Hasher& hasher);
 
 }  // namespace whittle::toolkit
