@@ -64,14 +64,16 @@ bool has_constant(const Image& image, int value) { return contains(image.code(),
 
 ::testing::AssertionResult slices_like_stock(const Request& request) {
   const Compiler compiler({.cache = {.use_disk = false, .reuse_images = false}});
-  const Image cold = compiler.compile(request);
-  if (cold.report().header_mode != request.header_mode)
-    return ::testing::AssertionFailure() << "fell back: " << cold.report().fallback_reason;
-  if (compiler.compile(request).code() != cold.code())
-    return ::testing::AssertionFailure() << "the index gives other code";
-  const Verification verification = compiler.verify(request);
-  if (!verification.differences.empty()) return ::testing::AssertionFailure() << join(verification.differences, "\n");
-  if (verification.functions == 0) return ::testing::AssertionFailure() << "no function was compared";
+  // The first compile guesses which bodies it needs, and the second has only those that the first used.
+  for (const char* state : {"cold: ", "learned: "}) {
+    const Verification verification = compiler.verify(request);
+    if (verification.header_mode != request.header_mode)
+      return ::testing::AssertionFailure()
+             << state << "fell back: " << compiler.compile(request).report().fallback_reason;
+    if (!verification.differences.empty())
+      return ::testing::AssertionFailure() << state << join(verification.differences, "\n");
+    if (verification.functions == 0) return ::testing::AssertionFailure() << "no function was compared";
+  }
   return ::testing::AssertionSuccess();
 }
 

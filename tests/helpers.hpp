@@ -46,7 +46,7 @@ std::string storing(std::string_view expression, std::string_view before = "");
 /// Tells whether the PTX has the constant as an operand.
 bool has_constant(const Image& image, int value);
 
-/// Succeeds if the slice compiles without a fallback and equals stock NVRTC's code, both cold and through the index.
+/// Succeeds if the slice compiles without a fallback and equals stock NVRTC's code, both cold and with learned bodies.
 ::testing::AssertionResult slices_like_stock(const Request& request);
 /// Succeeds if `work` throws an Error of this kind whose message has the text.
 ::testing::AssertionResult fails_with(ErrorKind kind, std::string_view text, const std::function<void()>& work);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/slice_compiler.hpp"
 #include "dialect/error_analysis.hpp"
 #include "dialect/stand_ins.hpp"
 #include "headers/dependency_finder.hpp"
@@ -35,21 +36,10 @@ AttemptResult slicing_failure(std::string problem, std::string log = {}, bool st
 /// Throws Unsliceable if the slicer meets something that it cannot handle.
 AttemptResult slice_and_compile(headers::ParsedSource& parsed, Dialect dialect, const TranslationUnit& input,
                                 const Measurements& measurements, CompileContext& context) {
-  slice::Slice slice;
-  const toolkit::Program program = context.timeline.measure("slice", [&] {
-    slice = slice::reach(parsed.unit(), input.slicing_policy());
-    return headers::sliced_program(input, parsed, slice);
-  });
-  const auto generate = [&] {
-    toolkit::Program complete = program;
-    complete.source.insert(0, parsed.undefinitions());
-    return generate_code(std::move(complete), measurements, context);
-  };
-  NvrtcOutput generated = generate();
-  parsed.wait_for_index();
-  // The first compile ran beside the building of a new index, and only that index knows which #undef lines are needed.
-  const bool lacked_undefinitions = !parsed.reused_index() && !parsed.undefinitions().empty();
-  if (lacked_undefinitions) generated = generate();
+  using headers::LearnedBodies;
+  LearnedBodies learned = parsed.reused_index() ? LearnedBodies::load(context.cache, parsed.index()) : LearnedBodies();
+  auto [slice, text, generated, has_learned] = compile_slice(parsed, input, learned, measurements, context);
+  if (has_learned && parsed.dependencies()) learned.store(context.cache, parsed.index());
   // Stock headers can take over in NVRTC's dialect. In nvcc's they cannot, so there the slice stands.
   if (const std::string macro = parsed.macro_in_pragma(); !macro.empty() && dialect == Dialect::nvrtc)
     return slicing_failure(concat("a pragma uses the macro ", macro));
@@ -62,7 +52,7 @@ AttemptResult slice_and_compile(headers::ParsedSource& parsed, Dialect dialect, 
                            dialect::complains_of_host_code(log));
 
   AttemptResult result{.generated = std::move(generated),
-                       .paths_in_code = headers::spelled_file_names(program.source, parsed.unit()),
+                       .paths_in_code = headers::spelled_file_names(text, parsed.unit()),
                        .reused_index = parsed.reused_index(),
                        .tokens = headers::count_tokens(parsed.unit(), slice)};
   if (const auto dependencies = parsed.dependencies()) result.dependencies = *dependencies;

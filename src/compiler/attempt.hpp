@@ -6,7 +6,7 @@
 #include "compiler/code_generator.hpp"
 #include "compiler/plan.hpp"
 #include "headers/user_headers.hpp"
-#include "slice/unit.hpp"
+#include "slice/symbols/unit.hpp"
 
 namespace whittle::compiler {
 

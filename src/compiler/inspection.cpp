@@ -4,10 +4,12 @@
 
 #include "compiler/attempt.hpp"
 #include "compiler/plan_runner.hpp"
+#include "compiler/slice_compiler.hpp"
 #include "headers/preprocessor.hpp"
 #include "headers/sliced_program.hpp"
+#include "image/plain_constants.hpp"
 #include "image/ptx_compare.hpp"
-#include "slice/writer.hpp"
+#include "slice/emit/writer.hpp"
 #include "support/text.hpp"
 #include "whittle/error.hpp"
 
@@ -19,35 +21,31 @@ using headers::ParsedSource;
 using headers::TranslationUnit;
 using image::PtxDefinition;
 
-/// Returns what `use(parsed, slice)` returns.
+/// Returns what `use(parsed)` returns.
 template <class Use>
-auto with_slice(const TranslationUnit& input, CompileContext& context, const Use& use) {
+auto with_parsed_source(const TranslationUnit& input, CompileContext& context, const Use& use) {
   try {
     ParsedSource parsed(input, context);
-    return use(parsed, slice::reach(parsed.unit(), input.slicing_policy()));
+    return use(parsed);
   } catch (const slice::Unsliceable& problem) {
     throw Error(ErrorKind::compile, concat("'", input.name(), "' cannot be sliced: ", problem.what()));
   }
+}
+
+/// Returns the slice that has only the bodies that this source uses, whatever the cache has learned from others.
+slice::Slice smallest_slice(ParsedSource& parsed, const TranslationUnit& input, CompileContext& context) {
+  slice::Slice whole = slice::reach(parsed.unit(), input.slicing_policy());
+  if (slice::asks_for_source_positions(parsed.unit(), whole)) return whole;
+  headers::LearnedBodies learned;
+  CompiledSlice compiled = compile_slice(parsed, input, learned, {}, context);
+  if (compiled.has_learned) compiled = compile_slice(parsed, input, learned, {}, context);
+  return compiled.generated.output.succeeded() ? std::move(compiled.slice) : std::move(whole);
 }
 
 /// Only a compile shows which dialect a source needs.
 TranslationUnit input_as_compiled(const Job& job, CompileContext& context) {
   const Dialect dialect = plan_and_compile(job, context).image.is_lenient ? Dialect::nvcc : Dialect::nvrtc;
   return AttemptInputs(job.input, context).input_for({.dialect = dialect});
-}
-
-/// Returns the names of the toolkit's variables, as they stand in a mangled name.
-std::vector<std::string> toolkit_variables(const ParsedSource& parsed, const slice::Slice& /*slice*/) {
-  std::vector<std::string> names;
-  for (const slice::Piece& piece : parsed.unit().pieces) {
-    const bool has_variables = piece.form == slice::Form::variable || piece.has(slice::trait::kStaticData);
-    if (!has_variables || piece.origin > slice::Origin::toolkit) continue;
-    for (const slice::NameId id : parsed.unit().list(piece.declared)) {
-      const std::string_view name = parsed.unit().names.spelling(id);
-      names.push_back(concat(name.size(), name));
-    }
-  }
-  return names;
 }
 
 bool declares(const slice::Unit& unit, const slice::Piece& piece, std::string_view wanted) {
@@ -80,16 +78,15 @@ Job with_stock_headers(const Job& job, const CompileContext& context) {
 struct AllowedAbsences {
   bool has_exact_header = false;
   bool has_only_named_kernels = false;
-  std::vector<std::string> toolkit_variables{};
+  image::PlainConstants plain_constants{};
 
   bool operator()(const PtxDefinition& absent) const {
     if (absent.kind != PtxDefinition::Kind::variable) return has_only_named_kernels;
     // The other kernels take their static variables and the device library's tables with them.
     const bool may_belong_to_kernel = absent.symbol.starts_with("_ZZ") || absent.symbol.starts_with("__");
     const bool is_generated = absent.symbol.starts_with("_ZT") || absent.text.starts_with(".extern");
-    const auto is_in_symbol = [&absent](const std::string& name) { return contains(absent.symbol, name); };
     return has_exact_header || (has_only_named_kernels && may_belong_to_kernel) || is_generated ||
-           std::ranges::any_of(toolkit_variables, is_in_symbol);
+           plain_constants.holds(absent.symbol);
   }
 };
 
@@ -123,7 +120,8 @@ Verification verify(const Job& job, CompileContext& context) {
   AllowedAbsences may_be_absent{ours.header_mode == HeaderMode::exact, !job.input.kernels.empty()};
   if (ours.header_mode == HeaderMode::sliced) {
     const TranslationUnit input = AttemptInputs(stock.input, context).input_for({});
-    may_be_absent.toolkit_variables = with_slice(input, context, toolkit_variables);
+    may_be_absent.plain_constants = with_parsed_source(
+        input, context, [](const ParsedSource& parsed) { return image::PlainConstants(parsed.unit()); });
   }
   Verification result = image::compare_ptx(plan_and_compile(stock, context).image.code, ours.code, may_be_absent,
                                            may_be_absent.has_exact_header);
@@ -133,7 +131,8 @@ Verification verify(const Job& job, CompileContext& context) {
 
 std::string trim_source(const Job& job, CompileContext& context) {
   const TranslationUnit input = input_as_compiled(job, context);
-  return with_slice(input, context, [&](const ParsedSource& parsed, const slice::Slice& slice) {
+  return with_parsed_source(input, context, [&](ParsedSource& parsed) {
+    const slice::Slice slice = smallest_slice(parsed, input, context);
     return concat("// The slice of ", slice::quote(input.name()), " for NVRTC ", context.nvrtc.major(), ".",
                   context.nvrtc.minor(), ". It holds text of the toolkit's headers, under their licence.\n",
                   "// Options: ", join(input.code_options(), " "), "\n// Add ", headers::kSkipBuiltinHeader,
@@ -143,10 +142,10 @@ std::string trim_source(const Job& job, CompileContext& context) {
 }
 
 std::vector<std::vector<Cause>> explain(const Job& job, CompileContext& context, std::string_view name) {
-  return with_slice(input_as_compiled(job, context), context,
-                    [name](const ParsedSource& parsed, const slice::Slice& slice) {
-                      return chains_to_roots(parsed.unit(), slice, name);
-                    });
+  const TranslationUnit input = input_as_compiled(job, context);
+  return with_parsed_source(input, context, [&](ParsedSource& parsed) {
+    return chains_to_roots(parsed.unit(), smallest_slice(parsed, input, context), name);
+  });
 }
 
 }  // namespace whittle::compiler

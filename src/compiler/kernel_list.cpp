@@ -42,7 +42,7 @@ std::vector<KernelInfo> list_kernels(const std::vector<std::string>& wanted, con
 std::vector<DeclaredKernel> declared_kernels(const slice::Unit& unit) {
   std::vector<DeclaredKernel> kernels;
   for (const slice::Piece& piece : unit.pieces) {
-    if (!piece.has(slice::trait::kKernel) || piece.origin < slice::Origin::user) continue;
+    if (!piece.has(slice::trait::kKernel) || !piece.is_users() || piece.is_member()) continue;
     kernels.push_back({unit.qualified_name(piece), piece.has(slice::trait::kTemplate)});
   }
   return kernels;

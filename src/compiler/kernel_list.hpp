@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/code_generator.hpp"
-#include "slice/unit.hpp"
+#include "slice/symbols/unit.hpp"
 
 namespace whittle::compiler {
 

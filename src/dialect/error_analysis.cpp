@@ -4,6 +4,7 @@
 
 #include "dialect/stand_ins.hpp"
 #include "image/diagnostics.hpp"
+#include "slice/reach/host_code.hpp"
 #include "support/text.hpp"
 
 namespace whittle::dialect {

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "slice/roots.hpp"
-#include "slice/unit.hpp"
+#include "slice/reach/policy.hpp"
+#include "slice/symbols/unit.hpp"
 
 namespace whittle::dialect {
 

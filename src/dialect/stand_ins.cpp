@@ -4,7 +4,7 @@
 #include <array>
 
 #include "headers/embedded.hpp"
-#include "slice/source_scan.hpp"
+#include "slice/directives/source_scan.hpp"
 #include "support/text.hpp"
 
 namespace whittle::dialect {

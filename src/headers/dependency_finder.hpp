@@ -4,7 +4,7 @@
 
 #include "cache/dependencies.hpp"
 #include "headers/translation_unit.hpp"
-#include "slice/source_scan.hpp"
+#include "slice/directives/source_scan.hpp"
 
 namespace whittle::headers {
 

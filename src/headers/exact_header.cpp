@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "headers/preprocessor.hpp"
-#include "slice/lexer.hpp"
+#include "slice/syntax/lexer.hpp"
 #include "support/source_text.hpp"
 #include "support/text.hpp"
 #include "whittle/error.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "headers/embedded.hpp"
-#include "slice/lexer.hpp"
+#include "slice/syntax/lexer.hpp"
 #include "support/archive.hpp"
 
 namespace whittle::headers {

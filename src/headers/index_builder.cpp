@@ -4,6 +4,7 @@
 #include <set>
 
 #include "headers/dependency_finder.hpp"
+#include "headers/embedded.hpp"
 #include "support/text.hpp"
 
 namespace whittle::headers {
@@ -42,7 +43,7 @@ HeaderFacts gather_facts(const TranslationUnit& input, const slice::Prelude& pre
   facts.vocabulary.is_complete = !context.nvrtc.builtin_header().empty();
   if (reads_the_clock(scanner)) facts.dependencies.reset();
   facts.renumbers_lines = scanner.renumbers_lines();
-  facts.names_the_source = scanner.spells("__BASE_FILE__");
+  facts.suits_only_this_source = scanner.spells("__BASE_FILE__") || scanner.asserts_predicates();
   return facts;
 }
 
@@ -54,9 +55,10 @@ cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, co
   for (const slice::PreludeItem& item : index_cache.left_out(index.vocabulary)) left_out.push_back(item.macro);
   index.macros = slice::MacroTable(facts.listings.unskippable_macros, facts.listings.prelude.macros, left_out);
   index.predefined = slice::macro_names(facts.listings.unskippable_macros);
+  index.learning_key = input.start_key().add("learned bodies").add(build_identity()).add(index.unit.text).finish();
   // A warning about the source itself would be repeated for every other source over these headers.
   const bool serves_others =
-      !index.unit.pieces.empty() && !facts.names_the_source && !contains(index.log, input.name());
+      !index.unit.pieces.empty() && !facts.suits_only_this_source && !contains(index.log, input.name());
   cache::Cached<HeaderIndex> finished{std::make_shared<HeaderIndex>(std::move(index)), nullptr};
   if (facts.dependencies) finished.dependencies = std::make_shared<cache::Dependencies>(std::move(*facts.dependencies));
   if (finished.dependencies && serves_others) index_cache.insert(finished);
@@ -71,7 +73,7 @@ slice::OriginOf origins_for(const TranslationUnit& input, const toolkit::Install
       toolkit_prefixes.push_back(path_in(folder, part));
   }
   return [&input, &unskippable, toolkit_prefixes](const std::string& file, uint32_t line) {
-    if (file == kBuiltinHeader) return unskippable.contains(line) ? slice::Origin::resident : slice::Origin::builtin;
+    if (file == kBuiltinHeader) return unskippable.contains(line) ? slice::Origin::unskippable : slice::Origin::builtin;
     if (input.own_headers.contains(file)) return slice::Origin::stand_in;
     if (file == input.name()) return slice::Origin::main;
     const auto holds_file = [&file](const std::string& prefix) { return file.starts_with(prefix); };

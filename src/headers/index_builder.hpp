@@ -4,7 +4,7 @@
 #include "headers/forked_listing.hpp"
 #include "headers/header_index.hpp"
 #include "headers/preprocessor.hpp"
-#include "slice/splitter.hpp"
+#include "slice/symbols/splitter.hpp"
 
 namespace whittle::headers {
 
@@ -14,7 +14,7 @@ struct HeaderFacts {
   slice::Vocabulary vocabulary;
   std::optional<cache::Dependencies> dependencies;  ///< This is empty if nothing may be stored.
   bool renumbers_lines = false;
-  bool names_the_source = false;  ///< A header spells __BASE_FILE__.
+  bool suits_only_this_source = false;  ///< A header spells __BASE_FILE__, or has an effect that an index cannot hold.
 };
 
 Listings make_listings(const TranslationUnit& input, const slice::Prelude& prelude, const toolkit::Nvrtc& nvrtc);

@@ -5,8 +5,8 @@
 #include "headers/dependency_finder.hpp"
 #include "headers/index_builder.hpp"
 #include "image/diagnostics.hpp"
-#include "slice/lexer.hpp"
-#include "slice/qualifiers.hpp"
+#include "slice/directives/qualifiers.hpp"
+#include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
 
 namespace whittle::headers {
@@ -62,9 +62,11 @@ void ParsedSource::add_body(std::string_view text) {
 /// kernel's compile.
 std::optional<Preprocessed> ParsedSource::expand_plain_body(const HeaderIndex& index,
                                                             const std::vector<slice::PreludeItem>& defines) const {
+  std::set<std::string_view> defined;
+  for (const slice::PreludeItem& define : defines) defined.insert(define.macro);
   const auto is_macro = [&](std::string_view name) {
     return index.macros.has(name) || std::ranges::binary_search(index.predefined, name) ||
-           std::ranges::count(defines, name, &slice::PreludeItem::macro) != 0;
+           (!name.empty() && defined.contains(name));
   };
   std::vector<std::string> texts = input_.name_expressions();
   texts.emplace_back(body());
@@ -91,8 +93,7 @@ std::optional<Preprocessed> ParsedSource::preprocess_body(const HeaderIndex& ind
     }
   }
   const slice::MacroTable::Needed macros = index.macros.needed_by(texts);
-  // What a __has_include in the body finds would not be among the index's dependencies.
-  if (macros.probes_files) return std::nullopt;
+  if (macros.needs_more) return std::nullopt;
   program.source += macros.directives + marked;
   try {
     return preprocess(context_.nvrtc, program);
@@ -110,7 +111,7 @@ bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index) {
   });
   if (!preprocessed) return false;
   context_.timeline.measure("slice", [&] {
-    unit_ = index.value->unit;
+    unit_ = index.value->unit.copy_with_room(preprocessed->text.size());
     add_body(after(preprocessed->text, kBodyMark));
   });
   log_ = image::join_logs(index.value->log, preprocessed->log);

@@ -27,6 +27,7 @@ class ParsedSource {
 
   /// The functions below give complete answers only after this one has been called.
   void wait_for_index();
+  bool has_index() const { return static_cast<bool>(index_); }
   const HeaderIndex& index() const { return *index_.value; }
   /// Returns #undef lines to put before the slice, which NVRTC preprocesses again. If a predefined name is still in the
   /// text, the source had undefined it, and it must stay undefined.

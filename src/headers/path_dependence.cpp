@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "slice/lexer.hpp"
+#include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
 #include "whittle/diagnostic.hpp"
 

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "headers/translation_unit.hpp"
-#include "slice/source_scan.hpp"
-#include "slice/unit.hpp"
+#include "slice/directives/source_scan.hpp"
+#include "slice/symbols/unit.hpp"
 
 // A stored result normally still hits after its project has moved. It must not if it spells a path, as __FILE__, an
 // assert, a warning or line information does.

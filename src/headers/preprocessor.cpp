@@ -1,7 +1,7 @@
 #include "headers/preprocessor.hpp"
 
 #include "image/diagnostics.hpp"
-#include "slice/splitter.hpp"
+#include "slice/symbols/splitter.hpp"
 #include "support/text.hpp"
 
 namespace whittle::headers {
@@ -73,7 +73,7 @@ std::set<uint32_t> unskippable_lines(const toolkit::Nvrtc& nvrtc, std::vector<st
                [&lines](const std::string& file, uint32_t line) {
                  if (file != kBuiltinHeader) throw slice::Unsliceable("NVRTC reads '" + file + "' in every compile");
                  lines.insert(line);
-                 return slice::Origin::resident;
+                 return slice::Origin::unskippable;
                });
   if (unit.names.find("threadIdx") != slice::kNoName) throw slice::Unsliceable("NVRTC cannot skip its built-in header");
   return lines;

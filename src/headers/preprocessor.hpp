@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "headers/translation_unit.hpp"
+#include "slice/syntax/source_text.hpp"
 
 namespace whittle::headers {
 

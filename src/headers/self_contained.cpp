@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "headers/user_headers.hpp"
-#include "slice/lexer.hpp"
-#include "slice/source_scan.hpp"
+#include "slice/directives/source_scan.hpp"
+#include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
 #include "whittle/error.hpp"
 

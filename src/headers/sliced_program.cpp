@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "headers/preprocessor.hpp"
-#include "slice/writer.hpp"
+#include "slice/emit/writer.hpp"
 #include "support/text.hpp"
 
 namespace whittle::headers {
@@ -20,7 +20,8 @@ slice::SourceAligner aligner_for(const TranslationUnit& input) {
   });
 }
 
-toolkit::Program sliced_program(const TranslationUnit& input, const ParsedSource& parsed, const slice::Slice& slice) {
+toolkit::Program sliced_program(const TranslationUnit& input, const ParsedSource& parsed, const slice::Slice& slice,
+                                bool aligns) {
   toolkit::Program program{
       .name = input.name(), .options = input.code_options(), .name_expressions = parsed.name_expressions()};
   program.options.emplace_back(kSkipBuiltinHeader);
@@ -28,8 +29,7 @@ toolkit::Program sliced_program(const TranslationUnit& input, const ParsedSource
     if (macro.starts_with("-D__NV_")) program.options.push_back(macro);  // The compiler proper tests some of these.
   }
   slice::SourceAligner aligner = aligner_for(input);
-  const bool records_columns = input.effective.line_info || input.effective.debug;
-  program.source = slice::write_slice(parsed.unit(), slice, records_columns ? &aligner : nullptr);
+  program.source = slice::write_slice(parsed.unit(), slice, aligns ? &aligner : nullptr);
   return program;
 }
 
@@ -40,7 +40,9 @@ std::string standalone_text(const slice::Unit& unit, const slice::Slice& slice) 
     (unit.pieces[id].origin <= slice::Origin::builtin ? rest : builtin_part)[id] = {};
   }
   slice::Unit builtin_unit = unit;
-  std::erase_if(builtin_unit.pieces, [](const slice::Piece& piece) { return piece.origin > slice::Origin::builtin; });
+  for (slice::Piece& piece : builtin_unit.pieces) {
+    if (piece.origin > slice::Origin::builtin) piece.form = slice::Form::name_expression;  // This form has no text.
+  }
   builtin_unit.lasting_pragmas.clear();
   return concat("#ifndef __device__\n", slice::write_slice(builtin_unit, builtin_part), "#endif\n",
                 slice::write_slice(unit, rest));
@@ -52,10 +54,11 @@ std::vector<FileTokens> count_tokens(const slice::Unit& unit, const slice::Slice
   for (const std::string& file : unit.files) counts.push_back({.file = file});
   for (size_t id = 0; id < unit.pieces.size(); ++id) {
     const slice::Piece& piece = unit.pieces[id];
-    if (piece.file >= counts.size() || piece.form == slice::Form::scope_open || piece.form == slice::Form::scope_close)
+    const uint32_t file = piece.name_location.file;
+    if (file >= counts.size() || piece.form == slice::Form::scope_open || piece.form == slice::Form::scope_close)
       continue;
-    counts[piece.file].before += piece.tokens;
-    if (slice[id].is_kept()) counts[piece.file].after += piece.tokens;
+    counts[file].before += piece.head_tokens + piece.body_tokens;
+    counts[file].after += slice::kept_tokens(piece, slice[id]);
   }
   std::erase_if(counts, [](const FileTokens& count) { return count.before == 0; });
   return counts;

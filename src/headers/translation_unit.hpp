@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cache/dependencies.hpp"
-#include "slice/roots.hpp"
+#include "slice/reach/policy.hpp"
 #include "toolkit/nvrtc.hpp"
 #include "toolkit/options.hpp"
 #include "toolkit/target.hpp"

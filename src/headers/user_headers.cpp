@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "slice/source_scan.hpp"
+#include "slice/directives/source_scan.hpp"
 #include "support/source_text.hpp"
 #include "support/text.hpp"
 #include "whittle/error.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "slice/alignment.hpp"
+#include "slice/emit/alignment.hpp"
 #include "whittle/diagnostic.hpp"
 
 namespace whittle::image {

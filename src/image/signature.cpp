@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "slice/parser.hpp"
+#include "slice/syntax/parser.hpp"
 #include "support/text.hpp"
 
 namespace whittle::image {
@@ -68,7 +68,7 @@ class Reparsed {
   }
 
  private:
-  static slice::Unit& with_text(slice::Unit& unit, std::string_view text) {
+  static slice::SourceText& with_text(slice::SourceText& unit, std::string_view text) {
     unit.text = concat(text, "\n");
     return unit;
   }
@@ -87,7 +87,7 @@ class Reparsed {
     return type;
   }
 
-  slice::Unit unit_;
+  slice::SourceText unit_;
   slice::Tokens tokens_;
   slice::Declaration declaration_;
 };
@@ -155,7 +155,8 @@ std::string SignatureReader::resolve(std::string type) const {
     if (!slice::is_identifier(name) || contains(qualified, "<")) break;
     std::set<std::string> meanings;
     for (const slice::Piece& piece : unit_->pieces) {
-      if (piece.is_member() || unit_->name_of(piece) != name || piece.form == slice::Form::using_declaration) continue;
+      const bool declares_name = std::ranges::count(unit_->list(piece.declared), name) != 0;
+      if (piece.is_member() || !declares_name || piece.form == slice::Form::using_declaration) continue;
       const std::string meaning =
           piece.form == slice::Form::alias ? Reparsed(unit_->text_of(piece)).aliased_type() : "";
       if (!meaning.ends_with(concat("::", unit_->names.spelling(name)))) meanings.insert(meaning);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "image/ptx.hpp"
-#include "slice/unit.hpp"
+#include "slice/symbols/unit.hpp"
 #include "whittle/image.hpp"
 
 namespace whittle::image {

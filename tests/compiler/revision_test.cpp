@@ -14,7 +14,7 @@
 #include "headers/embedded.hpp"
 #include "helpers.hpp"
 #include "image/image_data.hpp"
-#include "slice/lexer.hpp"
+#include "slice/syntax/lexer.hpp"
 #include "support/archive.hpp"
 
 namespace whittle::testing {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <string_view>
 
-#include "slice/macros.hpp"
-#include "slice/prelude.hpp"
-#include "slice/source_scan.hpp"
-#include "slice/splitter.hpp"
-#include "slice/writer.hpp"
+#include "slice/directives/macros.hpp"
+#include "slice/directives/prelude.hpp"
+#include "slice/directives/source_scan.hpp"
+#include "slice/emit/writer.hpp"
+#include "slice/symbols/splitter.hpp"
 
 namespace whittle::fuzz {
 
@@ -38,7 +38,8 @@ inline Outcome exercise(std::string_view text) {
       slice::Unit unit;
       slice::split(unit, "#line 1 \"f\"\n" + std::string(text),
                    [origin](const std::string& /*file*/, uint32_t /*line*/) { return origin; });
-      const slice::Slice kept = slice::reach(unit, {.emits_external_functions = true});
+      const slice::Slice kept =
+          slice::reach(unit, {.emits_external_functions = true}, {.others = slice::BodyChoice::Others::guessed});
       slice::write_slice(unit, kept, &aligner);
       const std::string written = slice::make_readable(slice::write_slice(unit, kept));
       if (origin == slice::Origin::main && count_names(written) < count_names(text)) return Outcome::lost_tokens;

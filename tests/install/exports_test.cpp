@@ -2,7 +2,7 @@
 #include <set>
 
 #include "helpers.hpp"
-#include "slice/lexer.hpp"
+#include "slice/syntax/lexer.hpp"
 
 namespace whittle::testing {
 namespace {

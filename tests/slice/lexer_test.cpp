@@ -1,11 +1,11 @@
-#include "slice/lexer.hpp"
+#include "slice/syntax/lexer.hpp"
 
 #include <random>
 
 #include "fuzz/exercise.hpp"
 #include "helpers.hpp"
-#include "slice/alignment.hpp"
-#include "slice/tokens.hpp"
+#include "slice/emit/alignment.hpp"
+#include "slice/syntax/tokens.hpp"
 
 namespace whittle::testing {
 namespace {
@@ -81,6 +81,33 @@ TEST(Slicer, RefusesPastItsLimits) {
   };
   EXPECT_EQ(fuzz::exercise(nested(slice::kMaxNesting)), fuzz::Outcome::sliced);
   EXPECT_EQ(fuzz::exercise(nested(slice::kMaxNesting + 1)), fuzz::Outcome::refused);
+}
+
+TEST(Slicer, ComparisonsAreNotMistakenForTemplateArguments) {
+  std::string text = "constexpr int a = 1; int f(int x) { int s = 0;";
+  for (int i = 0; i < 30'000; ++i) text += "s += x < a;";
+  text += "return s; } bool t[] = {";
+  for (int i = 0; i < 30'000; ++i) text += "a<2,";
+  EXPECT_EQ(fuzz::exercise(text + "};"), fuzz::Outcome::sliced);
+}
+
+TEST(Slicer, RefusesTextThatItWouldReadAgainAndAgain) {
+  std::string unclosed = "void f() {";
+  for (int i = 0; i < 30'000; ++i) unclosed += "template < (a) ";
+  for (int i = 0; i < 30'000; ++i) unclosed += "x ";
+  std::string unfinished;
+  for (int i = 0; i < 30'000; ++i) unfinished += "extern int a = {} ";
+  EXPECT_EQ(fuzz::exercise(unclosed + "}"), fuzz::Outcome::refused);
+  EXPECT_EQ(fuzz::exercise("namespace n {" + unfinished + "}"), fuzz::Outcome::refused);
+}
+
+TEST(Slicer, ALongChainOfDefinesAffectsTheHeadersAsAWhole) {
+  constexpr int kLength = 4000;
+  std::vector<slice::PreludeItem> items;
+  for (int i = 0; i < kLength; ++i)
+    items.push_back({concat("#define M", i + 1, "_ M", i, "_"), concat("M", i + 1, "_")});
+  const slice::Vocabulary vocabulary{.spelled = {slice::hash_of(items.back().macro)}, .pastable = {}, .defined = {}};
+  EXPECT_EQ(vocabulary.affected_by(items), std::vector<bool>(kLength, true));
 }
 
 }  // namespace

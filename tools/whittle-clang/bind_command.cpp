@@ -9,7 +9,7 @@
 #include "compiler/job.hpp"
 #include "launchers.hpp"
 #include "parse.hpp"
-#include "slice/lexer.hpp"
+#include "slice/syntax/lexer.hpp"
 #include "support/source_text.hpp"
 #include "support/text.hpp"
 #include "whittle/compiler.hpp"

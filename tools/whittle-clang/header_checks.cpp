@@ -2,12 +2,13 @@
 
 #include <map>
 #include <set>
+#include <span>
 
 #include "headers/preprocessor.hpp"
-#include "slice/lexer.hpp"
-#include "slice/macros.hpp"
-#include "slice/prelude.hpp"
-#include "slice/source_scan.hpp"
+#include "slice/directives/macros.hpp"
+#include "slice/directives/prelude.hpp"
+#include "slice/directives/source_scan.hpp"
+#include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
 
 namespace whittle::clang_tool {

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "slice/lexer.hpp"
+#include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
 
 namespace whittle::clang_tool {

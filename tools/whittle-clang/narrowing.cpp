@@ -37,7 +37,7 @@ class Narrower {
     std::vector<PieceId> all;
     for (const SourceGroup::Member& member : group_.members()) {
       const slice::Unit& unit = member.parsed->unit();
-      const slice::Slice slice = slice::reach(unit, member.shared.slicing_policy(), result_.never_chosen);
+      const slice::Slice slice = slice::reach(unit, member.shared.slicing_policy(), {}, result_.never_chosen);
       for (size_t id = 0; id < std::min(slice.size(), choosers.size()); ++id)
         choosers[id] += slice[id].is_kept() ? 1 : 0;
       for (const PieceId id : find_unchosen(unit, slice, member.shared, member.parsed->name_expressions(),

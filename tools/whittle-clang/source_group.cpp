@@ -8,9 +8,9 @@
 #include "headers/sliced_program.hpp"
 #include "image/ptx_compare.hpp"
 #include "parse.hpp"
-#include "slice/qualifiers.hpp"
-#include "slice/source_scan.hpp"
-#include "slice/writer.hpp"
+#include "slice/directives/qualifiers.hpp"
+#include "slice/directives/source_scan.hpp"
+#include "slice/emit/writer.hpp"
 #include "support/source_text.hpp"
 #include "support/text.hpp"
 #include "whittle/error.hpp"
@@ -144,7 +144,7 @@ slice::Slice SourceGroup::reach(const std::vector<bool>& never_chosen) const {
   slice::Slice all(unit().pieces.size());
   for (const Member& member : members_) {
     const slice::Unit& own = member.parsed->unit();
-    const slice::Slice slice = slice::reach(own, member.shared.slicing_policy(), never_chosen);
+    const slice::Slice slice = slice::reach(own, member.shared.slicing_policy(), {}, never_chosen);
     for (size_t id = 0; id < std::min(all.size(), slice.size()); ++id) {
       const bool adds = slice[id].is_kept() ? !all[id].is_kept() : all[id].rule == slice::Rule::dropped;
       if (adds && own.pieces[id].origin != slice::Origin::main) all[id] = slice[id];

@@ -6,7 +6,7 @@
 #include "headers/exact_header.hpp"
 #include "headers/parsed_source.hpp"
 #include "invocation.hpp"
-#include "slice/reach.hpp"
+#include "slice/reach/reach.hpp"
 
 namespace whittle::clang_tool {
 

@@ -17,7 +17,7 @@ using cli::Json;
 
 size_t count_tokens(const slice::Unit& unit, const slice::Slice& slice) {
   size_t tokens = 0;
-  for (size_t id = 0; id < slice.size(); ++id) tokens += slice[id].is_kept() ? unit.pieces[id].tokens : 0;
+  for (size_t id = 0; id < slice.size(); ++id) tokens += slice::kept_tokens(unit.pieces[id], slice[id]);
   return tokens;
 }
 
@@ -45,7 +45,7 @@ Json list_needless(const SourceGroup& group, const slice::Slice& exact, size_t t
         if (is_needless(cause)) first = cause;
       }
       Charge& charge = charges[unit.qualified_name(unit.pieces[first])];
-      charge.tokens += unit.pieces[id].tokens;
+      charge.tokens += slice::kept_tokens(unit.pieces[id], by_name[id]);
       ++charge.pieces;
       const slice::PieceId cause = by_name[first].cause;
       charge.reason = concat(describe(by_name[first].rule),
@@ -120,7 +120,8 @@ void run(const TrimCommand& command) {
 
   slice::Slice everything(exact.size());
   for (size_t id = 0; id < exact.size(); ++id) {
-    if (group.unit().pieces[id].origin != slice::Origin::main) everything[id].rule = slice::Rule::not_understood;
+    if (group.unit().pieces[id].origin != slice::Origin::main)
+      everything[id] = {.rule = slice::Rule::not_understood, .is_open = true};
   }
   const Json report{{"output", command.output},
                     {"tokens",

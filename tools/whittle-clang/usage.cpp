@@ -9,7 +9,7 @@
 #include <algorithm>
 
 #include "parse.hpp"
-#include "slice/writer.hpp"
+#include "slice/emit/writer.hpp"
 #include "support/text.hpp"
 
 namespace whittle::clang_tool {
@@ -188,7 +188,9 @@ std::vector<PieceId> find_unchosen(const slice::Unit& unit, const slice::Slice& 
   finder.keep_names_declared();
   std::vector<PieceId> unchosen;
   for (PieceId id = 0; id < slice.size(); ++id) {
-    if (slice[id].is_kept() && !is_root(slice[id].rule) && finder.is_unchosen(id)) unchosen.push_back(id);
+    if (slice[id].is_kept() && !is_root(slice[id].rule) && slice[id].rule != slice::Rule::part_of_class &&
+        finder.is_unchosen(id))
+      unchosen.push_back(id);
   }
   return unchosen;
 }

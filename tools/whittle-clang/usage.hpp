@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "headers/translation_unit.hpp"
-#include "slice/reach.hpp"
+#include "slice/reach/reach.hpp"
 
 namespace whittle::clang_tool {
 

@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "slice/lexer.hpp"
+#include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
 #include "terminal.hpp"
 #include "whittle/error.hpp"

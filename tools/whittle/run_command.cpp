@@ -3,7 +3,7 @@
 #include "commands.hpp"
 #include "run_arguments.hpp"
 #include "samples.hpp"
-#include "slice/lexer.hpp"
+#include "slice/syntax/lexer.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 #include "terminal.hpp"

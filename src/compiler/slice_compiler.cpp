@@ -1,0 +1,115 @@
+#include "compiler/slice_compiler.hpp"
+
+#include <algorithm>
+
+#include "headers/sliced_program.hpp"
+#include "slice/emit/listing.hpp"
+#include "slice/emit/wires.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+
+namespace whittle::compiler {
+namespace {
+
+using Others = slice::BodyChoice::Others;
+
+/// Tells whether any wire could ever stand in this slice.
+bool has_something_to_learn(const slice::Unit& unit, const slice::Slice& slice) {
+  for (slice::PieceId id = 0; id < slice.size(); ++id) {
+    if (slice[id].is_kept() && unit.pieces[id].wire != slice::Wire::none) return true;
+  }
+  return false;
+}
+
+class SliceCompiler {
+ public:
+  SliceCompiler(headers::ParsedSource& parsed, const headers::TranslationUnit& input, headers::LearnedBodies& learned,
+                const Measurements& measurements, headers::CompileContext& context)
+      : parsed_(parsed),
+        unit_(parsed.unit()),
+        input_(input),
+        learned_(learned),
+        measurements_(measurements),
+        context_(context) {}
+
+  CompiledSlice run() && {
+    for (const Others others : {Others::wired, Others::guessed, Others::open}) {
+      if (others == Others::wired && learned_.is_empty()) continue;
+      result_.slice = context_.timeline.measure(
+          "slice", [&] { return slice::reach(unit_, input_.slicing_policy(), {learned_.listed(unit_), others}); });
+      if (others == Others::wired && learned_.expects_trip(unit_, result_.slice)) continue;
+      compile(others != Others::wired && has_something_to_learn(unit_, result_.slice));
+      if (result_.generated.output.succeeded()) break;
+      const std::vector<slice::PieceId> tripped =
+          slice::find_tripped_wires(unit_, result_.slice, result_.generated.output.log);
+      if (tripped.empty()) break;
+      log_info(concat(input_.name(), " needs the body of ", unit_.qualified_name(unit_.pieces[tripped[0]]),
+                      ", so it is compiled again"));
+      learned_.add_bodies(tripped);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void compile(bool learns) {
+    const bool asks_for_positions = slice::asks_for_source_positions(unit_, result_.slice);
+    // Stock headers can take over in NVRTC's dialect. In nvcc's they cannot, so there the aligner does its best.
+    if (asks_for_positions && !input_.omits_host_code)
+      throw slice::Unsliceable("the code asks for its own line or column, which preprocessing may change");
+    const bool aligns = asks_for_positions || input_.effective.line_info || input_.effective.debug;
+    toolkit::Program program = context_.timeline.measure(
+        "slice", [&] { return headers::sliced_program(input_, parsed_, result_.slice, aligns); });
+    if (!learns || !generate_and_learn(program, aligns)) generate(program);
+    result_.text = std::move(program.source);
+  }
+
+  /// Returns false if this NVRTC does not take the option for the listing.
+  bool generate_and_learn(toolkit::Program program, bool is_aligned) {
+    const File listing = File::anonymous();
+    program.options.push_back("-Xcudafe=--xref=" + listing.path());
+    generate(program);
+    const toolkit::ProgramOutput& output = result_.generated.output;
+    if (output.status == NVRTC_ERROR_INVALID_OPTION || contains(output.log, "ommand-line error")) return false;
+    if (!output.succeeded()) return true;
+    context_.timeline.measure("index", [&] {
+      const auto used = slice::find_used_bodies(unit_, result_.slice, listing.read(), !is_aligned);
+      if (!used) return;
+      learned_.add_bodies(*used);
+      learned_.add_names_of_source(unit_, parsed_.index());
+      result_.has_learned = true;
+    });
+    return true;
+  }
+
+  void generate(const toolkit::Program& program) {
+    const auto generate_once = [&] {
+      toolkit::Program complete = program;
+      complete.source.insert(0, parsed_.undefinitions());
+      result_.generated = generate_code(std::move(complete), measurements_, context_);
+    };
+    const bool had_index = parsed_.has_index();
+    generate_once();
+    parsed_.wait_for_index();
+    // The first compile ran beside the building of a new index, and only that index knows which #undef lines are
+    // needed.
+    if (!had_index && !parsed_.undefinitions().empty()) generate_once();
+  }
+
+  headers::ParsedSource& parsed_;
+  const slice::Unit& unit_;
+  const headers::TranslationUnit& input_;
+  headers::LearnedBodies& learned_;
+  const Measurements& measurements_;
+  headers::CompileContext& context_;
+  CompiledSlice result_;
+};
+
+}  // namespace
+
+CompiledSlice compile_slice(headers::ParsedSource& parsed, const headers::TranslationUnit& input,
+                            headers::LearnedBodies& learned, const Measurements& measurements,
+                            headers::CompileContext& context) {
+  return SliceCompiler(parsed, input, learned, measurements, context).run();
+}
+
+}  // namespace whittle::compiler

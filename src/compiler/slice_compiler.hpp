@@ -1,0 +1,23 @@
+#pragma once
+
+#include "compiler/code_generator.hpp"
+#include "headers/learned_bodies.hpp"
+#include "headers/parsed_source.hpp"
+
+namespace whittle::compiler {
+
+struct CompiledSlice {
+  slice::Slice slice;
+  std::string text;
+  NvrtcOutput generated;
+  bool has_learned = false;  ///< The compile has added to the learned bodies.
+};
+
+/// Compiles slices of `parsed` until one trips no wire. The first has only the `learned` bodies, the second adds those
+/// that are guessed, and the third has all that are reachable. What the compiles show is added to `learned`.
+/// A failure that no wire caused is returned. Throws Unsliceable if no slice can give stock NVRTC's code.
+CompiledSlice compile_slice(headers::ParsedSource& parsed, const headers::TranslationUnit& input,
+                            headers::LearnedBodies& learned, const Measurements& measurements,
+                            headers::CompileContext& context);
+
+}  // namespace whittle::compiler

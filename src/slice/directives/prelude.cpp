@@ -1,0 +1,69 @@
+#include "slice/directives/prelude.hpp"
+
+#include <algorithm>
+
+#include "slice/syntax/lexer.hpp"
+
+namespace whittle::slice {
+namespace {
+
+bool depends_on_position(std::string_view directive, const std::vector<Lexeme>& words) {
+  if (directive == "pragma") return words.size() < 2 || words[1].text != "once";
+  return directive != "define" && std::ranges::any_of(words, [](const Lexeme& word) {
+           return word.text == "__LINE__" || word.text == "__FILE__";
+         });
+}
+
+}  // namespace
+
+Prelude find_prelude(std::string_view source) {
+  Prelude prelude;
+  std::vector<PreludeItem> items;
+  size_t item_count = 0;
+  size_t depth = 0;
+  bool include_pending = false;
+  bool seen_code = false;
+  bool renumbers = false;
+  Lexer lexer(source);
+  for (Lexeme lexeme = lexer.next(); !lexeme.at_end(); lexeme = lexer.next()) {
+    if (!lexeme.starts_directive()) {
+      seen_code = true;
+      continue;
+    }
+    const std::vector<Lexeme> words = lexer.rest_of_line();
+    if (words.empty()) continue;
+    const std::string_view directive = words[0].text;
+    const size_t begin = lexer.offset_of(lexeme);
+    PreludeItem item{
+        std::string(source.substr(begin, lexer.offset_of(words.back()) + words.back().text.size() - begin)), {}};
+    if (directive == "define" && depth == 0 && words.size() > 1) item.macro = words[1].text;
+    items.push_back(std::move(item));
+    if (directive.starts_with("if")) ++depth;
+    if (directive == "endif" && depth > 0) --depth;
+    seen_code |= depends_on_position(directive, words);
+    renumbers |= directive == "line" || words[0].kind == LexemeKind::number;
+    if (directive.starts_with("include")) {
+      include_pending = true;
+      prelude.searches_own_folder |= words.size() < 2 || words[1].text != "<";
+    }
+    if (include_pending && depth == 0) {
+      include_pending = false;
+      prelude.length = std::min(lexer.position() + 1, source.size());
+      // After a #line, the rest of the file could not be given its line numbers apart from the prelude.
+      if (renumbers) prelude.length = source.size();
+      prelude.holds_code = seen_code || renumbers;
+      item_count = items.size();
+    }
+  }
+  const std::string_view text = source.substr(0, prelude.length);
+  prelude.lines = static_cast<size_t>(std::ranges::count(text, '\n'));
+  items.resize(item_count);
+  prelude.items = prelude.holds_code ? std::vector<PreludeItem>{{std::string(text), {}}} : std::move(items);
+  // A quoted __has_include looks beside the file too.
+  prelude.searches_own_folder |= std::ranges::any_of(prelude.items, [](const PreludeItem& item) {
+    return item.macro.empty() && item.text.find('"') != std::string::npos;
+  });
+  return prelude;
+}
+
+}  // namespace whittle::slice

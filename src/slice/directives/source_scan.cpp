@@ -1,0 +1,176 @@
+#include "slice/directives/source_scan.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "support/text.hpp"
+
+namespace whittle::slice {
+namespace {
+
+constexpr uint8_t kSpelled = 1U << 0U;
+constexpr uint8_t kPastable = 1U << 1U;
+constexpr uint8_t kMacro = 1U << 2U;
+constexpr uint8_t kSeen = 1U << 3U;  ///< The table knows some names from the start.
+
+/// The header that `"name"` or `<name>` at the start of `words` names. They all lie in one line of text.
+HeaderLookup header_named(std::span<const Lexeme> words) {
+  if (words.empty()) return {};
+  const std::string_view line(words[0].text.begin(), words.back().text.end());
+  const bool is_quoted = line.starts_with('"');
+  if (!is_quoted && !line.starts_with('<')) return {};
+  return {.name = std::string(before(line.substr(1), is_quoted ? "\"" : ">")), .is_quoted = is_quoted};
+}
+
+/// The parameters of the macro that `define NAME(...)` defines, and where its body starts.
+std::pair<std::vector<std::string_view>, size_t> macro_parameters(const std::vector<Lexeme>& words) {
+  std::vector<std::string_view> parameters;
+  const bool takes_arguments =
+      words.size() > 2 && words[2].text == "(" && words[1].text.data() + words[1].text.size() == words[2].text.data();
+  if (!takes_arguments) return {parameters, 2};
+  size_t i = 3;
+  for (; i < words.size() && words[i].text != ")"; ++i) {
+    if (words[i].text != ",") parameters.push_back(words[i].text == "..." ? "__VA_ARGS__" : words[i].text);
+  }
+  return {parameters, i + 1};
+}
+
+/// Adds the headers that one directive asks `prober` about. Returns the macro that it makes a prober too, if any.
+std::string read_probes(std::string_view directive, std::string_view prober, std::vector<HeaderLookup>& lookups) {
+  const std::vector<Lexeme> words = lex(directive);
+  const bool is_definition = words[0].text == "define";
+  const auto [parameters, body] =
+      is_definition ? macro_parameters(words) : std::pair{std::vector<std::string_view>(), size_t{1}};
+  const auto text_at = [&words](size_t i) { return i < words.size() ? words[i].text : ""; };
+  std::string wrapper;
+  for (size_t i = body; i < words.size(); ++i) {
+    const bool is_tested = text_at(i - 1) == "defined" || (text_at(i - 1) == "(" && text_at(i - 2) == "defined");
+    if (words[i].text != prober || is_tested) continue;
+    const bool forwards = parameters.size() == 1 && text_at(i + 2) == parameters[0] && text_at(i + 3) == ")";
+    if (is_definition && (forwards || (i == 2 && words.size() == 3))) {
+      wrapper = words[1].text;
+      continue;
+    }
+    HeaderLookup lookup = text_at(i + 1) == "(" ? header_named(std::span(words).subspan(i + 2)) : HeaderLookup();
+    // In a macro, quotes refer to the folder of whichever file uses it, and parameters may be part of the name.
+    const auto in_name = [&lookup](std::string_view parameter) { return contains(lookup.name, parameter); };
+    if (is_definition && (lookup.is_quoted || std::ranges::any_of(parameters, in_name))) lookup = {};
+    lookup.is_probe = true;
+    lookups.push_back(std::move(lookup));
+  }
+  return wrapper;
+}
+
+}  // namespace
+
+NameId SourceScanner::note(const Lexeme& word, bool in_vocabulary) {
+  std::string_view name = word.text;
+  if (word.kind == LexemeKind::string) name.remove_prefix(name.rfind('"') + 1);  // A suffix may be a macro.
+  if (word.kind == LexemeKind::character || (word.kind == LexemeKind::punctuator && name != "(" && name != ")")) {
+    return kNoName;
+  }
+  const NameId id = names_.intern(name);
+  if (id >= roles_.size()) roles_.resize(2 * names_.size());
+  roles_[id] |= in_vocabulary ? kSeen | kSpelled : kSeen;
+  return id;
+}
+
+bool SourceScanner::spells(std::string_view name) const {
+  const NameId id = names_.find(name);
+  return id != kNoName && (roles_[id] & kSeen) != 0;
+}
+
+size_t SourceScanner::add(std::string_view text, bool in_vocabulary) {
+  includes_.emplace_back();
+  const std::string joined = join_spliced_lines(without_byte_order_mark(text));
+  Lexer lexer(joined);
+  for (Lexeme word = lexer.next(); !word.at_end(); word = lexer.next()) {
+    if (word.starts_directive()) {
+      const std::vector<Lexeme> words = lexer.rest_of_line();
+      if (words.empty()) continue;
+      const size_t begin = lexer.offset_of(words[0]);
+      add_directive(std::string_view(joined).substr(begin, lexer.position() - begin), words, in_vocabulary);
+    } else if (const NameId id = note(word, in_vocabulary); id != kNoName && in_vocabulary) {
+      code_.push_back(id);
+    }
+  }
+  return includes_.size() - 1;
+}
+
+void SourceScanner::add_directive(std::string_view text, const std::vector<Lexeme>& words, bool in_vocabulary) {
+  const std::string_view directive = words[0].text;
+  const bool is_definition = directive == "define" && words.size() > 1;
+  renumbers_lines_ |= directive == "line" || words[0].kind == LexemeKind::number;
+  asserts_predicates_ |= directive == "assert" || directive == "unassert";
+  if (is_definition || directive == "if" || directive == "elif") {
+    expressions_.push_back({includes_.size() - 1, std::string(text)});
+  } else if (directive.starts_with("include")) {
+    includes_.back().push_back(header_named(std::span(words).subspan(1)));
+    if (!includes_.back().back().name.empty()) return;  // No macro expands in a header's name.
+  }
+  for (const Lexeme& word : std::span(words).subspan(1)) {
+    const NameId id = note(word, in_vocabulary);
+    if (in_vocabulary && !is_definition && id != kNoName) code_.push_back(id);
+  }
+  if (is_definition && in_vocabulary) add_definition(words);
+}
+
+void SourceScanner::add_definition(const std::vector<Lexeme>& words) {
+  roles_[note(words[1], true)] |= kMacro;
+  auto [parameters, body] = macro_parameters(words);
+  std::ranges::sort(parameters);
+  ptrdiff_t depth = 0;
+  for (size_t i = body; i < words.size(); ++i) {
+    depth += (words[i].text == "(" ? 1 : 0) - (words[i].text == ")" ? 1 : 0);
+    if (!std::ranges::binary_search(parameters, words[i].text)) roles_[note(words[i], true)] |= kPastable;
+  }
+  leaves_arguments_open_ |= depth > 0;
+}
+
+std::vector<std::vector<HeaderLookup>> SourceScanner::lookups() const {
+  std::vector<std::vector<HeaderLookup>> lookups = includes_;
+  std::vector<std::string> probers{"__has_include", "__has_include_next"};
+  for (size_t next = 0; next < probers.size(); ++next) {
+    // Each wrapper costs a pass. Past a few, the headers that they ask about count as unknown.
+    constexpr size_t kMostProbers = 64;
+    if (next == kMostProbers) {
+      lookups[0].push_back({.name = {}, .is_probe = true});
+      break;
+    }
+    for (const Expression& expression : expressions_) {
+      if (!contains(expression.text, probers[next])) continue;
+      std::string wrapper = read_probes(expression.text, probers[next], lookups[expression.file]);
+      if (!wrapper.empty() && std::ranges::find(probers, wrapper) == probers.end())
+        probers.push_back(std::move(wrapper));
+    }
+  }
+  return lookups;
+}
+
+Vocabulary SourceScanner::vocabulary() const {
+  // Only what stands in a macro's body or among a macro's arguments can become an operand of ##.
+  std::vector<uint8_t> roles = roles_;
+  size_t depth = 0;
+  bool after_macro = false;
+  for (const NameId id : code_) {
+    if (id == "("_w && (depth > 0 || after_macro)) {
+      ++depth;
+    } else if (id == ")"_w && depth > 0) {
+      after_macro = --depth == 0;  // Its expansion may end in the name of another macro.
+    } else {
+      after_macro = (roles[id] & kMacro) != 0;
+      if (depth > 0 || leaves_arguments_open_) roles[id] |= kPastable;
+    }
+  }
+  Vocabulary vocabulary;
+  for (NameId id = 1; id < std::min(roles.size(), names_.size()); ++id) {
+    const uint32_t hash = hash_of(names_.spelling(id));
+    if ((roles[id] & kSpelled) != 0) vocabulary.spelled.push_back(hash);
+    if ((roles[id] & kPastable) != 0) vocabulary.pastable.push_back(hash);
+    if ((roles[id] & kMacro) != 0) vocabulary.defined.push_back(hash);
+  }
+  for (auto* hashes : {&vocabulary.spelled, &vocabulary.pastable, &vocabulary.defined}) std::ranges::sort(*hashes);
+  return vocabulary;
+}
+
+}  // namespace whittle::slice

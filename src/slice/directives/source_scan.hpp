@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "slice/directives/vocabulary.hpp"
+#include "slice/syntax/lexer.hpp"
+#include "slice/syntax/names.hpp"
+
+namespace whittle::slice {
+
+/// A header that a file may look for. Conditions are not evaluated, so some are never sought.
+struct HeaderLookup {
+  std::string name;  ///< Empty where a macro supplies it.
+  bool is_quoted = false;
+  bool is_probe = false;  ///< By __has_include, for which it matters only whether the header exists.
+};
+
+/// Reads source files as they are, without preprocessing, for what their preprocessing can depend on.
+class SourceScanner {
+ public:
+  /// Returns the file's number, counted from 0. Only files `in_vocabulary` add their names to it.
+  size_t add(std::string_view text, bool in_vocabulary);
+
+  /// By file number.
+  std::vector<std::vector<HeaderLookup>> lookups() const;
+  Vocabulary vocabulary() const;
+  /// Whether any file at all spells the name.
+  bool spells(std::string_view name) const;
+  bool renumbers_lines() const { return renumbers_lines_; }
+  /// Tells whether a file has #assert or #unassert, whose effect no list of macros shows.
+  bool asserts_predicates() const { return asserts_predicates_; }
+
+ private:
+  /// An #if, #elif or #define.
+  struct Expression {
+    size_t file;
+    std::string text;
+  };
+
+  void add_directive(std::string_view text, const std::vector<Lexeme>& words, bool in_vocabulary);
+  void add_definition(const std::vector<Lexeme>& words);
+  NameId note(const Lexeme& word, bool in_vocabulary);
+
+  NameTable names_;
+  std::vector<uint8_t> roles_ = std::vector<uint8_t>(names_.size());
+  std::vector<NameId> code_;  ///< The names and parentheses outside directives.
+  std::vector<std::vector<HeaderLookup>> includes_;
+  std::vector<Expression> expressions_;
+  bool renumbers_lines_ = false;
+  bool asserts_predicates_ = false;
+  bool leaves_arguments_open_ = false;
+};
+
+}  // namespace whittle::slice

@@ -1,0 +1,224 @@
+#include "slice/reach/roots.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <tuple>
+
+#include "slice/reach/users.hpp"
+#include "support/text.hpp"
+
+namespace whittle::slice {
+namespace {
+
+bool is_external_function(const Piece& piece) {
+  return piece.form == Form::function && piece.has(trait::kDefinition) && !piece.is_member() &&
+         !piece.has(trait::kTemplate | trait::kInline | trait::kStatic);
+}
+
+/// Tells whether the module holds this variable even if nothing uses it. Outside relocatable code, NVRTC emits a
+/// variable that is only declared `extern` too.
+bool is_emitted_variable(const Piece& piece) {
+  if (piece.origin < Origin::toolkit || piece.is_plain_constant()) return false;
+  // A variable template that is never defined serves only to compute a type.
+  if (piece.has(trait::kTemplate) && piece.has(trait::kExtern) && !piece.has(trait::kDefinition | trait::kDevice))
+    return false;
+  if (piece.is_member()) return piece.form == Form::variable && piece.has(trait::kStatic);
+  return piece.form == Form::variable ||
+         (piece.has(trait::kMaybeVariable) && piece.is_users() && !piece.has(trait::kTemplate));
+}
+
+bool in_unnamed_namespace(const Unit& unit, ScopeId scope) {
+  for (; scope != kGlobalScope; scope = unit.scopes[scope].parent) {
+    if (unit.scopes[scope].name == kNoName) return true;
+  }
+  return false;
+}
+
+class RootFinder {
+ public:
+  RootFinder(const Unit& unit, const Policy& policy, const std::vector<bool>& barred)
+      : unit_(unit), policy_(policy), barred_(barred), drops_kernels_(policy.only_named_kernels && names_a_kernel()) {}
+
+  std::vector<Rule> run() && {
+    for (PieceId id = 0; id < rules_.size(); ++id) {
+      left_out_[id] = barred_[id] || (drops_kernels_ && unit_.pieces[id].has(trait::kKernel));
+      if (!left_out_[id]) rules_[id] = rule_for(unit_.pieces[id]);
+    }
+    add_unit_namers();
+    add_instantiators();
+    if (drops_kernels_) add_sharing_kernels();
+    return std::move(rules_);
+  }
+
+ private:
+  /// A request for variables alone leaves the kernels in.
+  bool names_a_kernel() const {
+    std::vector<bool> is_kernel(unit_.names.size());
+    for (const Piece& piece : unit_.pieces) {
+      if (piece.has(trait::kKernel)) is_kernel[unit_.name_of(piece)] = true;
+      if (piece.form != Form::name_expression) continue;
+      if (std::ranges::any_of(unit_.mentions_of(piece), [&](Mention m) { return is_kernel[m.name]; })) return true;
+    }
+    return false;
+  }
+
+  /// A file for nvcc may hold these roots for its host code alone.
+  bool may_be_the_hosts(const Piece& piece) const {
+    if (piece.form == Form::namespace_link) return piece.has(trait::kDangling);
+    if (piece.form == Form::opaque) return piece.origin == Origin::toolkit;
+    if (is_emitted_variable(piece)) return !piece.has(trait::kDevice);
+    return piece.form == Form::type && piece.has(trait::kInstantiation) && !policy_.emits_external_functions;
+  }
+
+  /// Returns the rule for what the piece leaves in the module once it is compiled, even if nothing uses it.
+  Rule lasting_effect_of(const Piece& piece) const {
+    if (piece.has(trait::kRetained)) return Rule::retained;
+    if (piece.has(trait::kKernel) && !piece.has(trait::kFriend)) return Rule::kernel;
+    if (is_emitted_variable(piece)) return Rule::variable;
+    if (piece.origin < Origin::toolkit) return Rule::dropped;
+    if (piece.has(trait::kBlockRedeclaration)) return Rule::redeclares;
+    return policy_.emits_external_functions && piece.has(trait::kStaticLocal) ? Rule::external_function : Rule::dropped;
+  }
+
+  Rule rule_for(const Piece& piece) const {
+    if (piece.form == Form::scope_open || piece.form == Form::scope_close) return Rule::dropped;
+    if (piece.form == Form::name_expression) return Rule::name_expression;
+    if (policy_.omits_host_code && may_be_the_hosts(piece)) return Rule::dropped;
+    if (piece.form == Form::namespace_link) return Rule::namespace_link;
+    if (piece.has(trait::kRetained)) return Rule::retained;
+    const bool is_main = piece.origin == Origin::main && !piece.is_member();
+    if (is_main && (!policy_.omits_host_code || piece.has(trait::kDevice))) return Rule::main_file;
+    if (const Rule effect = lasting_effect_of(piece);
+        effect != Rule::dropped && (is_main || !piece.has(trait::kTemplated)))
+      return effect;
+    if (piece.is_member()) return Rule::dropped;
+    if (piece.form == Form::opaque) return Rule::not_understood;
+    if (piece.has(trait::kInstantiation) && !piece.has(trait::kExtern)) return Rule::explicit_instantiation;
+    if (piece.form == Form::assertion && piece.is_users()) return Rule::assertion;
+    if (policy_.emits_external_functions && is_external_function(piece)) return Rule::external_function;
+    return is_language_support(piece) ? Rule::language_support : Rule::dropped;
+  }
+
+  bool is_language_support(const Piece& piece) const {
+    if (piece.origin == Origin::unskippable) return true;
+    const NameId name = unit_.name_of(piece);
+    // Braces make the first. The compiler declares functions of its own, such as fma, in terms of the others.
+    if (piece.form == Form::type) return name == "initializer_list"_w || name == "cudaRoundMode"_w || name == "dim3"_w;
+    if (piece.form != Form::function || piece.has(trait::kOperator)) return false;
+    // A function that the compiler has declared by itself may have C linkage without saying so here.
+    if (piece.is_users()) return piece.has(trait::kCLinkage) ? piece.has(trait::kBody) : is_runtime_function(piece);
+    // The compiler lowers such things as the copy of a struct to calls of these, and crashes without them.
+    const std::string_view spelling = unit_.names.spelling(name);
+    return piece.origin == Origin::builtin && piece.has(trait::kCLinkage) &&
+           (spelling.starts_with("__cxa_") || (spelling.starts_with("__") && piece.has(trait::kBody)));
+  }
+
+  bool is_runtime_function(const Piece& piece) const {
+    constexpr std::array<std::string_view, 8> kCalledUnnamed{
+        "vprintf", "malloc", "free", "memcpy", "memset", "__assertfail", "__assert_fail", "__cxa_pure_virtual"};
+    return piece.scope == kGlobalScope && piece.has(trait::kBody) &&
+           std::ranges::count(kCalledUnnamed, unit_.names.spelling(unit_.name_of(piece))) != 0;
+  }
+
+  /// An earlier declaration or a class may take a definition's external linkage away, so this keeps each definition up
+  /// to one that surely has it.
+  void add_unit_namers() {
+    std::vector<bool> is_declared(unit_.names.size());
+    for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
+      const Piece& piece = unit_.pieces[id];
+      const bool is_redeclared = is_declared[unit_.name_of(piece)];
+      is_declared[unit_.name_of(piece)] = true;
+      if (!is_external_function(piece) || left_out_[id] || in_unnamed_namespace(unit_, piece.scope)) continue;
+      add_root(id, Rule::names_the_unit);
+      const std::string_view head = before(unit_.text_of(piece), "{");
+      const bool is_sure = piece.has(trait::kBody) && !is_redeclared &&
+                           !piece.has(trait::kQualified | trait::kSpecialization | trait::kCodeAttribute);
+      if (is_sure && !contains(head, "auto")) return;
+    }
+  }
+
+  /// Returns the templates whose instantiation leaves something behind, even where the code that caused it is unused.
+  std::vector<PieceId> templates_with_effects() const {
+    const auto signature_of = [this](const Piece& function) {
+      return std::tuple(function.scope, unit_.name_of(function), function.has(trait::kTemplate));
+    };
+    std::set<std::tuple<uint16_t, NameId, bool>> only_declared;
+    for (const Piece& piece : unit_.pieces) {
+      const bool is_in_namespace = piece.is_in_namespace() || piece.has(trait::kFriend);
+      if (piece.form == Form::function && piece.is_users() && is_in_namespace && !piece.has(trait::kDefinition))
+        only_declared.insert(signature_of(piece));
+    }
+    std::vector<PieceId> templates;
+    for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
+      const Piece& piece = unit_.pieces[id];
+      if (!piece.has(trait::kTemplated) || left_out_[id] || (policy_.omits_host_code && !piece.is_users())) continue;
+      // A friend in a class template gives its body or its attributes to a function that is declared elsewhere.
+      const bool completes_function =
+          piece.has(trait::kRedeclaringFriend) && piece.is_users() &&
+          unit_.pieces[piece.parent].has(trait::kTemplated) &&
+          (piece.has(trait::kDefinition) ? only_declared.contains(signature_of(piece))
+                                         : piece.has(trait::kNoInline | trait::kUnknownAttribute));
+      if (completes_function || lasting_effect_of(piece) != Rule::dropped) templates.push_back(id);
+    }
+    return templates;
+  }
+
+  void add_instantiators() {
+    // The body of a plain function has done its instantiating, whoever calls the function.
+    const auto leads_further = [](const Piece& user, bool uses_in_head) {
+      return uses_in_head || user.form != Form::function || user.has(trait::kTemplated);
+    };
+    const std::vector<bool> is_user = find_users(unit_, templates_with_effects(), left_out_, leads_further);
+    for (PieceId id = 0; id < is_user.size(); ++id) {
+      if (is_user[id]) add_root(id, Rule::instantiates);
+    }
+  }
+
+  void add_sharing_kernels() {
+    std::vector<PieceId> shared;
+    std::vector<PieceId> redeclaring;
+    for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
+      const Piece& piece = unit_.pieces[id];
+      if (!piece.is_users()) continue;
+      // Shared memory that only one kernel uses becomes a local variable of that kernel.
+      const bool is_static_shared = piece.has(trait::kShared) && !piece.has(trait::kExtern);
+      if (piece.has(trait::kNoInline) || is_static_shared) shared.push_back(id);
+      if (piece.has(trait::kBlockRedeclaration)) redeclaring.push_back(id);
+    }
+    const auto always = [](const Piece& /*user*/, bool /*uses_in_head*/) { return true; };
+    const auto add_kernels = [this](const std::vector<bool>& marks) {
+      for (PieceId id = 0; id < marks.size(); ++id) {
+        if (marks[id] && unit_.pieces[id].has(trait::kKernel)) add_root(id, Rule::shares_with_wanted_kernel);
+      }
+    };
+    const std::vector<bool> sharers = find_users(unit_, shared, barred_, always);
+    for (PieceId id = 0; id < sharers.size(); ++id) {
+      if (!sharers[id] || unit_.pieces[id].form != Form::name_expression) continue;
+      add_kernels(sharers);
+      break;
+    }
+    std::vector<bool> redeclarers = find_users(unit_, redeclaring, barred_, always);
+    for (const PieceId id : redeclaring) redeclarers[id] = true;
+    add_kernels(redeclarers);
+  }
+
+  void add_root(PieceId id, Rule rule) {
+    if (rules_[id] == Rule::dropped) rules_[id] = rule;
+  }
+
+  const Unit& unit_;
+  const Policy& policy_;
+  const std::vector<bool>& barred_;
+  bool drops_kernels_;
+  std::vector<bool> left_out_ = barred_;
+  std::vector<Rule> rules_ = std::vector<Rule>(unit_.pieces.size());
+};
+
+}  // namespace
+
+std::vector<Rule> find_roots(const Unit& unit, const Policy& policy, const std::vector<bool>& barred) {
+  return RootFinder(unit, policy, barred).run();
+}
+
+}  // namespace whittle::slice

@@ -1,0 +1,81 @@
+#include "slice/reach/users.hpp"
+
+#include <algorithm>
+
+#include "slice/reach/list_index.hpp"
+
+namespace whittle::slice {
+namespace {
+
+/// Headers name what the main file defines only through a declaration of their own, and the toolkit's headers know
+/// none of the user's names. Code of a lower rank therefore never leads to code of a higher one.
+uint8_t rank_of(const Piece& piece) {
+  if (piece.origin == Origin::main) return 3;
+  return piece.origin == Origin::user ? 2 : 1;
+}
+
+/// Returns, for each name, the index in Unit::mentions of every mention of it.
+ListIndex index_mentions(const Unit& unit) {
+  return {unit.names.size(), [&](const auto& add) {
+            for (uint32_t i = 0; i < unit.mentions.size(); ++i) add(unit.mentions[i].name, i);
+          }};
+}
+
+}  // namespace
+
+std::vector<bool> find_users(const Unit& unit, const std::vector<PieceId>& targets, const std::vector<bool>& skipped,
+                             bool (*leads_further)(const Piece& user, bool uses_in_head)) {
+  std::vector<bool> is_user(unit.pieces.size());
+  if (targets.empty()) return is_user;
+  const ListIndex mentions = index_mentions(unit);
+  std::vector<PieceId> mentioner(unit.mentions.size());
+  std::vector<uint8_t> lowest_declaration(unit.names.size(), 3);
+  for (PieceId id = 0; id < unit.pieces.size(); ++id) {
+    const Piece& piece = unit.pieces[id];
+    std::fill_n(mentioner.begin() + piece.head_mentions.first, unit.mentions_of(piece).size(), id);
+    uint8_t& lowest = lowest_declaration[unit.name_of(piece)];
+    if (piece.body.end == 0 && !piece.is_member() && piece.has(trait::kTemplate))
+      lowest = std::min(lowest, rank_of(piece));
+  }
+
+  std::vector<PieceId> pending = targets;
+  std::vector<bool> is_pending(unit.pieces.size());
+  std::vector<uint8_t> searched(unit.names.size());  // Each bit stands for one rank.
+  const auto note = [&](PieceId id, bool goes_on) {
+    is_user[id] = true;
+    if (goes_on && !is_pending[id]) pending.push_back(id);
+    if (goes_on) is_pending[id] = true;
+  };
+  while (!pending.empty()) {
+    const PieceId id = pending.back();
+    const Piece& piece = unit.pieces[id];
+    pending.pop_back();
+    // Whoever uses a member has led to its class by some chain, and the name of the class is the more telling one.
+    const bool is_found_by_name = !piece.is_member() || piece.has(trait::kRedeclaringFriend);
+    if (piece.is_member() && !is_pending[piece.parent]) pending.push_back(piece.parent);
+    if (piece.is_member()) is_pending[piece.parent] = true;
+    // The members of a class use one another, and those of its bases, without naming it.
+    if (!piece.has(trait::kTemplated) && !piece.is_member()) {
+      for (PieceId member = id + 1, end = unit.after(id); member < end; ++member) is_user[member] = !skipped[member];
+    }
+    if (!is_found_by_name) continue;
+    const bool has_owner = piece.has(trait::kOutsideClass) && piece.has(trait::kKnownOwner);
+    for (const NameId name : has_owner ? unit.list(piece.classes).first(1) : unit.list(piece.declared)) {
+      const uint8_t rank = std::min(rank_of(piece), lowest_declaration[name]);
+      const auto bit = static_cast<uint8_t>(1U << rank);
+      if ((searched[name] & bit) != 0) continue;
+      searched[name] |= bit;
+      for (const uint32_t at : mentions[name]) {
+        const PieceId user_id = mentioner[at];
+        const Piece& user = unit.pieces[user_id];
+        const bool can_find =
+            unit.mentions[at].has(Mention::kLookup) || (piece.has(trait::kOutsideClass) && !has_owner);
+        if (!can_find || user_id == id || skipped[user_id] || rank_of(user) < rank) continue;
+        note(user_id, leads_further(user, at < user.body_mentions.first));
+      }
+    }
+  }
+  return is_user;
+}
+
+}  // namespace whittle::slice

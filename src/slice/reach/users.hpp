@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "slice/symbols/unit.hpp"
+
+namespace whittle::slice {
+
+/// Marks, by PieceId, each piece that can lead to one of `targets` through any chain of names. A target is marked only
+/// if it leads to one itself. The search goes on past a piece only if `leads_further` says so, and never passes
+/// through one that is `skipped`.
+std::vector<bool> find_users(const Unit& unit, const std::vector<PieceId>& targets, const std::vector<bool>& skipped,
+                             bool (*leads_further)(const Piece& user, bool uses_in_head));
+
+}  // namespace whittle::slice

@@ -1,0 +1,269 @@
+#include "slice/symbols/declaration_reader.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "slice/symbols/body_effects.hpp"
+#include "slice/symbols/members.hpp"
+#include "slice/symbols/wire_choice.hpp"
+
+namespace whittle::slice {
+namespace {
+
+bool starts_lambda(const Tokens& tokens, TokenIndex i) {
+  const NameId previous = tokens[i - 1];
+  const bool is_subscript = is_identifier(previous) || closes_group(previous) || is_type_keyword(previous) ||
+                            previous == "operator"_w || previous == "new"_w || previous == "delete"_w;
+  if (tokens[i] != "["_w || is_subscript || tokens[i + 1] == "["_w) return false;
+  const NameId next = tokens[tokens.skip(i)];
+  return next == "("_w || next == "{"_w || next == "<"_w || next == "->"_w || is_specifier(next) ||
+         is_attribute_keyword(next);
+}
+
+/// Tells whether the declaration is as simple as `constexpr auto f = ns::Function{};` or `constexpr Function f;`.
+bool only_names_its_type(const Tokens& tokens, const Unit& unit, const Declaration& declaration) {
+  if (declaration.form != Form::variable || declaration.has(trait::kTemplate | trait::kCodeAttribute)) return false;
+  bool is_deduced = false;
+  for (TokenIndex i = declaration.specifiers; i < declaration.tokens.end; ++i) {
+    const NameId word = tokens[i];
+    is_deduced |= word == "auto"_w;
+    // An initializer of another type could be converted by any code.
+    const bool is_punctuation = word == "::"_w || (word == "="_w && is_deduced) || word == ";"_w || word == "}"_w ||
+                                (word == "{"_w && tokens[i + 1] == "}"_w);
+    const bool is_name =
+        is_identifier(word) && (tokens[i + 1] != "::"_w || (unit.meanings[word] & meaning::kType) == 0);
+    if (word == "__attribute__"_w) {
+      i = tokens.skip(i + 1) - 1;
+    } else if (!is_punctuation && !is_name && !is_specifier(word) && word != "auto"_w) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+PieceId DeclarationReader::add_piece(TokenRange range, Form form, Traits traits, ScopeId scope) {
+  Piece piece;
+  piece.begin = tokens_.token(range.begin).begin;
+  piece.end = tokens_.token(range.end - 1).end;
+  piece.head_tokens = range.end - range.begin;
+  piece.traits = traits;
+  piece.scope = static_cast<uint16_t>(scope);
+  piece.form = form;
+  piece.name_location = locator_.at(piece.begin);
+  const uint32_t file = piece.name_location.file;
+  piece.origin = origin_of_(file < unit_.files.size() ? unit_.files[file] : "", piece.name_location.line);
+  for (const Pragma& pragma : tokens_.pragmas_before(range.begin, range.begin)) {
+    if (pragma.kind != PragmaKind::lasting) piece.begin = std::min(piece.begin, pragma.span.begin);
+    if (pragma.kind == PragmaKind::unknown) piece.traits |= trait::kRetained;
+  }
+  unit_.pieces.push_back(piece);
+  return static_cast<PieceId>(unit_.pieces.size() - 1);
+}
+
+void DeclarationReader::add_declaration(const Declaration& declaration, ScopeId scope, Traits linkage) {
+  const RelatedClassReader::Result related = related_classes_.read(declaration);
+  Traits traits = declaration.traits | linkage | related.traits;
+  if (declaration.form == Form::type && declaration.has(trait::kInstantiation) && !declaration.has(trait::kExtern))
+    traits |= trait::kNeedsAllMembers;
+  const PieceId id = add_piece(declaration.tokens, declaration.form, traits, scope);
+  unit_.pieces[id].classes = append(unit_.name_lists, related.classes);
+  // A definition outside its scope also sees that scope's names. Reach finds those of a known class by itself.
+  scope_is_unknown_ = (declaration.has(trait::kQualified) && (traits & trait::kKnownOwner) == 0) ||
+                      (declaration.form == Form::opaque && tokens_.spells(declaration.tokens, "::"_w));
+  declare_names(declaration, id);
+
+  std::vector<NameId> introduced = read_piece(declaration, id);
+  if (introduced.empty()) return;
+  const std::span<const NameId> own = unit_.list(unit_.pieces[id].declared);
+  for (const NameId name : introduced) unit_.meanings[name] |= meaning::kType;
+  introduced.insert(introduced.begin(), own.begin(), own.end());
+  unit_.pieces[id].declared = append(unit_.name_lists, introduced);
+}
+
+void DeclarationReader::declare_names(const Declaration& declaration, PieceId id) {
+  Piece& piece = unit_.pieces[id];
+  const bool is_new = piece.is_in_namespace() && declaration.form != Form::using_declaration &&
+                      declaration.form != Form::deduction_guide;
+  piece.declared.first = static_cast<uint32_t>(unit_.name_lists.size());
+  const auto declare = [&](NameId name, uint8_t meaning) {
+    if (name == kNoName) return;
+    unit_.name_lists.push_back(name);
+    ++piece.declared.count;
+    if (is_new) unit_.meanings[name] |= meaning;
+    if (piece.has(trait::kVirtual)) unit_.meanings[name] |= meaning::kVirtual;
+    if (is_new && meaning == meaning::kType) declared_classes_.emplace(piece.scope, name);
+  };
+  if (declaration.type) declare(declaration.type->id, meaning::kType);
+  for (const DeclaredName& name : declaration.declarators)
+    declare(name.id, names_its_class(declaration, name) ? meaning::kType : meaning::kOther);
+  for (const NameId name : declaration.enumerators) declare(name, meaning::kOther);
+  if (declaration.form != Form::opaque) return;
+  // What is not understood may declare any of its names as anything.
+  const uint8_t meanings = (piece.is_member() ? 0 : meaning::kOther) |
+                           (tokens_.spells(declaration.tokens, "virtual"_w) ? meaning::kVirtual : 0);
+  for (TokenIndex i = declaration.tokens.begin; i < declaration.tokens.end; ++i) {
+    unit_.meanings[tokens_[i]] |= meanings;
+    if (tokens_[i] == "operator"_w) {
+      const NameId name = tokens_.operator_name(i).first;
+      unit_.meanings[name] |= meanings;
+    }
+  }
+}
+
+std::vector<NameId> DeclarationReader::read_piece(const Declaration& declaration, PieceId id) {
+  {
+    Piece& piece = unit_.pieces[id];
+    const bool is_in_template = piece.is_member() && unit_.pieces[piece.parent].has(trait::kTemplated);
+    if (is_in_template || declaration.has(trait::kTemplate)) piece.traits |= trait::kTemplated;
+    if (const NameId aliased = aliased_template(tokens_, declaration))
+      piece.classes = append(unit_.name_lists, {aliased});
+    if (declaration.form == Form::function) {
+      const ParameterClasses classes = parameter_classes(tokens_, unit_, declaration);
+      piece.operands = append(unit_.name_lists, classes.operands);
+      if (!piece.has(trait::kOutsideClass)) piece.classes = append(unit_.name_lists, classes.converted_to);
+    }
+    if (only_names_its_type(tokens_, unit_, declaration)) piece.traits |= trait::kOnlyNamesItsType;
+    if (has_unnamed_type(declaration)) piece.traits |= trait::kUnnamedType;
+    if (declaration.has(trait::kBody)) piece.traits |= effects_of_body(tokens_, unit_, declaration.function_body);
+    if (const DeclaredName* name = declaration.sole_name(); name != nullptr && name->token != kNoToken)
+      piece.name_location = locator_.at(tokens_.token(name->token).begin);
+    if (const TokenRange body = declaration.definition; !body.empty()) {
+      piece.specifiers = tokens_.token(declaration.specifiers).begin;
+      piece.body = {tokens_.token(body.begin).begin, tokens_.token(body.end - 1).end};
+      piece.body_tokens = body.end - body.begin;
+      piece.head_tokens -= piece.body_tokens;
+    }
+  }
+  MentionList head;
+  MentionList body;
+  read_text(declaration, id, head, body);
+
+  Piece& piece = unit_.pieces[id];  // Reading members has moved the pieces.
+  std::vector<NameId> introduced = std::move(body.elaborated);
+  const auto is_known = [&](NameId name) { return is_declared_class(name, piece.scope); };
+  std::erase_if(introduced, is_known);
+  if (introduced.empty())
+    choose_wire(tokens_, unit_, declaration, piece.is_member() ? &unit_.pieces[piece.parent] : nullptr, piece);
+  std::ranges::remove_copy_if(head.elaborated, std::back_inserter(introduced), is_known);
+  if (piece.is_member() && (!introduced.empty() || piece.has(trait::kUnnamedType | trait::kRetained)))
+    piece.traits |= trait::kStaysWithClass;
+
+  // A kept member brings the others of its name: its overloads, its overriders and its definition outside the class.
+  const bool is_member_name = (piece.is_member() && !piece.has(trait::kFriend)) || piece.has(trait::kOutsideClass);
+  for (const NameId name : unit_.list(is_member_name ? piece.declared : Range()))
+    head.mentions.push_back(Mention::of(name, Mention::kMember));
+  if (piece.form == Form::opaque) {
+    for (const NameId name : {"~"_w, "operator"_w}) head.mentions.push_back(Mention::of(name, Mention::kMember));
+  }
+  piece.head_mentions = append(unit_.mentions, std::move(head).finish(scope_is_unknown_));
+  piece.body_mentions = append(unit_.mentions, std::move(body).finish(scope_is_unknown_));
+  return introduced;
+}
+
+void DeclarationReader::read_text(const Declaration& declaration, PieceId id, MentionList& head, MentionList& body) {
+  Surroundings& around = reader_.surroundings();
+  const size_t unseen_classes = sees_unseen_classes(declaration) ? 1 : 0;
+  around.unseen_classes += unseen_classes;
+  const size_t mark = around.template_parameters.mark();
+  for (const TemplateParameter& parameter : declaration.template_parameters) {
+    // In `template <int A = N, int N = 1>` the first N is not the parameter, so a name in use stays visible.
+    if ((unit_.meanings[parameter.name] & meaning::kAtNamespaceScope) == 0)
+      around.template_parameters.push(parameter.name);
+  }
+  reader_.note_parameters(declaration, unit_.pieces[id].is_member());
+
+  const DeclaredName* const name = declaration.type ? &*declaration.type : declaration.sole_name();
+  const TokenIndex declarator = name != nullptr && name->owner == kNoName ? name->token : kNoToken;
+  const TokenRange all = declaration.tokens;
+  const TokenRange definition = declaration.definition.empty() ? TokenRange{all.end, all.end} : declaration.definition;
+  reader_.read_outline({all.begin, definition.begin}, declarator, head);
+  const TokenRange braces = declaration.has(trait::kBody) ? declaration.function_body : declaration.class_body;
+  if (braces.empty() || !definition.holds(braces.begin)) {
+    reader_.read_outline(definition, kNoToken, body);
+  } else {
+    reader_.read_outline({definition.begin, braces.begin}, kNoToken, body);
+    if (declaration.has(trait::kBody)) {
+      reader_.read_body(declaration, body);
+    } else {
+      read_members(declaration, id, body);
+    }
+    reader_.read_outline({braces.end, definition.end}, kNoToken, body);
+  }
+  reader_.read_outline({definition.end, all.end}, kNoToken, head);
+  around.template_parameters.restore(mark);
+  around.unseen_classes -= unseen_classes;
+}
+
+void DeclarationReader::read_members(const Declaration& type, PieceId owner, MentionList& body) {
+  const std::vector<Declaration> members = parse_members(tokens_, unit_, type);
+  Surroundings& around = reader_.surroundings();
+  const std::array marks{around.members.mark(), around.class_contents.mark(), around.class_names.mark()};
+  // What an anonymous union declares is seen around it, and what is not understood may declare anything.
+  const auto unseen_classes = static_cast<size_t>(std::ranges::count_if(members, [](const Declaration& member) {
+    return member.form == Form::opaque || (member.type && member.type->id == kNoName && !member.class_body.empty());
+  }));
+  around.unseen_classes += unseen_classes;
+  if (type.type) around.class_names.push(type.type->id);
+  for (const Declaration& member : members) {
+    if (member.type) around.class_contents.push(member.type->id);
+    for (const DeclaredName& name : member.declarators) around.class_contents.push(name.id);
+    if (member.has(trait::kFriend | trait::kSpecialMember) || member.form == Form::deduction_guide) continue;
+    for (const DeclaredName& name : member.declarators) around.members.push(name.id);
+  }
+  for (const Declaration& member : members) {
+    const Traits traits = member.traits | traits_of_member(tokens_, unit_, member, unit_.pieces[owner], around);
+    const PieceId id = add_piece(member.tokens, member.form, traits, unit_.pieces[owner].scope);
+    unit_.pieces[id].parent = owner;
+    unit_.pieces[owner].body_tokens -= unit_.pieces[id].head_tokens;
+    declare_names(member, id);
+    std::ranges::copy(read_piece(member, id), std::back_inserter(body.elaborated));
+  }
+  around.members.restore(marks[0]);
+  around.class_contents.restore(marks[1]);
+  around.class_names.restore(marks[2]);
+  around.unseen_classes -= unseen_classes;
+}
+
+bool DeclarationReader::is_declared_class(NameId name, ScopeId scope) const {
+  for (;; scope = unit_.scopes[scope].parent) {
+    if (declared_classes_.contains({scope, name})) return true;
+    if (scope == kGlobalScope) return false;
+  }
+}
+
+/// In `typedef struct {...} name;` the name is the class's only one.
+bool DeclarationReader::names_its_class(const Declaration& declaration, const DeclaredName& name) const {
+  return declaration.form == Form::alias && declaration.type && declaration.type->id == kNoName &&
+         tokens_[name.token - 1] == "}"_w && tokens_[name.token + 1] == ";"_w;
+}
+
+bool DeclarationReader::has_unnamed_type(const Declaration& declaration) const {
+  if (declaration.type) {
+    return declaration.type->id == kNoName &&
+           (declaration.declarators.empty() || !names_its_class(declaration, declaration.declarators[0]));
+  }
+  if (declaration.has(trait::kTemplate)) return false;
+  const TokenIndex end = declaration.has(trait::kBody) ? declaration.definition.begin : declaration.tokens.end;
+  for (TokenIndex i = declaration.tokens.begin; i < end; ++i) {
+    if (starts_lambda(tokens_, i) || (declaration.form == Form::opaque && tokens_[i] == "{"_w)) return true;
+  }
+  return false;
+}
+
+/// Tells whether a bare name in the declaration may be a member of a class other than those around it.
+bool DeclarationReader::sees_unseen_classes(const Declaration& declaration) const {
+  if (declaration.has(trait::kQualified | trait::kFriend) || declaration.form == Form::opaque) return true;
+  if (!declaration.class_body.empty() && !declaration.has(trait::kBody))
+    return tokens_[declaration.definition.begin] == ":"_w;
+  // A class may be defined in it, as in a function's body.
+  bool after_key = false;
+  for (TokenIndex i = declaration.specifiers; i < declaration.tokens.end; ++i) {
+    after_key |= is_class_key(tokens_[i]);
+    if (after_key && tokens_[i] == "{"_w) return true;
+  }
+  return false;
+}
+
+}  // namespace whittle::slice

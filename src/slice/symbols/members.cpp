@@ -1,0 +1,73 @@
+#include "slice/symbols/members.hpp"
+
+#include <algorithm>
+
+namespace whittle::slice {
+namespace {
+
+/// Tells whether a member affects nothing until its name is looked up: no layout, no vtable and no implicit call.
+bool matters_only_by_name(const Tokens& tokens, const Unit& unit, const Declaration& member, const Piece& owner) {
+  constexpr Traits kImplicit = trait::kVirtual | trait::kSpecialMember | trait::kRetained;
+  const DeclaredName* const name = member.sole_name();
+  if (name == nullptr) return false;
+  const bool is_for_nvcc = unit.omits_host_code && owner.origin >= Origin::toolkit;
+  if (is_for_nvcc && member.form == Form::function && is_host_function(member.traits, true)) return true;
+  if (owner.origin != Origin::toolkit && owner.origin != Origin::user && !is_for_nvcc) return false;
+  const bool is_named = member.has(trait::kOperator) ? is_operator_function(name->id) : is_identifier(name->id);
+  if (!is_named || member.has(kImplicit) || (member.has(trait::kQualified) && !member.has(trait::kFriend)))
+    return false;
+  switch (member.form) {
+    case Form::variable:
+      return member.has(trait::kStatic) && member.has(trait::kConst) && !member.has(trait::kDevice);
+    case Form::function:
+      // A defaulted <=> also declares ==.
+      return member.has(trait::kBody) || !member.has(trait::kOperator) || !tokens.spells(member.tokens, "default"_w);
+    default:
+      return member.form == Form::alias || member.form == Form::type;
+  }
+}
+
+/// Tells whether the parameter's type is the enclosing class, or a pointer or reference to it.
+bool is_of_own_class(const Tokens& tokens, TokenRange parameter, const Declaration& function, const Piece& owner,
+                     NameId class_name, const Surroundings& around) {
+  TokenIndex i = parameter.begin;
+  while (is_qualifier(tokens[i])) ++i;
+  if (tokens.spells(parameter, "::"_w)) return false;
+  // A template's operators often name their class by an alias. Nobody declares such an operator a second time.
+  const bool may_be_alias =
+      owner.has(trait::kTemplated) && function.has(trait::kOperator) && around.members.holds(tokens[i]);
+  return (tokens[i] == class_name && (tokens[i + 1] != "<"_w || function.has(trait::kOperator))) || may_be_alias;
+}
+
+}  // namespace
+
+std::vector<Declaration> parse_members(const Tokens& tokens, Unit& unit, const Declaration& type) {
+  std::vector<Declaration> members;
+  for (TokenIndex i = type.class_body.begin; i < type.class_body.end;) {
+    const NameId word = tokens[i];
+    if (word == ";"_w || word == ":"_w || (word >= "public"_w && word <= "private"_w)) {
+      ++i;
+      continue;
+    }
+    members.push_back(parse_declaration(tokens, unit, {i, type.class_body.end}, type.type ? type.type->id : kNoName));
+    i = members.back().tokens.end;
+  }
+  return members;
+}
+
+Traits traits_of_member(const Tokens& tokens, const Unit& unit, const Declaration& member, const Piece& owner,
+                        const Surroundings& around) {
+  Traits traits = matters_only_by_name(tokens, unit, member, owner) ? 0 : trait::kStaysWithClass;
+  const bool adds_to_function =
+      member.has(trait::kFriend) && member.form == Form::function &&
+      member.has(trait::kDefinition | trait::kCodeAttribute | trait::kInline | trait::kKernel);
+  if (!adds_to_function) return traits;
+  // Whoever calls or redeclares a function that takes the class must name the class, which brings the friend.
+  const std::vector<TokenRange> parameters = split_list(tokens, unit, member.parameters);
+  const bool takes_own_class = std::ranges::any_of(parameters, [&](TokenRange parameter) {
+    return is_of_own_class(tokens, parameter, member, owner, unit.name_of(owner), around);
+  });
+  return takes_own_class ? traits : traits | trait::kRedeclaringFriend;
+}
+
+}  // namespace whittle::slice

@@ -1,0 +1,256 @@
+#include "slice/symbols/mentions.hpp"
+
+#include <algorithm>
+
+#include "slice/symbols/implied_names.hpp"
+#include "support/text.hpp"
+
+namespace whittle::slice {
+namespace {
+
+/// The keywords of C++20 count as identifiers, but none of them can name a class or a namespace.
+bool can_qualify(NameId word) { return is_identifier(word) && word > "co_return"_w; }
+
+}  // namespace
+
+void NameStack::push(NameId name) {
+  if (name >= counts_.size()) counts_.resize(2 * size_t{name} + 1);
+  ++counts_[name];
+  stack_.push_back(name);
+}
+
+void NameStack::restore(size_t mark) {
+  for (; stack_.size() > mark; stack_.pop_back()) --counts_[stack_.back()];
+}
+
+std::vector<Mention> MentionList::finish(bool scope_is_unknown) && {
+  const auto deduplicate = [](auto& values) {
+    std::sort(values.begin(), values.end());
+    values.erase(std::unique(values.begin(), values.end()), values.end());
+  };
+  constexpr size_t kMostNominated = 4;  // Each multiplies the mentions.
+  deduplicate(mentions);
+  deduplicate(nominated);
+  if (scope_is_unknown || nominated.size() > kMostNominated) nominated = {Mention::kAnywhere};
+  const size_t count = mentions.size();
+  for (const NameId space : nominated) {
+    for (size_t i = 0; i < count; ++i) {
+      const Mention plain = mentions[i];
+      if (plain.qualifier == kNoName && plain.has(Mention::kLookup))
+        mentions.push_back(Mention::of(plain.name, plain.use, space));
+    }
+  }
+  return std::move(mentions);
+}
+
+void MentionReader::note_parameters(const Declaration& declaration, bool is_member) {
+  parameter_names_.clear();
+  // Elsewhere, `T x(a * b);` may define a variable.
+  if (!declaration.has(trait::kBody) && !is_member && declaration.has(trait::kMaybeVariable)) return;
+  if (declaration.form != Form::function) return;
+  for (const TokenRange parameter : split_list(tokens_, unit_, declaration.parameters)) {
+    if (const TokenIndex name = parameter_name(tokens_, unit_, parameter)) parameter_names_.push_back(name);
+  }
+}
+
+void MentionReader::read_outline(TokenRange range, TokenIndex declarator, MentionList& list) {
+  read_pragmas(range, list);
+  in_using_declaration_ = body_redeclares_ = false;
+  for (TokenIndex i = range.begin; i < range.end; ++i) {
+    if (std::ranges::binary_search(parameter_names_, i)) continue;
+    if (i != declarator || tokens_[i] == "operator"_w) i = read_token(i, false, list);
+  }
+}
+
+void MentionReader::read_body(const Declaration& function, MentionList& list) {
+  const TokenRange body = function.function_body;
+  read_pragmas({body.begin, body.end + 1}, list);
+  // These can bring a hidden name back, as `using std::swap` does in a member that is called swap.
+  body_redeclares_ = false;
+  for (TokenIndex i = body.begin; i < body.end; ++i) {
+    const bool is_alias = tokens_[i + 2] == "="_w || tokens_[i + 1] == "namespace"_w;
+    body_redeclares_ |= (tokens_[i] == "using"_w && !is_alias) || tokens_[i] == "extern"_w || tokens_[i] == "friend"_w;
+    // So can the declaration of a function that has a member's name.
+    const bool follows_type = is_type_keyword(tokens_[i - 1]) || is_identifier(tokens_[i - 1]) ||
+                              tokens_[i - 1] == ">"_w || tokens_[i - 1] == "*"_w || tokens_[i - 1] == "&"_w;
+    body_redeclares_ |= follows_type && tokens_[i + 1] == "("_w && around_.members.holds(tokens_[i]) &&
+                        tokens_[tokens_.skip(i + 1)] == ";"_w;
+  }
+  const size_t outermost = locals_.mark();
+  for (const TokenIndex name : parameter_names_) locals_.push(tokens_[name]);
+  // A local in parentheses, as in `for (int i...)`, has a scope that no brace shows, so it hides nothing here.
+  std::vector<std::pair<NameId, size_t>> groups{{"{"_w, outermost}};
+  for (TokenIndex i = body.begin; i < body.end; ++i) {
+    if (opens_group(tokens_[i])) {
+      groups.emplace_back(tokens_[i], locals_.mark());
+    } else if (closes_group(tokens_[i]) && groups.size() > 1) {
+      locals_.restore(groups.back().second);
+      groups.pop_back();
+    } else if (groups.back().first == "{"_w && declares_local(i)) {
+      locals_.push(tokens_[i]);
+    }
+    i = read_token(i, true, list);
+  }
+  locals_.restore(outermost);
+}
+
+/// This knows only the sure case: a statement that starts with a type of one word, followed by a name.
+bool MentionReader::declares_local(TokenIndex i) const {
+  const NameId next = tokens_[i + 1];
+  if (!is_identifier(tokens_[i]) || (next != "="_w && next != ";"_w)) return false;
+  TokenIndex type = i - 1;
+  const bool is_users_word = can_qualify(tokens_[type]) && !tokens_.text(type).starts_with("__");
+  if (!is_type_keyword(tokens_[type]) && !is_users_word) return false;
+  while (is_type_keyword(tokens_[type - 1]) || is_specifier(tokens_[type - 1])) --type;
+  const NameId previous = tokens_[type - 1];
+  return previous == ";"_w || previous == "{"_w || previous == "}"_w;
+}
+
+TokenIndex MentionReader::read_token(TokenIndex i, bool in_body, MentionList& list) {
+  const NameId word = tokens_[i];
+  add_implied_names(tokens_, i, unit_, list.mentions);
+  switch (word) {
+    case "operator"_w:
+      return read_operator_name(i, in_body, list);
+    case "using"_w:
+      in_using_declaration_ = tokens_[i + 2] == "::"_w || tokens_[i + 1] == "::"_w;
+      break;
+    case ";"_w:
+      in_using_declaration_ = false;
+      break;
+    case "template"_w:
+      if (tokens_[i + 1] == "<"_w && i > template_header_end_)
+        template_header_end_ = skip_template_arguments(tokens_, unit_, {i + 1, tokens_.end()});
+      break;
+    case "namespace"_w:
+      read_namespace_statement(i, list);
+      break;
+    default:
+      if (is_identifier(word)) read_name(i, word, i + 1, in_body, list);
+  }
+  return i;
+}
+
+TokenIndex MentionReader::read_operator_name(TokenIndex i, bool in_body, MentionList& list) {
+  const auto [name, end] = tokens_.operator_name(i);
+  if (name != "operator"_w) {
+    read_name(i, name, end, in_body, list);
+    // A defaulted comparison applies operators to the members of its class.
+    if (name >= "operator<"_w && name <= "operator!="_w && end == i + 2 && tokens_[end] == "("_w) {
+      TokenIndex tail = tokens_.skip(end);
+      while (tail < tokens_.end() && tokens_[tail] != ";"_w && tokens_[tail] != "{"_w && tokens_[tail] != "operator"_w)
+        tail = tokens_.skip(tail);
+      if (tokens_[tail - 1] == "default"_w) add_implied_names(tokens_, i + 1, unit_, list.mentions);
+    }
+    return end - 1;
+  }
+  // The type in `x.operator T()` is sought in the class of x.
+  conversion_ = {end, end};
+  while (conversion_.end < tokens_.end() && tokens_[conversion_.end] != ";"_w && tokens_[conversion_.end] != "{"_w &&
+         tokens_[conversion_.end] != "operator"_w) {
+    ++conversion_.end;
+  }
+  return i;
+}
+
+void MentionReader::read_namespace_statement(TokenIndex i, MentionList& list) {
+  TokenIndex last = i + 1;
+  while (is_identifier(tokens_[last + 1]) || tokens_[last + 1] == "::"_w || tokens_[last + 1] == "="_w) ++last;
+  if (tokens_[i - 1] == "using"_w) {
+    list.nominated.push_back(tokens_[last]);
+  } else if (tokens_[i + 2] == "="_w) {
+    unit_.links.push_back({.alias = tokens_[i + 1], .target = tokens_[last]});
+  }
+}
+
+void MentionReader::read_pragmas(TokenRange range, MentionList& list) const {
+  if (range.empty()) return;
+  for (const Pragma& pragma : tokens_.pragmas_before(range.begin, range.end - 1)) {
+    if (pragma.kind == PragmaKind::lasting) continue;
+    for (const NameId name : pragma.arguments)
+      list.mentions.push_back(Mention::of(name, Mention::kLookup | Mention::kMember, Mention::kAnywhere));
+  }
+}
+
+bool MentionReader::follows_member_access(TokenIndex i) const {
+  // After anything but a name or `this`, an arrow may start a trailing return type.
+  if (tokens_[i] != "->"_w) return tokens_[i] == "."_w;
+  return tokens_[i - 1] == "this"_w || (is_identifier(tokens_[i - 1]) && !tokens_.text(i - 1).starts_with("__"));
+}
+
+bool MentionReader::is_hidden(TokenIndex i, bool in_body) const {
+  const NameId name = tokens_[i];
+  if (around_.template_parameters.holds(name)) return true;
+  // Before `::` and after `struct`, lookup passes over variables and functions.
+  if (!in_body || body_redeclares_ || tokens_[i + 1] == "::"_w || is_class_key(tokens_[i - 1])) return false;
+  return locals_.holds(name) || around_.members.holds(name);
+}
+
+bool MentionReader::may_be_member(TokenIndex i, TokenIndex previous) const {
+  if (conversion_.holds(i) || tokens_[i] == "operator"_w) return true;
+  if (tokens_[previous] != "::"_w) {
+    const NameId before = tokens_[previous];
+    return before == "."_w || before == "->"_w || before == "~"_w || around_.unseen_classes != 0 ||
+           around_.class_contents.holds(tokens_[i]);
+  }
+  // It is no member in `::a::b::name` with two namespaces. Anything shorter could start at a class that has a
+  // namespace's name.
+  constexpr size_t kLongestPath = 16;
+  size_t namespaces = 0;
+  for (; tokens_[previous] == "::"_w && unit_.means_only(tokens_[previous - 1], meaning::kNamespace); previous -= 2) {
+    if (++namespaces == kLongestPath) return true;
+  }
+  if (namespaces < 2 || tokens_[previous] != "::"_w) return true;
+  const NameId owner = tokens_[previous - 1];
+  return can_qualify(owner) || owner == ">"_w ||
+         (owner == ")"_w && is_typeof_keyword(tokens_[tokens_.partner(previous - 1) - 1]));
+}
+
+/// `X x(1);` deduces the arguments of X from its constructors, and so may whoever is given X as a template argument.
+bool MentionReader::may_deduce_arguments(TokenIndex i, TokenIndex previous) const {
+  if (tokens_[i + 1] == "<"_w || in_using_declaration_ || is_class_key(tokens_[previous])) return false;
+  // Inside X, the bare name is the class itself, unless it is a template argument.
+  const bool may_be_argument =
+      (tokens_[previous] == "<"_w || tokens_[previous] == ","_w || tokens_[previous] == "="_w) &&
+      (tokens_[i + 1] == ">"_w || tokens_[i + 1] == ","_w);
+  return !around_.class_names.holds(tokens_[i]) || tokens_[previous] == "::"_w || may_be_argument || body_redeclares_;
+}
+
+NameId MentionReader::qualifier_before(TokenIndex colons) {
+  // After `X<T>` the name is a member, but `a > ::name` and `(T) ::name` look the same.
+  const NameId owner = tokens_[colons - 1];
+  if (!can_qualify(owner)) return kGlobalQualifier;
+  const auto is_namespace = [this](NameId name) {
+    return is_identifier(name) && (unit_.meanings[name] & meaning::kNamespace) != 0;
+  };
+  if (!is_namespace(owner) || tokens_[colons - 2] != "::"_w || !is_namespace(tokens_[colons - 3])) return owner;
+  return unit_.intern(concat(tokens_.text(colons - 3), "::", tokens_.text(colons - 1)));
+}
+
+void MentionReader::read_name(TokenIndex i, NameId name, TokenIndex next, bool in_body, MentionList& list) {
+  const TokenIndex previous = tokens_[i - 1] == "template"_w && i > Tokens::first() + 1 ? i - 2 : i - 1;
+  const NameId follower = tokens_[next];
+  uint32_t use = Mention::kLookup;
+  NameId qualifier = kNoName;
+  if (tokens_[previous] == "::"_w) {
+    qualifier = qualifier_before(previous);
+  } else if (follows_member_access(previous)) {
+    // In `x.name<T>::f` and `x.name::f`, the name is also sought around the expression.
+    if (follower != "<"_w && follower != "::"_w) use = 0;
+  } else if (is_hidden(i, in_body)) {
+    use = 0;
+  } else if (follower == "("_w || follower == "<"_w) {
+    use |= Mention::kByArguments;
+  }
+  const bool is_parameter = i < template_header_end_ && tokens_[previous] == "class"_w &&
+                            (follower == ","_w || follower == ">"_w || follower == "="_w);
+  const bool is_elaborated =
+      is_class_key(tokens_[previous]) && follower != "::"_w && follower != "<"_w && follower != ";"_w && !is_parameter;
+  if (is_elaborated && use != 0 && !in_body) list.elaborated.push_back(name);
+  if (may_be_member(i, previous)) use |= Mention::kMember;
+  if (use == 0) return;
+  if (may_deduce_arguments(i, previous)) use |= Mention::kBare;
+  list.mentions.push_back(Mention::of(name, use, qualifier));
+}
+
+}  // namespace whittle::slice

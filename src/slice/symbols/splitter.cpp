@@ -1,0 +1,134 @@
+#include "slice/symbols/splitter.hpp"
+
+#include <map>
+#include <utility>
+
+#include "slice/symbols/declaration_reader.hpp"
+#include "slice/syntax/cursor.hpp"
+#include "support/text.hpp"
+
+namespace whittle::slice {
+namespace {
+
+/// Walks through the namespaces of a text, and hands each declaration in them to a DeclarationReader.
+class Splitter {
+ public:
+  Splitter(Unit& unit, size_t begin, const OriginOf& origin_of)
+      : unit_(unit), tokens_(unit, begin), reader_(tokens_, unit, origin_of) {
+    for (ScopeId id = 1; id < unit.scopes.size(); ++id) scope_ids_[{unit.scopes[id].parent, unit.scopes[id].name}] = id;
+  }
+
+  void run() { read_scope({Tokens::first(), tokens_.end()}, kGlobalScope, 0); }
+
+ private:
+  void read_scope(TokenRange range, ScopeId scope, Traits linkage) {
+    for (TokenIndex i = range.begin; i < range.end;) {
+      const TokenRange rest{i, range.end};
+      const TokenIndex keyword = tokens_[i] == "inline"_w || tokens_[i] == "using"_w ? i + 1 : i;
+      if (tokens_[i] == ";"_w) {
+        ++i;
+      } else if (tokens_[keyword] == "namespace"_w) {
+        i = read_namespace(rest, scope, linkage);
+      } else if (tokens_[i] == "extern"_w && tokens_[i + 1] == "<string>"_w && tokens_[i + 2] == "{"_w) {
+        i = read_block({i, i + 3}, scope, tokens_.text(i + 1) == "\"C\"" ? trait::kCLinkage : 0, 0);
+      } else {
+        i = read_declaration(rest, scope, linkage);
+      }
+    }
+  }
+
+  TokenIndex read_block(TokenRange head, ScopeId inner, Traits linkage, Traits traits) {
+    const TokenIndex close = tokens_.partner(head.end - 1);
+    reader_.add_piece(head, Form::scope_open, traits, inner);
+    read_scope({head.end, close}, inner, linkage);
+    reader_.add_piece({close, close + 1}, Form::scope_close, 0, inner);
+    return close + 1;
+  }
+
+  TokenIndex read_namespace(TokenRange range, ScopeId scope, Traits linkage) {
+    Cursor cursor(tokens_, unit_, range);
+    const bool is_directive = cursor.accept("using"_w);
+    bool is_inline = cursor.accept("inline"_w);
+    cursor.expect("namespace"_w);
+    cursor.attributes();
+    if (is_directive || cursor.peek(1) == "="_w) {
+      NamespaceLink link{.scope = scope, .alias = is_directive ? kNoName : cursor.peek()};
+      if (!is_directive) cursor.move_to(cursor.position() + 2);
+      link.target = cursor.name().id;
+      cursor.expect(";"_w);
+      if (cursor.failed()) throw Unsliceable("a namespace alias or using-directive is malformed");
+      unit_.links.push_back(link);
+      const bool exists = (unit_.meanings[link.target] & meaning::kNamespace) != 0;
+      if (exists) unit_.meanings[link.alias] |= meaning::kNamespace;
+      reader_.add_piece({range.begin, cursor.position()}, Form::namespace_link, exists ? 0 : trait::kDangling, scope);
+      return cursor.position();
+    }
+    const size_t known_scopes = unit_.scopes.size();
+    do {
+      is_inline |= cursor.accept("inline"_w);
+      const NameId name = is_identifier(cursor.peek()) ? cursor.peek() : kNoName;
+      if (name != kNoName) cursor.step();
+      scope = enter_scope(scope, name, std::exchange(is_inline, false));
+    } while (cursor.accept("::"_w));
+    cursor.attributes();
+    cursor.expect("{"_w);
+    if (cursor.failed()) throw Unsliceable("a namespace is malformed");
+    const Traits traits = unit_.scopes.size() > known_scopes ? trait::kFirstOpening : 0;
+    return read_block({range.begin, cursor.position()}, scope, linkage, traits);
+  }
+
+  ScopeId enter_scope(ScopeId parent, NameId name, bool is_inline) {
+    const auto [entry, is_new] = scope_ids_.try_emplace({parent, name}, unit_.scopes.size());
+    if (is_new) {
+      if (unit_.scopes.size() == kMaxNamespaces) throw Unsliceable(concat("over ", kMaxNamespaces, " namespaces"));
+      unit_.scopes.push_back({.parent = parent, .name = name});
+      unit_.meanings[name] |= meaning::kNamespace;
+    }
+    if (is_inline || name == kNoName) unit_.scopes[entry->second].is_inline = 1;
+    return entry->second;
+  }
+
+  TokenIndex read_declaration(TokenRange range, ScopeId scope, Traits linkage) {
+    const Declaration declaration = parse_declaration(tokens_, unit_, range, std::nullopt);
+    const TokenIndex end = declaration.tokens.end;
+    if (end == tokens_.end() && tokens_[end - 1] != ";"_w && declaration.form == Form::opaque) {
+      throw Unsliceable("the text ends inside a declaration");
+    }
+    reader_.add_declaration(declaration, scope, linkage);
+    return end;
+  }
+
+  Unit& unit_;
+  Tokens tokens_;
+  DeclarationReader reader_;
+  std::map<std::pair<ScopeId, NameId>, ScopeId> scope_ids_;
+};
+
+}  // namespace
+
+void split(Unit& unit, std::string_view preprocessed, const OriginOf& origin_of) {
+  const size_t begin = unit.text.size();
+  // These classes exist in every slice, so nothing may conclude that they are absent.
+  for (const std::string& name : begin == 0 ? predeclared_class_names() : std::vector<std::string>()) {
+    const NameId id = unit.intern(name);
+    unit.meanings[id] |= meaning::kOther;
+  }
+  unit.text.append(preprocessed).push_back('\n');
+  Splitter(unit, begin, origin_of).run();
+}
+
+void add_name_expression(Unit& unit, std::string_view expression) {
+  const auto begin = static_cast<uint32_t>(unit.text.size());
+  unit.text.append(expression).push_back('\n');
+  const Tokens tokens(unit, begin);
+  MentionList list;
+  MentionReader(tokens, unit).read_outline({Tokens::first(), tokens.end()}, kNoToken, list);
+  Piece piece;
+  piece.begin = begin;
+  piece.end = begin + static_cast<uint32_t>(expression.size());
+  piece.form = Form::name_expression;
+  piece.head_mentions = append(unit.mentions, std::move(list).finish(false));
+  unit.pieces.push_back(piece);
+}
+
+}  // namespace whittle::slice

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+
+namespace whittle::slice {
+
+/// Says what kind of declaration something is.
+enum class Form : uint8_t {
+  opaque,  ///< The parser does not understand it.
+  function,
+  variable,
+  type,  ///< This is a class or an enumeration.
+  alias,
+  using_declaration,
+  deduction_guide,
+  assertion,
+  namespace_link,  ///< This is a using-directive or a namespace alias.
+  scope_open,      ///< This is `namespace n {` or `extern "C" {`.
+  scope_close,
+  name_expression,  ///< The caller asked for this name. It has mentions, but no text in the slice.
+};
+
+/// Holds facts about a declaration, one in each bit.
+using Traits = uint64_t;
+
+namespace trait {
+
+constexpr Traits bit(unsigned number) { return Traits{1} << number; }
+
+// These come from the declaration's own syntax.
+inline constexpr Traits kTemplate = bit(0);  ///< It has template parameters of its own.
+inline constexpr Traits kSpecialization = bit(1);
+inline constexpr Traits kInstantiation = bit(2);  ///< It is an explicit instantiation.
+inline constexpr Traits kDefinition = bit(3);     ///< It has a body or an initializer.
+inline constexpr Traits kBody = bit(4);           ///< It is a function with a body.
+inline constexpr Traits kParameters = bit(5);
+inline constexpr Traits kInline = bit(6);
+inline constexpr Traits kStatic = bit(7);
+inline constexpr Traits kExtern = bit(8);
+inline constexpr Traits kConst = bit(9);  ///< Every variable that it declares is itself const.
+inline constexpr Traits kConstexpr = bit(10);
+inline constexpr Traits kFriend = bit(11);
+inline constexpr Traits kVirtual = bit(12);
+inline constexpr Traits kCLinkage = bit(13);
+inline constexpr Traits kQualified = bit(14);  ///< It declares a member of another scope.
+inline constexpr Traits kOperator = bit(15);
+inline constexpr Traits kSpecialMember = bit(16);  ///< It is a constructor or a destructor.
+inline constexpr Traits kMaybeVariable = bit(17);  ///< It reads `T x(y);`, where only the meaning of y decides.
+
+// These come from attributes and pragmas.
+inline constexpr Traits kKernel = bit(18);
+inline constexpr Traits kDevice = bit(19);  ///< It is __device__, __constant__, __shared__ or __managed__.
+inline constexpr Traits kShared = bit(20);
+inline constexpr Traits kHost = bit(21);
+inline constexpr Traits kNoInline = bit(22);
+inline constexpr Traits kRetained = bit(23);          ///< It has an effect even if it is unused.
+inline constexpr Traits kCodeAttribute = bit(24);     ///< An attribute may change the code, as `aligned` does.
+inline constexpr Traits kUnknownAttribute = bit(25);  ///< The slicer does not know what an attribute does.
+
+// The splitter adds these, from what a declaration holds and where it stands.
+inline constexpr Traits kTemplated = bit(26);           ///< It is a template, or is inside one.
+inline constexpr Traits kStaysWithClass = bit(27);      ///< This member matters even if nobody names it.
+inline constexpr Traits kRedeclaringFriend = bit(28);   ///< This friend adds to a function that is found without it.
+inline constexpr Traits kBlockRedeclaration = bit(29);  ///< A declaration in its body adds to an outer name.
+inline constexpr Traits kStaticLocal = bit(30);         ///< Its body has a static variable that is not a constant.
+inline constexpr Traits kUnnamedType = bit(31);         ///< It has an unnamed class or a lambda, outside any body.
+inline constexpr Traits kNeedsAllMembers = bit(32);     ///< It makes the compiler use members that nobody names.
+inline constexpr Traits kOutsideClass = bit(33);        ///< It may define a member outside its class.
+inline constexpr Traits kKnownOwner = bit(34);          ///< Its one qualifier is a class, and no alias.
+inline constexpr Traits kFirstOpening = bit(35);        ///< It opens a namespace for the first time.
+inline constexpr Traits kOnlyNamesItsType = bit(37);    ///< This variable has no initializer, or empty braces.
+inline constexpr Traits kDangling = bit(36);            ///< It names a namespace that does not exist.
+
+}  // namespace trait
+
+}  // namespace whittle::slice

@@ -1,0 +1,103 @@
+#include "image/plain_constants.hpp"
+#include "slice/rule_case.hpp"
+#include "slice/symbols/splitter.hpp"
+
+// What unused code leaves in the module, and what else a slice keeps though nothing names it.
+
+namespace whittle::testing {
+namespace {
+
+// clang-format off
+const std::vector<RuleCase> kRootCases = {
+  {"TheCompilersOwnDeclarationsNameTypes", "D double gone(double x) { return fma(x, x, x); }", "*out = fma(double(*out), 2.0, 1.0);"},
+  {"TheCompilerCopiesAndConstructsByItself", "struct Big { int v[64]; }; struct C { int v; D C() : v(1) {} D ~C() {} }; struct A { __device__ virtual int f() = 0; }; struct B : A { D int f() { return 1; } }; struct gone : A { D int f() { return 2; } };", "Big zero = {}, *p = (Big*)out; p[0] = p[1]; p[2] = zero; C* many = new C[*out]; delete[] many; B b; A* volatile a = &b; *out = a->f();"},
+  {"InitializerListsNeedNoName", "D void gone(std::initializer_list<int>);", "for (int v : {1, 2, 3}) *out += v;"},
+  {"UnusedCodeInstantiatesAKernel", "template <class T> __global__ void k(T*) {} template <class T> D void* address() { return (void*)k<T>; } D void* unused() { return address<int>(); } template __global__ void k(char*); D void* gone() { return nullptr; }", "*out = 0;"},
+  {"RelocatableCodeHoldsUnusedFunctions", "__device__ int a() { return 1; } __device__ int b() { return 2; } D int c() { static int n; return ++n; } template <class T> struct S { __device__ __noinline__ int f() { return 1; } }; template struct S<int>; D int gone() { return 0; }", "*out = 0;", "-rdc=true"},
+  {"AMemberInstantiatesAKernel", "template <class T> __global__ void k(T*) {} template <class T> struct S { D void* f() { return (void*)k<T>; } }; D void* unused(S<int>& s) { return s.f(); } template <int N> __device__ int v = N; struct U { template <int N> D int g() { return v<N>; } D int h() { return g<1>(); } }; struct gone { D int h() { return 1; } };", "*out = 0;"},
+  {"AnOperatorInstantiatesAKernel", "template <class T> __global__ void k(T*) {} struct A {}; template <class T> D void* operator+(A, T) { return (void*)k<T>; } D void* unused() { return A() + 1; } D int gone() { return 1; }", "*out = 0;"},
+  {"UsedCountsInClassesAndBodies", "struct S { __attribute__((used)) static __device__ int f() { return 1; } }; D int g() { static __device__ __attribute__((used)) int v = 3; return v; } D int gone() { static __device__ int v = 3; return v; }", "*out = 0;"},
+  {"UsingEnum", "enum class E { a = 3 }; namespace n { using enum E; } enum class gone { a };", "*out = int(n::a);", "-std=c++20"},
+  {"VariablesStayButPlainConstantsGo", "constexpr int gone = 1; __constant__ int b(2); __device__ const int c = 3; extern __constant__ float d[4]; extern \"C\" __device__ int e; struct S { static constexpr int gone2 = 3; }; template <int N> struct C { static constexpr int v = N; }; D int gone3() { return C<4>::v; } D int f() { extern __device__ int g; return g; }", "*out = 0;"},
+  {"WithoutAnExecutionSpaceVariablesAreTheDevices", "int a; const char* b; const char* const gone = nullptr; struct S { static inline int c = 1; }; template <class T> struct C { static inline int d = 2; }; inline int f() { return C<int>::d; } template <class T> constexpr bool tiny = sizeof(T) < 2; template <class T, bool = tiny<T>> struct Box {}; using gone2 = Box<short>;", "*out = sizeof(Box<int>);", "-default-device"},
+  {"UnusedCodeInstantiatesAVariable", "template <class T> __constant__ const T table[2] = {1, 2}; struct U {}; template <class T> D T operator+(U, T i) { return table<T>[i]; } D int unused(int i) { return U{} + i; } D int gone() { return 0; }", "*out = 0;"},
+  {"UnusedCodeInstantiatesAFriend", "struct Tag { friend D constexpr auto value(Tag); }; template <int N> struct Set { friend D constexpr auto value(Tag) { return N; } }; D void unused() { Set<5> s; (void)s; } D void gone() {} template <class T, int N = value(T())> D int get(T, int) { return N; } template <class T> D int get(T, long) { return -1; }", "*out = get(Tag(), 0);"},
+  {"AFunctionObjectThatNobodyNamesNeedsNoMembers", "namespace a { struct F { D int operator()(int gone) const { return 1; } }; __device__ constexpr F f{}; } namespace b { struct F { D int operator()() const { return 2; } }; __device__ constexpr auto f = F{}; __device__ constexpr auto g = f; }", "*out = b::g();"},
+  {"ABodyRedeclaresSharedMemory", "D char* buffer() { extern __shared__ __align__(1024) char smem[]; return smem; } D char* gone() { extern __shared__ char smem[]; return smem; }", "extern __shared__ char smem[]; smem[threadIdx.x] = 1; __syncthreads(); *out = smem[out[1]];"},
+  {"ABodyRedeclaresAFunction", "D int f(int); D int unused() { __device__ __noinline__ int f(int); return 0; } D int f(int x) { return x * 3; } D int gone() { return f(1); }", "*out = f(*out);"},
+  {"AlwaysInlineIsNotInline", "__device__ int first(int x) { return x; } __attribute__((always_inline)) __device__ int exported(int x) { return x * 3; } __device__ __forceinline__ int gone() { return 0; }", "*out = 1;", "-rdc=true"},
+  {"TheCompilerCallsCFunctions", "__device__ int first() { return 0; } __device__ int calls; extern \"C\" __device__ int vprintf(const char*, char*) { return ++calls; } __device__ int gone() { return 0; }", "printf(\"%d\", *out);"},
+  {"AnAliasDefinesAClass", "struct Q { int v; }; D int operator-(Q) { return 1; } D int operator~(Q gone); template <class T> D auto neg(T a, int) -> decltype(-a) { return -a; } template <class T> D int neg(T, long) { return 2; } using Any = struct Any_ { template <class T> D operator T() const { return T{7}; } };", "*out = neg(Any{}, 0) + sizeof(Any_);"},
+};
+// clang-format on
+
+INSTANTIATE_TEST_SUITE_P(Roots, Rules, ::testing::ValuesIn(kRootCases), kByRuleName);
+
+TEST(Slicer, AStaticAssertInAUsersHeaderStillFails) {
+  Request request = ptx_request(storing("0", "#include \"h.h\""));
+  request.headers["h.h"] = "static_assert(sizeof(int) == 3, \"odd size\");";
+  EXPECT_TRUE(fails_with(ErrorKind::compile, "odd size", [&] { private_compiler().compile(request); }));
+}
+
+TEST(Slicer, InternalNamesFollowTheFirstExternalDefinition) {
+  Request request = ptx_request(storing("counter", "#include \"h.h\""));
+  request.headers["h.h"] =
+      "inline __device__ int a(); __device__ int a() { return 1; } __device__ int b() { return 2; } namespace { "
+      "__device__ int counter; }";
+  const std::string sliced = private_compiler().compile(request).code();
+  request.header_mode = HeaderMode::stock;
+  EXPECT_EQ(sliced, private_compiler().compile(request).code());
+}
+
+TEST(Slicer, VerifyExcusesOnlyPlainConstants) {
+  slice::Unit unit;
+  slice::split(unit,
+               "#line 1 \"h\"\nnamespace a { inline namespace v { constexpr int n = 1; } }\n"
+               "namespace b { __attribute__((device)) const int n = 1; }\n"
+               "template <class T> struct S { static constexpr int c = 1; static inline int m; };\n"
+               "int f() { static int s; } int g() { static const int s = 1; }\n",
+               [](const std::string& /*file*/, uint32_t /*line*/) { return slice::Origin::user; });
+  const image::PlainConstants constants(unit);
+  for (const char* symbol : {"_ZN1a1v1nE", "_ZN1SIiE1cE", "_ZZ1gvE1s"}) EXPECT_TRUE(constants.holds(symbol)) << symbol;
+  for (const char* symbol : {"_ZN1b1nE", "_ZN1SIiE1mE", "_ZZ1fvE1s", "other"})
+    EXPECT_FALSE(constants.holds(symbol)) << symbol;
+}
+
+TEST(Slicer, KernelsThatShareWithTheWantedOneStay) {
+  const std::vector<std::pair<const char*, const char*>> headers_and_statements{
+      {"static __device__ __noinline__ int f(int a, int b) { return a * b + threadIdx.x; } struct V { int v; };"
+       "D int operator-(V v) { return f(v.v, 9); } __global__ void other(int* p) { *p = -V{*p}; }",
+       "*out = f(*out, 3);"},
+      {"__global__ void other(int* p) { extern __shared__ __align__(128) char smem[]; *p = smem[*p]; }",
+       "extern __shared__ char smem[]; smem[threadIdx.x] = 1; __syncthreads(); *out = smem[out[1]];"},
+      {"__shared__ int tile[32]; __global__ void other(int* p) { tile[*p] = 1; *p = tile[p[1]]; }",
+       "tile[*out] = 2; *out = tile[out[1]];"}};
+  for (const auto& [header, statements] : headers_and_statements) {
+    Request request = request_over(concat(header, " __global__ void gone() {}"), statements);
+    request.kernels = {"probe"};
+    EXPECT_TRUE(slices_like_stock(request)) << header;
+    EXPECT_FALSE(has_text(private_compiler().compile(request).code(), "gone")) << header;
+  }
+}
+
+TEST(Slicer, CodeThatAsksForItsPositionGetsStockHeaders) {
+  constexpr std::string_view kHeader =
+      "#define ADD(a, b) ((a) + (b))\n#include <cuda/std/source_location>\n"
+      "D int column(int c = __builtin_COLUMN()) { return c; } D int line(int l = __builtin_LINE()) { return l; }\n"
+      "D int where(cuda::std::source_location l = cuda::std::source_location::current()) { return l.line(); }";
+  for (const char* statement : {"*out = ADD(1, 2) + column();", "*out = 1 /* a\n b */ + \\\n line();",
+                                "*out = ADD(out[1],\n out[2]) + where();"}) {
+    const Image image = private_compiler().compile(request_over(kHeader, statement));
+    EXPECT_EQ(image.report().header_mode, HeaderMode::stock) << statement;
+    EXPECT_TRUE(has_text(image.report().fallback_reason, "its own line or column"));
+  }
+  EXPECT_TRUE(slices_like_stock(request_over(kHeader, "*out = ADD(1, 2);")));
+}
+
+TEST(Slicer, APredicateThatAHeaderAssertsReachesTheSource) {
+  EXPECT_TRUE(slices_like_stock(
+      request_over("#assert machine(gpu)", "\n#if #machine(gpu)\n*out = 1;\n#else\n*out = 2;\n#endif\n")));
+}
+
+}  // namespace
+}  // namespace whittle::testing

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "helpers.hpp"
+
+namespace whittle::testing {
+
+/// A header, and the statements of a kernel that includes it. Wherever C++ allows it, a wrong slice would still
+/// compile, so equal code shows what stays. Whatever holds the word `gone` must be missing from the slice.
+struct RuleCase {
+  const char* name;
+  const char* header;
+  const char* statements;
+  const char* option = "-std=c++17";
+};
+
+class Rules : public ::testing::TestWithParam<RuleCase> {};
+
+/// In the header, D stands for `__device__ inline`.
+inline Request request_over(std::string_view header, std::string_view statements) {
+  Request request =
+      ptx_request(concat("#include \"rule.h\"\nextern \"C\" __global__ void probe(int* out) { ", statements, " }\n"));
+  request.headers["rule.h"] = concat("#define D __device__ inline\n", header, "\n");
+  return request;
+}
+
+inline const auto kByRuleName = [](const auto& test) { return test.param.name; };
+
+}  // namespace whittle::testing
