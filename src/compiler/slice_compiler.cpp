@@ -16,7 +16,8 @@ using Others = slice::BodyChoice::Others;
 /// Tells whether any wire could ever stand in this slice.
 bool has_something_to_learn(const slice::Unit& unit, const slice::Slice& slice) {
   for (slice::PieceId id = 0; id < slice.size(); ++id) {
-    if (slice[id].is_kept() && unit.pieces[id].wire != slice::Wire::none) return true;
+    const bool could_be_wired = slice[id].is_kept() && unit.pieces[id].wire != slice::Wire::none;
+    if (could_be_wired || slice[id].operand_check != slice::OperandCheck::none) return true;
   }
   return false;
 }
@@ -33,12 +34,14 @@ class SliceCompiler {
         context_(context) {}
 
   CompiledSlice run() && {
+    // Wires are written in C++11.
+    const bool can_have_wires = !contains(join(input_.effective.others, " "), "c++03");
     for (const Others others : {Others::wired, Others::guessed, Others::open}) {
-      if (others == Others::wired && learned_.is_empty()) continue;
+      if ((others == Others::wired && learned_.is_empty()) || (others != Others::open && !can_have_wires)) continue;
       result_.slice = context_.timeline.measure(
           "slice", [&] { return slice::reach(unit_, input_.slicing_policy(), {learned_.listed(unit_), others}); });
       if (others == Others::wired && learned_.expects_trip(unit_, result_.slice)) continue;
-      compile(others != Others::wired && has_something_to_learn(unit_, result_.slice));
+      compile(can_have_wires && others != Others::wired && has_something_to_learn(unit_, result_.slice));
       if (result_.generated.output.succeeded()) break;
       const std::vector<slice::PieceId> tripped =
           slice::find_tripped_wires(unit_, result_.slice, result_.generated.output.log);

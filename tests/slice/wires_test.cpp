@@ -16,6 +16,8 @@ const std::vector<RuleCase> kWireCases = {
   {"AVariableTemplate", "template <class T> constexpr int v = T::gone; template <class T> constexpr int v<T*> = sizeof(T);", "*out = v<int*>;"},
   {"APlainFunction", "D int gone() { return 3; } D int f(int) { return 1; } D int f(char*) { return gone(); } static __device__ int f(long*) { return gone(); } struct S { int v; D S() : v(1) {} D S(char*) : v(gone()) {} friend D int f(S*) { return gone(); } };", "*out = f(S().v);"},
   {"WhatOnlyAnUnusedFunctionUses", "template <class T> D int g(T) { T gone = 1; return gone; } D int g(char*) { return 2; } D int f(long*) { return g(1); } D int f(int) { return g((char*)nullptr); }", "*out = f(1);"},
+  {"OperatorsThatNoClassMeets", "struct gone { D gone(int) {} }; D int operator+(gone, gone) { return 1; } D int operator++(gone, int) { return 1; } enum E { e = 3 }; D int operator+(E, int) { return 7; } struct A {}; D int operator-(A) { return 2; }", "*out = (e + 1) + out[1]++ + -A();"},
+  {"AnOperatorThatIsCalledByNameHasNone", "struct B { D B(int) {} }; D int operator+(B, B) { return 2; } D int operator*(B gone, B); template <class T> D auto f(T t, int) -> decltype(operator+(t, t)) { return 1; } template <class T> D int f(T, long) { return 2; }", "*out = f(1, 0);"},
   {"AConstexprFunctionHasNone", "D constexpr int f(int) { return 1; } D auto g(int) { return 2; } template <class T> D int g(T*) { return T::gone; } template <class T, int = f(T()), class = decltype(g(T()))> D int h(T, int) { return 1; } template <class T> D int h(T, long) { return 2; }", "*out = h(1, 1);"},
   {"AClassThatIsDeducedHasNone", "template <class T> struct X { D X(T t) { t.gone(); } }; template <class T> D auto h(T t, int) -> decltype(X(t), 1) { return 1; } template <class T> D int h(T, long) { return 2; }", "*out = h(1, 1);"},
   {"NorHasOneThatIsDeducedThroughAnAlias", "template <class T> struct X { D X(T t) { t.gone(); } }; template <class T> using A = X<T>; template <class T> D auto h(T t, int) -> decltype(A(t), 1) { return 1; } template <class T> D int h(T, long) { return 2; }", "*out = h(1, 1);", "-std=c++20"},
@@ -56,6 +58,7 @@ const std::vector<TripCase> kTripCases = {
   {"ADeducedTypeInASfinaeTest", "template <class T> D auto n(T t) { return t; } template <class T> D auto n(T* t) { return t; } template <class T, class = decltype(*n(T()))> D int g(T, int) { return 1; } template <class T> D int g(T, long) { return 2; } template <class T> D int f(T t) { return g(t, 0); }"},
   {"AVariableInASfinaeTest", "template <class T> constexpr int n = sizeof(T); template <class T> constexpr int n<T*> = sizeof(T); template <class T, int = n<T>> D int g(T, int) { return 1; } template <class T> D int g(T, long) { return 2; } template <class T> D int f(T t) { return g(t, 0); }"},
   {"AFriendThatOnlyArgumentLookupFinds", "template <class T> struct W { T t; }; template <class T> struct W<T*> { friend D int h(W*) { return sizeof(T); } }; D int h(void*) { return 1; } template <class T> D int f(T) { return h((W<T>*)nullptr); }"},
+  {"AnOperatorInASfinaeTest", "struct B { template <class T> D B(T) {} }; D int operator-(B) { return 2; } union U {}; template <class T, class = decltype(-T())> D int g(T, int) { return 1; } template <class T> D int g(T, long) { return 2; } D int f(int) { return g(1, 0); } template <class T> D int f(T*) { return g(U(), 0); }"},
   {"WithLineInformation", "template <class T> D int f(T) { return 1; }\ntemplate <class T> D int f(T*) { return sizeof(T); }", "-lineinfo"},
 };
 // clang-format on
@@ -80,6 +83,25 @@ TEST_P(Trips, CostOneMoreCompileAndAreLearned) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Wires, Trips, ::testing::ValuesIn(kTripCases), kByRuleName);
+
+TEST(Wires, AnOperandOfAClassTripsTheWireOfItsOperator) {
+  constexpr std::string_view kHeader =
+      "struct B { template <class T> D B(T) {} D B(int (*)(int)) {} }; struct A { D operator int() const { return 1; } "
+      "};"
+      "D int n(int) { return 0; } D int n(long) { return 0; } D int operator<<(A, B) { return 5; } D int operator++(A, "
+      "int) { return 6; }"
+      "template <class T> D auto f(T t, int) -> decltype(t << n) { return 1; } template <class T> D int f(T, long) { "
+      "return 2; }"
+      "template <class T> D auto g(T t, int) -> decltype(t++) { return 1; } template <class T> D int g(T, long) { "
+      "return 2; }";
+  for (const char* statement : {"A a; *out = f(a, 0) + g(a * 1, 0);", "A a; *out = f(a * 1, 0) + g(a, 0);"}) {
+    const Compiler compiler = private_compiler();
+    compiler.compile(request_over(kHeader, "A a; *out = f(a * 1, 0) + g(a * 1, 0);"));
+    const CapturedLog log(LogLevel::info);
+    EXPECT_EQ(join(compiler.verify(request_over(kHeader, statement)).differences, "\n"), "");
+    EXPECT_TRUE(has_text(log.text(), "needs the body of operator"));
+  }
+}
 
 TEST(LearnedBodies, ADeepChainOfNewCallsCostsOneMoreCompileAtMost) {
   std::string header = "template <class T> D int f0(T t) { return *t; }\n";
@@ -140,8 +162,8 @@ TEST(LearnedBodies, KeepTheLibrariesWithinTheirTokenBudgets) {
     size_t cold;
     size_t learned;
   };
-  for (const Budget& budget : {Budget{"cub_block_sum.cu", 100'000, 20'000}, Budget{"groups_transpose.cu", 9'000, 7'500},
-                               Budget{"atomic_histogram.cu", 45'000, 14'500}}) {
+  for (const Budget& budget : {Budget{"cub_block_sum.cu", 98'000, 13'500}, Budget{"groups_transpose.cu", 9'000, 4'300},
+                               Budget{"atomic_histogram.cu", 45'000, 10'800}}) {
     const ScratchFolder folder;
     const auto compile = [&] {
       return Compiler({.cache = {.folder = folder.path(), .reuse_images = false}})

@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "slice/emit/wires.hpp"
 #include "slice/emit/writer.hpp"
 #include "support/text.hpp"
 
@@ -23,6 +24,7 @@ namespace {
 
 struct Record {
   std::string_view entity;
+  std::string_view name;
   char code = 0;
   std::string_view file;
   uint32_t line = 0;
@@ -40,7 +42,11 @@ std::optional<Record> parse_record(std::string_view text) {
   }
   const auto [column, line, file, code] = fields;
   if (code.size() != 1) return std::nullopt;
-  return Record{before(text, "\t"), code[0], file, parse_number<uint32_t>(line).value_or(0),
+  return Record{before(text, "\t"),
+                after(text, "\t"),
+                code[0],
+                file,
+                parse_number<uint32_t>(line).value_or(0),
                 parse_number<uint32_t>(column).value_or(0) - 1};
 }
 
@@ -70,6 +76,7 @@ class ListingReader {
   ListingReader(const Unit& unit, const Slice& slice, bool columns_are_exact)
       : unit_(unit), columns_are_exact_(columns_are_exact) {
     for (uint32_t file = 0; file < unit.files.size(); ++file) files_.emplace(unit.files[file], file);
+    last_file_ = files_.end();
     for (PieceId id = 0; id < slice.size(); ++id) {
       if (slice[id].is_kept() && unit.pieces[id].form != Form::name_expression) add_piece(id, slice[id]);
     }
@@ -125,6 +132,10 @@ class ListingReader {
   }
 
   void read_record(const Record& record) {
+    if (record.name.starts_with(kOperandProbe)) {
+      const PieceId set = parse_number<PieceId>(before(after(record.name, "<true, "), ">")).value_or(kNoPiece);
+      if (set < is_used_.size()) use(set);
+    }
     Entity& entity = entities_[record.entity];
     const bool declares = record.code == 'D' || record.code == 'd';
     const bool refers = !declares && record.code != 'T' && record.code != 't';
@@ -150,8 +161,8 @@ class ListingReader {
   }
 
   std::span<const Target> targets_at(const Record& record) {
-    const auto file = files_.find(record.file);
-    const auto line = file == files_.end() ? lines_.end() : lines_.find(key_of(file->second, record.line));
+    if (last_file_ == files_.end() || last_file_->first != record.file) last_file_ = files_.find(record.file);
+    const auto line = last_file_ == files_.end() ? lines_.end() : lines_.find(key_of(last_file_->second, record.line));
     if (line == lines_.end()) return {};
     furthest_ = std::max(furthest_, line->second.offset + std::min(record.column, kWidestPadding));
     return line->second.targets;
@@ -170,6 +181,7 @@ class ListingReader {
   bool columns_are_exact_;
   Locator locator_{unit_};
   std::unordered_map<std::string_view, uint32_t> files_;
+  decltype(files_)::iterator last_file_;
   std::unordered_map<uint64_t, Line> lines_;
   std::unordered_map<std::string_view, Entity> entities_;
   std::unordered_map<PieceId, std::vector<Entity*>> references_;  ///< The body of each piece refers to these.

@@ -37,18 +37,45 @@ std::string wire_for(const Unit& unit, PieceId id) {
   return concat(" { static_assert(", dependent_falsehood(unit, piece), ", \"", kWireName, id, "\"); }");
 }
 
-std::string_view wire_support(const Unit& unit, const Slice& slice) {
+std::string operand_check_for(const Unit& unit, PieceId id, OperandCheck check) {
+  const NameId name = unit.name_of(unit.pieces[id]);
+  const bool is_postfix = name == "operator++"_w || name == "operator--"_w;
+  const bool is_only_unary = name == "operator!"_w || name == "operator~"_w;
+  const bool is_also_unary =
+      name == "operator+"_w || name == "operator-"_w || name == "operator*"_w || name == "operator&"_w;
+  const auto declaration = [&](std::string_view parameters) {
+    // The defaults serve where an operand is a list in braces or a set of overloads, from which nothing is deduced.
+    return concat("extern \"C++\" template <class __A = int, class __B = int, class = typename ::",
+                  check == OperandCheck::wire ? "__whittle_operand_wire" : kOperandProbe,
+                  "<__is_class(__A) || __is_union(__A) || __is_class(__B) || __is_union(__B), ", id,
+                  ">::type> __attribute__((device)) void ", unit.names.spelling(name), "(const volatile __A&",
+                  parameters, ");");
+  };
+  return concat(is_postfix || is_only_unary || is_also_unary ? declaration("") : "",
+                is_only_unary ? "" : declaration(is_postfix ? ", int" : ", const volatile __B&"));
+}
+
+std::string wire_support(const Unit& unit, const Slice& slice) {
+  std::set<std::string> declarations;
   for (PieceId id = 0; id < unit.pieces.size(); ++id) {
     if (slice[id].is_wired() && unit.pieces[id].form == Form::variable)
-      return "template <bool __B, class> struct __whittle_wire { static_assert(__B, \"\"); enum { value }; };\n";
+      declarations.insert(
+          "template <bool __B, class> struct __whittle_wire { static_assert(__B, \"\"); enum { value }; };\n");
+    // Neither of these has a `type`, so the operator that names one is never viable.
+    if (slice[id].operand_check == OperandCheck::probe)
+      declarations.insert(concat("template <bool, int> struct ", kOperandProbe, " {};\n"));
+    if (slice[id].operand_check == OperandCheck::wire)
+      declarations.insert(concat("template <bool __B, int ", kWireName,
+                                 "> struct __whittle_operand_wire { static_assert(!__B, \"\"); };\n"));
   }
-  return {};
+  return join(declarations, "");
 }
 
 std::vector<PieceId> find_tripped_wires(const Unit& unit, const Slice& slice, std::string_view log) {
   std::set<PieceId> named;
   for (std::string_view rest = log; contains(rest, kWireName);) {
     rest = after(rest, kWireName);
+    if (rest.starts_with('=')) rest.remove_prefix(1);
     named.insert(parse_number<PieceId>(rest.substr(0, rest.find_first_not_of("0123456789"))).value_or(kNoPiece));
   }
   // The error for a plain function stands at one of its declarations, which need not be the wired one.
@@ -68,7 +95,8 @@ std::vector<PieceId> find_tripped_wires(const Unit& unit, const Slice& slice, st
     const Piece& piece = unit.pieces[id];
     const bool is_undefined = piece.wire == Wire::declaration && !positions.empty() &&
                               (undefined.empty() || undefined.contains(unit.name_of(piece)));
-    if (slice[id].is_wired() && (is_undefined || named.contains(id))) tripped.push_back(id);
+    const bool has_named_wire = slice[id].is_wired() || slice[id].operand_check == OperandCheck::wire;
+    if ((slice[id].is_wired() && is_undefined) || (has_named_wire && named.contains(id))) tripped.push_back(id);
   }
   return tripped;
 }

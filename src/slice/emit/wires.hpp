@@ -18,8 +18,14 @@ namespace whittle::slice {
 /// Returns what takes the place of a wired piece's body.
 std::string wire_for(const Unit& unit, PieceId id);
 
+/// The listing names this template with `true` and the number of a set, if the set's operators were candidates.
+inline constexpr std::string_view kOperandProbe = "__whittle_operand_probe";
+
+/// Returns the operator templates that go before the first piece of an operator set.
+std::string operand_check_for(const Unit& unit, PieceId id, OperandCheck check);
+
 /// Returns the declarations that the slice's wires need before them.
-std::string_view wire_support(const Unit& unit, const Slice& slice);
+std::string wire_support(const Unit& unit, const Slice& slice);
 
 /// A pragma or an option can turn the error of a Wire::declaration into a warning. This directive turns it back.
 inline constexpr std::string_view kRequireDefinitions = "\n#pragma nv_diag_error 114, 821\n";

@@ -41,8 +41,10 @@ class Writer {
       } else {
         unwritten_scopes_.pop_back();
       }
-    } else if (slice_[id].rule != Rule::dropped) {
+    } else if (slice_[id].rule != Rule::dropped || slice_[id].operand_check != OperandCheck::none) {
       open_scopes();
+      if (slice_[id].operand_check != OperandCheck::none)
+        insert(concat("\n", operand_check_for(unit_, id, slice_[id].operand_check)));
       write_piece(id);
     }
   }

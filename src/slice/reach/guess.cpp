@@ -75,6 +75,8 @@ PieceId BodyGuess::next_likely() {
   const PieceId id = unreported_.back();
   unreported_.pop_back();
   for (const Mention mention : unit_.mentions_of(unit_.pieces[id])) make_live(mention.name);
+  // An enumerator or a declarator gives objects of the type that is declared with it.
+  if (unit_.pieces[id].declared.count > 1) make_live(unit_.name_of(unit_.pieces[id]));
   if (auto waiting = waiting_for_class_.extract(id)) {
     for (const PieceId member : waiting.mapped()) consider(member);
   }

@@ -4,12 +4,14 @@
 #include <deque>
 #include <optional>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "slice/reach/function_objects.hpp"
 #include "slice/reach/guess.hpp"
 #include "slice/reach/host_code.hpp"
+#include "slice/reach/operator_sets.hpp"
 #include "slice/reach/piece_index.hpp"
 #include "slice/reach/roots.hpp"
 #include "slice/symbols/scopes.hpp"
@@ -22,7 +24,7 @@ struct NameUses {
   PieceId looked_up = kNoPiece;
   PieceId called = kNoPiece;
   PieceId as_member = kNoPiece;
-  PieceId bare = kNoPiece;        ///< Arguments may be deduced for a template of this name.
+  PieceId bare = kNoPiece;        ///< Mention::kBare says what this means.
   PieceId as_owner = kNoPiece;    ///< A definition outside a class of this name is kept.
   PieceId open_class = kNoPiece;  ///< This is a class of this name that has its body.
 };
@@ -58,6 +60,7 @@ class Reacher {
       open(likely);
     }
     add_placeholders();
+    add_operand_checks();
     return std::move(slice_);
   }
 
@@ -134,12 +137,16 @@ class Reacher {
   /// A kept declaration brings the others of its name in its namespace, with their default arguments and attributes.
   void keep_redeclarations(PieceId cause) {
     const ScopeId family = scopes_.family_of(unit_.pieces[cause].scope);
+    // These depend on an operator's other declarations even where nothing applies it, so no wire would trip.
+    const bool needs_operators = is_root(slice_[cause].rule) || unit_.pieces[cause].has(trait::kRedeclaringFriend);
     for (const NameId name : unit_.list(unit_.pieces[cause].declared)) {
       note_use(name, &NameUses::looked_up, cause);
-      if (!redeclared_.insert((uint64_t{family} << 32U) | name).second) continue;
+      if (!redeclared_.emplace(family, name, needs_operators).second) continue;
       for (const PieceId id : in_namespaces_[name]) {
         const Piece& piece = unit_.pieces[id];
-        if (scopes_.family_of(piece.scope) == family) find(id, Rule::redeclaration, cause);
+        const bool is_in_family = scopes_.family_of(piece.scope) == family;
+        if (is_in_family) find(id, Rule::redeclaration, cause);
+        if (is_in_family && needs_operators && piece.has(trait::kOperator)) keep(id, Rule::redeclaration, cause);
         if (piece.has(trait::kCLinkage)) find(id, Rule::c_linkage, cause);
       }
     }
@@ -256,7 +263,7 @@ class Reacher {
     keep_once_it_can_be_found(id);
   }
 
-  /// Three kinds of piece take more than their name to find.
+  /// Three kinds of piece take more than their name to find, and an operator may have a wire in its place.
   void keep_once_it_can_be_found(PieceId id) {
     const Piece& piece = unit_.pieces[id];
     const auto waits_for = [&](NameId name, PieceId NameUses::* how) {
@@ -269,6 +276,9 @@ class Reacher {
       if (piece.has(trait::kKnownOwner) && waits_for(classes[0], &NameUses::open_class)) return;
     } else if (piece.form == Form::deduction_guide) {
       if (waits_for(unit_.name_of(piece), &NameUses::bare)) return;
+    } else if (const PieceId set = operator_sets_.set_of(id); set != kNoPiece) {
+      const bool has_wire = bodies_.others == BodyChoice::Others::wired && !is_listed(set);
+      if (has_wire && waits_for(unit_.name_of(piece), &NameUses::bare)) return;
     } else if (piece.is_matched_by_arguments()) {
       if (std::ranges::any_of(classes, [&](NameId name) { return waits_for(name, &NameUses::looked_up); })) return;
     }
@@ -300,6 +310,16 @@ class Reacher {
     }
   }
 
+  void add_operand_checks() {
+    if (bodies_.others == BodyChoice::Others::open) return;
+    for (PieceId id = 0; id < slice_.size(); ++id) {
+      const PieceId set = found_[id].rule == Rule::dropped || barred_[id] ? kNoPiece : operator_sets_.set_of(id);
+      if (set == kNoPiece) continue;
+      if (!slice_[id].is_kept()) slice_[set].operand_check = OperandCheck::wire;
+      if (guess_ && !is_listed(set)) slice_[set].operand_check = OperandCheck::probe;
+    }
+  }
+
   /// One placeholder, where the first of a namespace's overloads was, keeps every lookup stopping where it did.
   void add_placeholders() {
     if (never_chosen_.empty() && !policy_.omits_host_code) return;
@@ -311,7 +331,8 @@ class Reacher {
         const bool shapes_class = piece.is_member() && piece.has(trait::kVirtual | trait::kSpecialMember);
         if (shapes_class && slice_[piece.parent].is_open)
           slice_[id] = {.rule = Rule::placeholder, .cause = piece.parent};
-      } else if (piece.form == Form::function && piece.is_in_namespace() && found_[id].rule != Rule::dropped) {
+      } else if (piece.form == Form::function && piece.is_in_namespace() && found_[id].rule != Rule::dropped &&
+                 !never_chosen_.empty()) {
         const bool is_first = declared.insert((uint64_t{piece.scope} << 32U) | unit_.name_of(piece)).second;
         if (is_first && !slice_[id].is_kept()) slice_[id] = {.rule = Rule::placeholder, .cause = found_[id].cause};
       }
@@ -334,6 +355,7 @@ class Reacher {
                                       }};
   std::unordered_map<ScopeId, std::deque<PieceId>> unnamed_types_;
   std::unordered_map<NameId, std::set<ScopeId>> scopes_of_class_;
+  const OperatorSets operator_sets_{unit_};
   std::optional<BodyGuess> guess_;
 
   Slice slice_ = Slice(unit_.pieces.size());
@@ -342,7 +364,7 @@ class Reacher {
   std::vector<NameUses> uses_ = std::vector<NameUses>(unit_.names.size());
   std::unordered_map<NameId, std::vector<PieceId>> waiting_;
   std::unordered_map<const Scopes::Set*, std::unordered_set<NameId>> lookups_;
-  std::unordered_set<uint64_t> redeclared_;
+  std::set<std::tuple<ScopeId, NameId, bool>> redeclared_;
   std::vector<bool> is_idle_ = find_function_objects(unit_);  ///< No text but an idle piece has looked the piece up.
   std::vector<bool> is_associated_ = std::vector<bool>(unit_.scopes.size());
   PieceId all_members_needed_by_ = kNoPiece;

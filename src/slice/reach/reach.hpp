@@ -8,8 +8,17 @@
 
 namespace whittle::slice {
 
+/// One template can stand in for all of a namespace's `operator+` that take only classes, and so for each operator.
+/// It goes before the first `operator+` of the namespace, and notices any `+` that has an operand of a class.
+enum class OperandCheck : uint8_t {
+  none,
+  probe,  ///< The operators are kept, and the template only shows in the listing whether they were candidates.
+  wire,   ///< They are left out, and the template trips.
+};
+
 struct Verdict {
   Rule rule = Rule::dropped;
+  OperandCheck operand_check = OperandCheck::none;
   bool is_open = false;      ///< The piece is kept with its body. Otherwise a kept piece has a wire.
   PieceId cause = kNoPiece;  ///< The rule started from this kept piece. A root has none.
 

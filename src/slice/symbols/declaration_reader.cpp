@@ -96,8 +96,12 @@ void DeclarationReader::declare_names(const Declaration& declaration, PieceId id
     if (is_new && meaning == meaning::kType) declared_classes_.emplace(piece.scope, name);
   };
   if (declaration.type) declare(declaration.type->id, meaning::kType);
+  const bool is_enumeration = declaration.type && declaration.class_body.begin == kNoToken &&
+                              tokens_.spells({declaration.specifiers, declaration.tokens.end}, "enum"_w);
   for (const DeclaredName& name : declaration.declarators)
     declare(name.id, names_its_class(declaration, name) ? meaning::kType : meaning::kOther);
+  for (const NameId name : unit_.list(is_enumeration ? piece.declared : Range()))
+    unit_.meanings[name] |= meaning::kEnumeration;
   for (const NameId name : declaration.enumerators) declare(name, meaning::kOther);
   if (declaration.form != Form::opaque) return;
   // What is not understood may declare any of its names as anything.

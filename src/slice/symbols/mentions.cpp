@@ -56,6 +56,7 @@ void MentionReader::note_parameters(const Declaration& declaration, bool is_memb
 void MentionReader::read_outline(TokenRange range, TokenIndex declarator, MentionList& list) {
   read_pragmas(range, list);
   in_using_declaration_ = body_redeclares_ = false;
+  declarator_ = declarator;
   for (TokenIndex i = range.begin; i < range.end; ++i) {
     if (std::ranges::binary_search(parameter_names_, i)) continue;
     if (i != declarator || tokens_[i] == "operator"_w) i = read_token(i, false, list);
@@ -134,7 +135,7 @@ TokenIndex MentionReader::read_token(TokenIndex i, bool in_body, MentionList& li
 TokenIndex MentionReader::read_operator_name(TokenIndex i, bool in_body, MentionList& list) {
   const auto [name, end] = tokens_.operator_name(i);
   if (name != "operator"_w) {
-    read_name(i, name, end, in_body, list);
+    if (i != declarator_) read_name(i, name, end, in_body, list);
     // A defaulted comparison applies operators to the members of its class.
     if (name >= "operator<"_w && name <= "operator!="_w && end == i + 2 && tokens_[end] == "("_w) {
       TokenIndex tail = tokens_.skip(end);
@@ -207,7 +208,9 @@ bool MentionReader::may_be_member(TokenIndex i, TokenIndex previous) const {
 }
 
 /// `X x(1);` deduces the arguments of X from its constructors, and so may whoever is given X as a template argument.
-bool MentionReader::may_deduce_arguments(TokenIndex i, TokenIndex previous) const {
+/// An operator that is called by its name takes operands of any type.
+bool MentionReader::is_bare(TokenIndex i, TokenIndex previous) const {
+  if (tokens_[i] == "operator"_w) return true;
   if (tokens_[i + 1] == "<"_w || in_using_declaration_ || is_class_key(tokens_[previous])) return false;
   // Inside X, the bare name is the class itself, unless it is a template argument.
   const bool may_be_argument =
@@ -249,7 +252,7 @@ void MentionReader::read_name(TokenIndex i, NameId name, TokenIndex next, bool i
   if (is_elaborated && use != 0 && !in_body) list.elaborated.push_back(name);
   if (may_be_member(i, previous)) use |= Mention::kMember;
   if (use == 0) return;
-  if (may_deduce_arguments(i, previous)) use |= Mention::kBare;
+  if (is_bare(i, previous)) use |= Mention::kBare;
   list.mentions.push_back(Mention::of(name, use, qualifier));
 }
 

@@ -66,7 +66,7 @@ class MentionReader {
   NameId qualifier_before(TokenIndex colons);
   bool follows_member_access(TokenIndex i) const;
   bool may_be_member(TokenIndex i, TokenIndex previous) const;
-  bool may_deduce_arguments(TokenIndex i, TokenIndex previous) const;
+  bool is_bare(TokenIndex i, TokenIndex previous) const;
   bool declares_local(TokenIndex i) const;
   bool is_hidden(TokenIndex i, bool in_body) const;
 
@@ -76,6 +76,7 @@ class MentionReader {
   NameStack locals_;
   TokenRange conversion_;  ///< This covers the type after the last `operator` that starts a conversion's name.
   std::vector<TokenIndex> parameter_names_;
+  TokenIndex declarator_ = kNoToken;
   TokenIndex template_header_end_ = kNoToken;
   bool in_using_declaration_ = false;
   bool body_redeclares_ = false;

@@ -100,6 +100,21 @@ void RelatedClassReader::add_specialized_classes(TokenRange arguments, const Dec
   }
 }
 
+/// Without an operand of a class, C++ considers an operator only if it has a parameter of an enumeration.
+bool RelatedClassReader::takes_only_classes(const Declaration& function) const {
+  constexpr Traits kOtherKinds = trait::kQualified | trait::kSpecialization | trait::kInstantiation;
+  if (function.form != Form::function || function.has(kOtherKinds) || !is_operator_function(function.declarators[0].id))
+    return false;
+  const std::vector<TokenRange> parameters = split_list(tokens_, source_, function.parameters);
+  return !parameters.empty() && std::ranges::all_of(parameters, [&](TokenRange parameter) {
+    TokenIndex i = parameter.begin;
+    while (is_qualifier(tokens_[i])) ++i;
+    if (is_type_keyword(tokens_[i])) return !tokens_.spells(parameter, "auto"_w);
+    const NameId name = class_at(parameter, function).name;
+    return name != kNoName && (source_.meanings[name] & meaning::kEnumeration) == 0;
+  });
+}
+
 void RelatedClassReader::note_aliases(const Declaration& declaration) {
   if (declaration.form == Form::opaque) {
     for (TokenIndex i = declaration.tokens.begin; i < declaration.tokens.end; ++i) aliases_[tokens_[i]] = kNoName;
@@ -125,6 +140,7 @@ RelatedClassReader::Result RelatedClassReader::read(const Declaration& declarati
   Result result;
   const DeclaredName* const name = declaration.sole_name();
   if (name == nullptr || declaration.form == Form::using_declaration) return result;
+  if (takes_only_classes(declaration)) result.traits = trait::kTakesOnlyClasses;
   for (const NameId qualifier : name->qualifiers) {
     if (!source_.means_only(qualifier, meaning::kNamespace)) result.classes.push_back(qualifier);
   }

@@ -36,6 +36,7 @@ class RelatedClassReader {
   ClassUse class_at(TokenRange range, const Declaration& declaration) const;
   void add_specialized_classes(TokenRange arguments, const Declaration& declaration, size_t depth,
                                std::vector<NameId>& classes) const;
+  bool takes_only_classes(const Declaration& function) const;
   void note_aliases(const Declaration& declaration);
 
   const Tokens& tokens_;

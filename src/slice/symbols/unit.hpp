@@ -45,7 +45,8 @@ struct Mention {
   static constexpr uint32_t kLookup = 1U << 0U;       ///< Namespaces are searched. Nothing nearer surely hides it.
   static constexpr uint32_t kByArguments = 1U << 1U;  ///< So are the namespaces of a call's arguments.
   static constexpr uint32_t kMember = 1U << 2U;       ///< Classes are searched.
-  static constexpr uint32_t kBare = 1U << 3U;         ///< If it names a template, the arguments may be deduced.
+  /// It names a template whose arguments may be deduced, or it spells the name of an operator out.
+  static constexpr uint32_t kBare = 1U << 3U;
   /// As a qualifier, this stands for every namespace.
   static constexpr NameId kAnywhere = "*"_w;
 

@@ -17,11 +17,12 @@ Location Locator::at(uint32_t offset) {
     offset_ = line_start_ = marker.offset;
     location_ = {.file = marker.file, .line = marker.line};
   }
-  for (; offset_ < offset; ++offset_) {
-    if (source_.text[offset_] != '\n') continue;
+  const std::string_view text = std::string_view(source_.text).substr(0, offset);
+  for (size_t at = text.find('\n', offset_); at != std::string_view::npos; at = text.find('\n', at + 1)) {
     ++location_.line;
-    line_start_ = offset_ + 1;
+    line_start_ = static_cast<uint32_t>(at + 1);
   }
+  offset_ = offset;
   location_.column = offset - line_start_;
   return location_;
 }

@@ -37,6 +37,7 @@ inline constexpr uint8_t kNamespace = 1U << 1U;
 inline constexpr uint8_t kOther = 1U << 2U;
 inline constexpr uint8_t kTemplate = 1U << 3U;  ///< Members count here too.
 inline constexpr uint8_t kVirtual = 1U << 4U;   ///< Some class has a virtual function of this name.
+inline constexpr uint8_t kEnumeration = 1U << 5U;
 inline constexpr uint8_t kAtNamespaceScope = kType | kNamespace | kOther;
 }  // namespace meaning
 

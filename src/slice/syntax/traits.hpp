@@ -68,8 +68,9 @@ inline constexpr Traits kNeedsAllMembers = bit(32);     ///< It makes the compil
 inline constexpr Traits kOutsideClass = bit(33);        ///< It may define a member outside its class.
 inline constexpr Traits kKnownOwner = bit(34);          ///< Its one qualifier is a class, and no alias.
 inline constexpr Traits kFirstOpening = bit(35);        ///< It opens a namespace for the first time.
-inline constexpr Traits kOnlyNamesItsType = bit(37);    ///< This variable has no initializer, or empty braces.
 inline constexpr Traits kDangling = bit(36);            ///< It names a namespace that does not exist.
+inline constexpr Traits kOnlyNamesItsType = bit(37);    ///< This variable has no initializer, or empty braces.
+inline constexpr Traits kTakesOnlyClasses = bit(38);    ///< This operator applies only if an operand is of a class.
 
 }  // namespace trait
 
