@@ -19,7 +19,7 @@ const std::vector<RuleCase> kRootCases = {
   {"UsedCountsInClassesAndBodies", "struct S { __attribute__((used)) static __device__ int f() { return 1; } }; D int g() { static __device__ __attribute__((used)) int v = 3; return v; } D int gone() { static __device__ int v = 3; return v; }", "*out = 0;"},
   {"UsingEnum", "enum class E { a = 3 }; namespace n { using enum E; } enum class gone { a };", "*out = int(n::a);", "-std=c++20"},
   {"VariablesStayButPlainConstantsGo", "constexpr int gone = 1; __constant__ int b(2); __device__ const int c = 3; extern __constant__ float d[4]; extern \"C\" __device__ int e; struct S { static constexpr int gone2 = 3; }; template <int N> struct C { static constexpr int v = N; }; D int gone3() { return C<4>::v; } D int f() { extern __device__ int g; return g; }", "*out = 0;"},
-  {"WithoutAnExecutionSpaceVariablesAreTheDevices", "int a; const char* b; const char* const gone = nullptr; struct S { static inline int c = 1; }; template <class T> struct C { static inline int d = 2; }; inline int f() { return C<int>::d; } template <class T> constexpr bool tiny = sizeof(T) < 2; template <class T, bool = tiny<T>> struct Box {}; using gone2 = Box<short>;", "*out = sizeof(Box<int>);", "-default-device"},
+  {"WithoutAnExecutionSpaceVariablesAreTheDevices", "int a; const char* b; const int gone = 0; struct S { static inline int c = 1; }; template <class T> struct C { static inline int d = 2; }; inline int f() { return C<int>::d; } template <class T> constexpr bool tiny = sizeof(T) < 2; template <class T, bool = tiny<T>> struct Box {}; using gone2 = Box<short>;", "*out = sizeof(Box<int>);", "-default-device"},
   {"UnusedCodeInstantiatesAVariable", "template <class T> __constant__ const T table[2] = {1, 2}; struct U {}; template <class T> D T operator+(U, T i) { return table<T>[i]; } D int unused(int i) { return U{} + i; } D int gone() { return 0; }", "*out = 0;"},
   {"UnusedCodeInstantiatesAFriend", "struct Tag { friend D constexpr auto value(Tag); }; template <int N> struct Set { friend D constexpr auto value(Tag) { return N; } }; D void unused() { Set<5> s; (void)s; } D void gone() {} template <class T, int N = value(T())> D int get(T, int) { return N; } template <class T> D int get(T, long) { return -1; }", "*out = get(Tag(), 0);"},
   {"AFunctionObjectThatNobodyNamesNeedsNoMembers", "namespace a { struct F { D int operator()(int gone) const { return 1; } }; __device__ constexpr F f{}; } namespace b { struct F { D int operator()() const { return 2; } }; __device__ constexpr auto f = F{}; __device__ constexpr auto g = f; }", "*out = b::g();"},
@@ -28,6 +28,17 @@ const std::vector<RuleCase> kRootCases = {
   {"AlwaysInlineIsNotInline", "__device__ int first(int x) { return x; } __attribute__((always_inline)) __device__ int exported(int x) { return x * 3; } __device__ __forceinline__ int gone() { return 0; }", "*out = 1;", "-rdc=true"},
   {"TheCompilerCallsCFunctions", "__device__ int first() { return 0; } __device__ int calls; extern \"C\" __device__ int vprintf(const char*, char*) { return ++calls; } __device__ int gone() { return 0; }", "printf(\"%d\", *out);"},
   {"AnAliasDefinesAClass", "struct Q { int v; }; D int operator-(Q) { return 1; } D int operator~(Q gone); template <class T> D auto neg(T a, int) -> decltype(-a) { return -a; } template <class T> D int neg(T, long) { return 2; } using Any = struct Any_ { template <class T> D operator T() const { return T{7}; } };", "*out = neg(Any{}, 0) + sizeof(Any_);"},
+  {"AConstantPointsToAFunction", "static __device__ __noinline__ int f(int x) { return x * x; } D int g(int) { return 1; } D int h(int) { return 2; } using F = int (*)(int); constexpr auto a = &f; struct S { static constexpr F b[] = {g}; }; template <class T> struct C { static constexpr T c = h; }; using Size = unsigned long; constexpr Size gone = 2 * sizeof(F);", "*out = f(3) + sizeof(C<F>);"},
+  {"ALocalConstantPointsToAFunction", "D int f(int x) { return x; } D int unused(int i) { typedef int (*F)(int); static const F t[] = {f, f}; return t[i](1); } D int gone(int i) { static const int t[] = {1, 2}; return t[i]; }", "*out = 0;", "-rdc=true"},
+  {"UnusedCodeOrdersSharedMemory", "template <int N> D int* s() { __shared__ int a[N]; return a; } D void unused() { s<2>(); } D void gone() {}", "s<1>()[*out] = 1; s<2>()[*out] = 2; __syncthreads(); *out = s<1>()[0] + s<2>()[1];"},
+  {"UnusedCodeInstantiatesBeforeAClassIsComplete", "template <class T, class = void> struct Complete { enum { v = 0 }; }; template <class T> struct Complete<T, decltype(void(sizeof(T)))> { enum { v = 1 }; }; struct Node; using Unused = char[Complete<Node>::v + 1]; struct Node {}; using gone = char[Complete<Node>::v + 1];", "*out = Complete<Node>::v;"},
+  {"UnusedCodeInstantiatesBeforeAnOverload", "struct X {}; __device__ char q(...); template <class T> struct C { char a[sizeof(q(T()))]; }; struct Unused { C<X> c; }; __device__ int q(X); struct gone { C<X> c; };", "*out = sizeof(C<X>);"},
+  {"APragmaEndsWithTheBodyOfATemplate", "template <class T> D void unused() {\n#pragma pack(1)\n} D void gone() {} struct S { char c; int i; };", "*out = sizeof(S);"},
+  {"ADeducedTypeLeadsToAKernel", "template <class T> __global__ void fill(T*) {} struct S { template <class T> D void* f() { return (void*)fill<T>; } }; D auto make() { return S{}; } D void* unused() { return make().f<int>(); } D int gone() { return 0; }", "*out = 0;"},
+  {"AnAbbreviatedTemplateLeadsToAKernel", "template <class T> __global__ void fill(T*) {} D void* address(auto x) { return (void*)fill<decltype(x)>; } D void* unused() { return address(1); } D int gone(auto) { return 0; }", "*out = 0;", "-std=c++20"},
+  {"AVariableTemplateIsInitializedInParentheses", "template <class T> __device__ int v(3); D int unused() { return v<int>; } template <class T> __device__ int gone(T);", "*out = 0;"},
+  {"AnInitializerRedeclaresSharedMemory", "struct S { char* p; D S() : p([] { extern __shared__ __align__(256) char smem[]; return smem; }()) {} }; typedef char Aligned[] __attribute__((aligned(64))); D char* unused() { extern __shared__ Aligned more; return more; } D int gone() { return 0; }", "extern __shared__ char smem[], more[]; *out = smem[*out] + more[out[1]];"},
+  {"AFriendNamesAnotherClassByAnAlias", "struct A {}; __device__ int operator+(A, A); template <class T> struct W { using U = A; friend __device__ int operator+(U, U) { return sizeof(T); } }; D void unused() { W<int> w; (void)w; } D void gone() {}", "*out = A() + A();", "-rdc=true"},
 };
 // clang-format on
 
@@ -70,6 +81,11 @@ TEST(Slicer, KernelsThatShareWithTheWantedOneStay) {
        "*out = f(*out, 3);"},
       {"__global__ void other(int* p) { extern __shared__ __align__(128) char smem[]; *p = smem[*p]; }",
        "extern __shared__ char smem[]; smem[threadIdx.x] = 1; __syncthreads(); *out = smem[out[1]];"},
+      {"D int* tile() { __shared__ int a[4]; return a; } __global__ void other(int* p) { *p = tile()[*p]; }",
+       "tile()[*out] = 1; __syncthreads(); *out = tile()[0];"},
+      {"D int f(int x, int y) { return x < 2 ? y : f(x - 1, y) * f(x - 2, y); } __global__ void other(int* p) { *p = "
+       "f(*p, p[1]); }",
+       "*out = f(*out, 3);"},
       {"__shared__ int tile[32]; __global__ void other(int* p) { tile[*p] = 1; *p = tile[p[1]]; }",
        "tile[*out] = 2; *out = tile[out[1]];"}};
   for (const auto& [header, statements] : headers_and_statements) {
@@ -77,6 +93,24 @@ TEST(Slicer, KernelsThatShareWithTheWantedOneStay) {
     request.kernels = {"probe"};
     EXPECT_TRUE(slices_like_stock(request)) << header;
     EXPECT_FALSE(has_text(private_compiler().compile(request).code(), "gone")) << header;
+  }
+}
+
+TEST(Slicer, AHeaderInstantiatesAKernelThroughTheMainFile) {
+  Request request = request_over(
+      "template <class T> __global__ void fill(T*) {} struct Tag {};"
+      "template <class T> D void* go(T t) { return hook(t); } D void* unused() { return go(Tag()); }",
+      "*out = 0;");
+  request.source += "template <class T> D void* hook(T) { return (void*)fill<T>; }";
+  EXPECT_TRUE(slices_like_stock(request));
+}
+
+TEST(Slicer, AClassIsFirstDeclaredWhereItIsFirstNamed) {
+  for (const char* header : {"using P = struct X;", "template <class T = class X> struct U {};",
+                             "D void unused(struct __attribute__((unused)) X*) {}"}) {
+    Request request = request_over(header, "*out = 0;");
+    request.source += "namespace n { __global__ void k(struct X*) {} }";
+    EXPECT_TRUE(slices_like_stock(request)) << header;
   }
 }
 

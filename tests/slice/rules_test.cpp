@@ -84,7 +84,12 @@ const std::vector<RuleCase> kLookupCases = {
   {"AValuesTypeIsDeduced", "template <class T> struct Box {}; template <auto V> struct Val {}; template <class T, T N> D int f(Val<N>, Box<T> = {}) { return 1; } D int f(...) { int gone = 2; return gone; }", "*out = f(Val<3>{});"},
   {"AnOperatorTakesAnEmptyPack", "struct A { D operator int() const { int gone = 1; return gone; } }; template <class T> struct X {}; template <class... T> D int operator-(A, X<T>...) { return 7; }", "*out = -A();"},
   {"ATemplateParameterHasAClassesName", "struct Tile {}; struct gone {}; template <class T, int N> struct U { static constexpr int v = 1; }; template <class T, int const Tile> struct U<T*, Tile> { static constexpr int v = 2; }; template <int N> struct U<gone, N> {};", "*out = U<int*, 3>::v;"},
-  {"LambdasKeepTheirNumbers", "constexpr auto first = [] { return 1; }; constexpr auto second = [] { return 2; }; constexpr auto gone = [] { return 3; }; template <class F> __device__ __noinline__ int call(F f, int* p) { return f() + *p; }", "*out = call(second, out);", "-default-device"},
+  {"LambdasKeepTheirNumbers", "constexpr int first = (int)[] { return 1; }(); constexpr auto second = [] { return 2; }; constexpr int gone = [] { return 3; }(); template <class F> __device__ __noinline__ int call(F f, int* p) { return f() + *p; }", "*out = call(second, out);", "-default-device"},
+  {"AVariableHidesNoBaseClass", "struct B { char c; }; namespace o { struct B { int gone; }; } namespace n { struct B { int c[4]; }; D int f(int B) { struct L : public B {}; return sizeof(L) + B; } }", "*out = n::f(1) + sizeof(B);"},
+  {"ABlockDeclaresAFunctionThatAParameterHid", "D int g(int x) { return x + 1; } D int h(int gone) { return 0; } D int f(int g, int h) { { __device__ int g(int); return g(h); } }", "*out = f(1, 2);", "-rdc=true"},
+  {"ASpecializationStandsOutsideItsNamespace", "namespace a { template <class T> struct I { enum { v = 1 }; }; } using namespace a; template <> struct I<int> { enum { v = 2 }; }; struct gone; template <> struct I<gone> {};", "*out = a::I<int>::v;"},
+  {"AConstTypedefNamesNoClass", "template <class T> __device__ __noinline__ int call(T t) { return sizeof t + clock(); } typedef const struct { int a; } A; typedef struct { int a; } gone; enum { e };", "*out = call(e);"},
+  {"AnOverriderHasNoWire", "struct B { __device__ virtual int f() { return 1; } }; struct C : B { D int f() { return 2; } D int g(int) { return 3; } D int g(int*) { int gone = 4; return gone; } };", "C c; B* volatile b = &c; *out = b->f() + c.g(1);"},
 };
 // clang-format on
 

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "slice/reach/early_instantiation.hpp"
 #include "slice/reach/function_objects.hpp"
 #include "slice/reach/guess.hpp"
 #include "slice/reach/host_code.hpp"
@@ -52,12 +53,12 @@ class Reacher {
     }
     // The compiler's own types, such as float4, lead argument-dependent lookup to the global namespace.
     is_associated_[kGlobalScope] = true;
-    // The search is breadth first, so that the chain of causes that explains a piece is a short one.
-    for (;;) {
-      for (; !unread_.empty(); unread_.pop_front()) read(unread_.front());
-      const PieceId likely = guess_ ? guess_->next_likely() : kNoPiece;
-      if (likely == kNoPiece) break;
-      open(likely);
+    search();
+    // Each round only adds, and real headers need two.
+    constexpr int kMostRounds = 16;
+    for (int round = 0; keep_early_instantiators(); ++round) {
+      if (round == kMostRounds) throw Unsliceable("too much depends on the order in which it instantiates templates");
+      search();
     }
     add_placeholders();
     add_operand_checks();
@@ -70,6 +71,29 @@ class Reacher {
     PieceId piece = kNoPiece;
     enum class Part : uint8_t { head, body, deduced_alias } part = Part::head;
   };
+
+  /// The search is breadth first, so that the chain of causes that explains a piece is a short one.
+  void search() {
+    for (;;) {
+      for (; !unread_.empty(); unread_.pop_front()) read(unread_.front());
+      const PieceId likely = guess_ ? guess_->next_likely() : kNoPiece;
+      if (likely == kNoPiece) return;
+      open(likely);
+    }
+  }
+
+  /// Returns whether it added anything.
+  bool keep_early_instantiators() {
+    for (const PieceId id : find_early_instantiators(unit_, slice_)) {
+      keep(id, Rule::instantiates_early, kNoPiece);
+      if (!slice_[id].is_kept()) continue;
+      slice_[id].rule = Rule::instantiates_early;  // It may have been kept with a wire.
+      slice_[id].cause = kNoPiece;
+      open(id);
+      if (guess_) guess_->make_likely(id);
+    }
+    return !unread_.empty();
+  }
 
   void keep(PieceId id, Rule rule, PieceId cause) {
     if (slice_[id].is_kept() || barred_[id]) return;
@@ -223,7 +247,7 @@ class Reacher {
         open_if_needed(id);
       } else if (piece.is_member()) {
         consider_member(id);
-      } else if (piece.has(trait::kQualified)) {
+      } else if (piece.has(trait::kQualified | trait::kStraySpecialization)) {
         if (how == &NameUses::looked_up || how == &NameUses::as_member) find(id, Rule::outside_definition, cause);
       } else if (how == &NameUses::called && is_callable(piece) && is_associated_[scopes_.family_of(piece.scope)]) {
         find(id, Rule::argument_lookup, cause);

@@ -19,7 +19,7 @@ bool is_external_function(const Piece& piece) {
 /// Tells whether the module holds this variable even if nothing uses it. Outside relocatable code, NVRTC emits a
 /// variable that is only declared `extern` too.
 bool is_emitted_variable(const Piece& piece) {
-  if (piece.origin < Origin::toolkit || piece.is_plain_constant()) return false;
+  if (piece.origin < Origin::toolkit || (piece.is_plain_constant() && !piece.has(trait::kMayHoldAddress))) return false;
   // A variable template that is never defined serves only to compute a type.
   if (piece.has(trait::kTemplate) && piece.has(trait::kExtern) && !piece.has(trait::kDefinition | trait::kDevice))
     return false;
@@ -78,7 +78,9 @@ class RootFinder {
     if (is_emitted_variable(piece)) return Rule::variable;
     if (piece.origin < Origin::toolkit) return Rule::dropped;
     if (piece.has(trait::kBlockRedeclaration)) return Rule::redeclares;
-    return policy_.emits_external_functions && piece.has(trait::kStaticLocal) ? Rule::external_function : Rule::dropped;
+    const bool has_static_local =
+        piece.has(trait::kStaticLocal) || (piece.has(trait::kMayHoldAddress) && !piece.has(trait::kTemplated));
+    return policy_.emits_external_functions && has_static_local ? Rule::external_function : Rule::dropped;
   }
 
   Rule rule_for(const Piece& piece) const {
@@ -146,7 +148,9 @@ class RootFinder {
     std::set<std::tuple<uint16_t, NameId, bool>> only_declared;
     for (const Piece& piece : unit_.pieces) {
       const bool is_in_namespace = piece.is_in_namespace() || piece.has(trait::kFriend);
-      if (piece.form == Form::function && piece.is_users() && is_in_namespace && !piece.has(trait::kDefinition))
+      // With a typedef, `Function f;` declares one too.
+      const bool may_be_function = piece.form == Form::function || piece.form == Form::variable;
+      if (may_be_function && piece.is_users() && is_in_namespace && !piece.has(trait::kDefinition))
         only_declared.insert(signature_of(piece));
     }
     std::vector<PieceId> templates;
@@ -159,15 +163,19 @@ class RootFinder {
           unit_.pieces[piece.parent].has(trait::kTemplated) &&
           (piece.has(trait::kDefinition) ? only_declared.contains(signature_of(piece))
                                          : piece.has(trait::kNoInline | trait::kUnknownAttribute));
-      if (completes_function || lasting_effect_of(piece) != Rule::dropped) templates.push_back(id);
+      // A kernel lists its shared variables in the order in which their functions were instantiated.
+      const bool orders_shared_memory = piece.has(trait::kSharedLocal) && piece.is_users();
+      if (completes_function || orders_shared_memory || lasting_effect_of(piece) != Rule::dropped)
+        templates.push_back(id);
     }
     return templates;
   }
 
   void add_instantiators() {
-    // The body of a plain function has done its instantiating, whoever calls the function.
+    // The body of a plain function has done its instantiating, whoever calls the function. One that deduces
+    // its type may still hand out an object whose members have more to do.
     const auto leads_further = [](const Piece& user, bool uses_in_head) {
-      return uses_in_head || user.form != Form::function || user.has(trait::kTemplated);
+      return uses_in_head || user.form != Form::function || user.has(trait::kTemplated | trait::kDeducedType);
     };
     const std::vector<bool> is_user = find_users(unit_, templates_with_effects(), left_out_, leads_further);
     for (PieceId id = 0; id < is_user.size(); ++id) {
@@ -182,8 +190,13 @@ class RootFinder {
       const Piece& piece = unit_.pieces[id];
       if (!piece.is_users()) continue;
       // Shared memory that only one kernel uses becomes a local variable of that kernel.
-      const bool is_static_shared = piece.has(trait::kShared) && !piece.has(trait::kExtern);
-      if (piece.has(trait::kNoInline) || is_static_shared) shared.push_back(id);
+      const bool is_static_shared = (piece.has(trait::kShared) && !piece.has(trait::kExtern)) ||
+                                    (piece.has(trait::kSharedLocal) && !piece.has(trait::kKernel));
+      const auto is_own_name = [&](Mention mention) { return mention.name == unit_.name_of(piece); };
+      const bool may_recurse = piece.form == Form::function &&
+                               !piece.has(trait::kKernel | trait::kOperator | trait::kSpecialMember) &&
+                               std::ranges::any_of(unit_.mentions_in(piece.body_mentions), is_own_name);
+      if (piece.has(trait::kNoInline) || may_recurse || is_static_shared) shared.push_back(id);
       if (piece.has(trait::kBlockRedeclaration)) redeclaring.push_back(id);
     }
     const auto always = [](const Piece& /*user*/, bool /*uses_in_head*/) { return true; };

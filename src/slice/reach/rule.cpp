@@ -22,6 +22,8 @@ std::string_view describe(Rule rule) {
       return "an explicit instantiation makes code";
     case Rule::instantiates:
       return "it may instantiate a kernel, a variable or a friend";
+    case Rule::instantiates_early:
+      return "it may instantiate a template before a later declaration changes the result";
     case Rule::redeclares:
       return "a declaration in its body adds to an outer name";
     case Rule::shares_with_wanted_kernel:

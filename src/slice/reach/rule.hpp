@@ -27,7 +27,8 @@ enum class Rule : uint8_t {
   ///     __global__ void clear(int* p) { *p = 0; }      // kept
   ///     template <class T> __global__ void fill(T*) {}
   kernel,
-  /// The host can look a variable up in the module. Only plain constants may go.
+  /// The host can look a variable up in the module. Only plain constants may go, and not those that may
+  /// point to a function.
   ///     __constant__ const float weights[2] = {1, 2};  // kept
   ///     extern __device__ int flag;                    // kept
   ///     constexpr int kSize = 2;
@@ -52,6 +53,11 @@ enum class Rule : uint8_t {
   ///     template <class T> D void* address() { return (void*)fill<T>; }
   ///     D void* unused() { return address<int>(); }    // kept
   instantiates,
+  /// A class template is instantiated once, so the first use decides what it sees, even if that use is in unused code.
+  ///     struct Node;
+  ///     using Unused = char[IsComplete<Node>::value + 1];  // kept, if Node and IsComplete are
+  ///     struct Node {};
+  instantiates_early,
   /// A declaration inside a body adds its attributes to the outer name, even if the body never runs.
   ///     D char* buffer() {                             // kept
   ///       extern __shared__ __align__(1024) char smem[];

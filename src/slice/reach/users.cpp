@@ -7,11 +7,15 @@
 namespace whittle::slice {
 namespace {
 
+constexpr uint8_t kToolkitRank = 0;
+constexpr uint8_t kUsersRank = 1;
+constexpr uint8_t kMainRank = 2;
+
 /// Headers name what the main file defines only through a declaration of their own, and the toolkit's headers know
 /// none of the user's names. Code of a lower rank therefore never leads to code of a higher one.
 uint8_t rank_of(const Piece& piece) {
-  if (piece.origin == Origin::main) return 3;
-  return piece.origin == Origin::user ? 2 : 1;
+  if (piece.origin == Origin::main) return kMainRank;
+  return piece.origin == Origin::user ? kUsersRank : kToolkitRank;
 }
 
 /// Returns, for each name, the index in Unit::mentions of every mention of it.
@@ -29,7 +33,7 @@ std::vector<bool> find_users(const Unit& unit, const std::vector<PieceId>& targe
   if (targets.empty()) return is_user;
   const ListIndex mentions = index_mentions(unit);
   std::vector<PieceId> mentioner(unit.mentions.size());
-  std::vector<uint8_t> lowest_declaration(unit.names.size(), 3);
+  std::vector<uint8_t> lowest_declaration(unit.names.size(), kMainRank);
   for (PieceId id = 0; id < unit.pieces.size(); ++id) {
     const Piece& piece = unit.pieces[id];
     std::fill_n(mentioner.begin() + piece.head_mentions.first, unit.mentions_of(piece).size(), id);
@@ -61,7 +65,10 @@ std::vector<bool> find_users(const Unit& unit, const std::vector<PieceId>& targe
     if (!is_found_by_name) continue;
     const bool has_owner = piece.has(trait::kOutsideClass) && piece.has(trait::kKnownOwner);
     for (const NameId name : has_owner ? unit.list(piece.classes).first(1) : unit.list(piece.declared)) {
-      const uint8_t rank = std::min(rank_of(piece), lowest_declaration[name]);
+      // A header's template finds the main file's overloads and specializations when it is instantiated.
+      const bool is_found_late =
+          piece.has(trait::kSpecialization) || (piece.form == Form::function && !piece.has(trait::kKernel));
+      const uint8_t rank = std::min({rank_of(piece), lowest_declaration[name], is_found_late ? kUsersRank : kMainRank});
       const auto bit = static_cast<uint8_t>(1U << rank);
       if ((searched[name] & bit) != 0) continue;
       searched[name] |= bit;

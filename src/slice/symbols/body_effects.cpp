@@ -10,13 +10,16 @@ namespace {
 /// Holds what has been seen of one statement, up to its first `=` or brace.
 struct StatementHead {
   Traits traits = 0;
+  bool is_pointer = false;
   bool has_call_syntax = false;  ///< A name is followed by parentheses, as in the declaration of a function.
 
   bool has(Traits any) const { return (traits & any) != 0; }
 
   Traits effects() const {
     Traits effects = traits & (trait::kRetained | trait::kNoInline);
-    const bool is_constant = has(trait::kConst) && !has(trait::kDevice);
+    const bool is_constant = has(trait::kConst) && !has(trait::kDevice) && !is_pointer;
+    if (has(trait::kStatic) && is_constant) effects |= traits & trait::kMayHoldAddress;
+    if (has(trait::kShared) && !has(trait::kExtern)) effects |= trait::kSharedLocal;
     if (has(trait::kStatic) && !is_constant && !has(trait::kShared)) effects |= trait::kStaticLocal;
     if (has(trait::kDevice) && !has(trait::kShared) && !has_call_syntax) effects |= trait::kStaticLocal;
     // Plain dynamic shared memory adds nothing to its name. Any other extern variable is emitted.
@@ -50,6 +53,7 @@ Traits trait_of(NameId word) {
 Traits effects_of_body(const Tokens& tokens, const SourceText& source, TokenRange body) {
   Traits effects = 0;
   StatementHead head;
+  bool has_local_types = false;
   for (TokenIndex i = body.begin; i <= body.end; ++i) {
     const NameId word = tokens[i];
     const bool starts_statement = tokens[i - 1] != ")"_w || !head.has_call_syntax || !head.has(trait::kDevice);
@@ -67,7 +71,12 @@ Traits effects_of_body(const Tokens& tokens, const SourceText& source, TokenRang
       effects |= trait::kNeedsAllMembers;
     } else {
       head.traits |= trait_of(word);
-      if (word == "*"_w && !head.has(trait::kConstexpr)) head.traits &= ~trait::kConst;
+      const Meanings meanings = source.meanings[word];
+      has_local_types |= word == "typedef"_w || word == "using"_w || is_class_key(word);
+      head.is_pointer |= word == "*"_w && !head.has(trait::kConstexpr);
+      if (word == "*"_w || word == "auto"_w || (meanings & meaning::kCompoundType) != 0 || has_local_types)
+        head.traits |= trait::kMayHoldAddress;
+      if ((meanings & meaning::kAlignedAlias) != 0 && head.has(trait::kExtern)) head.traits |= trait::kCodeAttribute;
       head.has_call_syntax |=
           word == "operator"_w || (tokens[i + 1] == "("_w && (is_identifier(word) || word == ")"_w));
     }

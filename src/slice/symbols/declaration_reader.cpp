@@ -3,45 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "slice/symbols/body_effects.hpp"
+#include "slice/symbols/declaration_traits.hpp"
 #include "slice/symbols/members.hpp"
 #include "slice/symbols/wire_choice.hpp"
 
 namespace whittle::slice {
-namespace {
-
-bool starts_lambda(const Tokens& tokens, TokenIndex i) {
-  const NameId previous = tokens[i - 1];
-  const bool is_subscript = is_identifier(previous) || closes_group(previous) || is_type_keyword(previous) ||
-                            previous == "operator"_w || previous == "new"_w || previous == "delete"_w;
-  if (tokens[i] != "["_w || is_subscript || tokens[i + 1] == "["_w) return false;
-  const NameId next = tokens[tokens.skip(i)];
-  return next == "("_w || next == "{"_w || next == "<"_w || next == "->"_w || is_specifier(next) ||
-         is_attribute_keyword(next);
-}
-
-/// Tells whether the declaration is as simple as `constexpr auto f = ns::Function{};` or `constexpr Function f;`.
-bool only_names_its_type(const Tokens& tokens, const Unit& unit, const Declaration& declaration) {
-  if (declaration.form != Form::variable || declaration.has(trait::kTemplate | trait::kCodeAttribute)) return false;
-  bool is_deduced = false;
-  for (TokenIndex i = declaration.specifiers; i < declaration.tokens.end; ++i) {
-    const NameId word = tokens[i];
-    is_deduced |= word == "auto"_w;
-    // An initializer of another type could be converted by any code.
-    const bool is_punctuation = word == "::"_w || (word == "="_w && is_deduced) || word == ";"_w || word == "}"_w ||
-                                (word == "{"_w && tokens[i + 1] == "}"_w);
-    const bool is_name =
-        is_identifier(word) && (tokens[i + 1] != "::"_w || (unit.meanings[word] & meaning::kType) == 0);
-    if (word == "__attribute__"_w) {
-      i = tokens.skip(i + 1) - 1;
-    } else if (!is_punctuation && !is_name && !is_specifier(word) && word != "auto"_w) {
-      return false;
-    }
-  }
-  return true;
-}
-
-}  // namespace
 
 PieceId DeclarationReader::add_piece(TokenRange range, Form form, Traits traits, ScopeId scope) {
   Piece piece;
@@ -87,59 +53,65 @@ void DeclarationReader::declare_names(const Declaration& declaration, PieceId id
   const bool is_new = piece.is_in_namespace() && declaration.form != Form::using_declaration &&
                       declaration.form != Form::deduction_guide;
   piece.declared.first = static_cast<uint32_t>(unit_.name_lists.size());
-  const auto declare = [&](NameId name, uint8_t meaning) {
+  const auto declare = [&](NameId name, Meanings meanings) {
     if (name == kNoName) return;
     unit_.name_lists.push_back(name);
     ++piece.declared.count;
-    if (is_new) unit_.meanings[name] |= meaning;
-    if (piece.has(trait::kVirtual)) unit_.meanings[name] |= meaning::kVirtual;
-    if (is_new && meaning == meaning::kType) declared_classes_.emplace(piece.scope, name);
+    if (!is_new) meanings &= static_cast<Meanings>(~meaning::kAtNamespaceScope);
+    unit_.meanings[name] |= meanings;
+    if (!is_new) return;
+    if ((meanings & meaning::kType) != 0) declared_classes_.emplace(piece.scope, name);
+    if (!piece.has(trait::kSpecialization)) {
+      if (piece.has(trait::kTemplate)) declared_templates_.emplace(piece.scope, name);
+    } else if (!declared_templates_.contains({piece.scope, name})) {
+      piece.traits |= trait::kStraySpecialization;
+    }
   };
-  if (declaration.type) declare(declaration.type->id, meaning::kType);
   const bool is_enumeration = declaration.type && declaration.class_body.begin == kNoToken &&
                               tokens_.spells({declaration.specifiers, declaration.tokens.end}, "enum"_w);
+  const Meanings as_type = meaning::kType | (is_enumeration ? meaning::kEnumeration : meaning::kCompoundType);
+  if (declaration.type) declare(declaration.type->id, as_type);
+  const Meanings as_other = meaning::kOther | meanings_of_declarator(tokens_, unit_, declaration, piece.is_member());
   for (const DeclaredName& name : declaration.declarators)
-    declare(name.id, names_its_class(declaration, name) ? meaning::kType : meaning::kOther);
-  for (const NameId name : unit_.list(is_enumeration ? piece.declared : Range()))
-    unit_.meanings[name] |= meaning::kEnumeration;
+    declare(name.id, names_its_class(tokens_, declaration, name) ? as_type : as_other);
   for (const NameId name : declaration.enumerators) declare(name, meaning::kOther);
   if (declaration.form != Form::opaque) return;
   // What is not understood may declare any of its names as anything.
-  const uint8_t meanings = (piece.is_member() ? 0 : meaning::kOther) |
-                           (tokens_.spells(declaration.tokens, "virtual"_w) ? meaning::kVirtual : 0);
+  const Meanings meanings = (piece.is_member() ? 0 : meaning::kOther) | meaning::kCompoundType |
+                            (tokens_.spells(declaration.tokens, "virtual"_w) ? meaning::kVirtual : 0);
   for (TokenIndex i = declaration.tokens.begin; i < declaration.tokens.end; ++i) {
-    unit_.meanings[tokens_[i]] |= meanings;
-    if (tokens_[i] == "operator"_w) {
-      const NameId name = tokens_.operator_name(i).first;
-      unit_.meanings[name] |= meanings;
-    }
+    const NameId name = tokens_[i] == "operator"_w ? tokens_.operator_name(i).first : tokens_[i];
+    unit_.meanings[name] |= is_identifier(name) ? meanings : static_cast<Meanings>(meanings & meaning::kVirtual);
+  }
+}
+
+void DeclarationReader::describe(const Declaration& declaration, Piece& piece) {
+  const bool is_in_template = piece.is_member() && unit_.pieces[piece.parent].has(trait::kTemplated);
+  if (is_in_template || declaration.has(trait::kTemplate)) piece.traits |= trait::kTemplated;
+  if (const NameId aliased = aliased_template(tokens_, declaration))
+    piece.classes = append(unit_.name_lists, {aliased});
+  if (declaration.form == Form::function) {
+    const ParameterClasses classes = parameter_classes(tokens_, unit_, declaration);
+    piece.operands = append(unit_.name_lists, classes.operands);
+    if (!piece.has(trait::kOutsideClass)) piece.classes = append(unit_.name_lists, classes.converted_to);
+  }
+  piece.traits |= traits_of_contents(tokens_, unit_, declaration, piece.has(trait::kTemplated));
+  if (piece.has(trait::kUnnamedType) && piece.has(trait::kTemplate))
+    unit_.meanings[unit_.name_of(piece)] |= meaning::kMakesLambda;
+  // The toolkit's constants point to no functions.
+  if (!piece.is_users()) piece.traits &= ~trait::kMayHoldAddress;
+  if (const DeclaredName* name = declaration.sole_name(); name != nullptr && name->token != kNoToken)
+    piece.name_location = locator_.at(tokens_.token(name->token).begin);
+  if (const TokenRange body = declaration.definition; !body.empty()) {
+    piece.specifiers = tokens_.token(declaration.specifiers).begin;
+    piece.body = {tokens_.token(body.begin).begin, tokens_.token(body.end - 1).end};
+    piece.body_tokens = body.end - body.begin;
+    piece.head_tokens -= piece.body_tokens;
   }
 }
 
 std::vector<NameId> DeclarationReader::read_piece(const Declaration& declaration, PieceId id) {
-  {
-    Piece& piece = unit_.pieces[id];
-    const bool is_in_template = piece.is_member() && unit_.pieces[piece.parent].has(trait::kTemplated);
-    if (is_in_template || declaration.has(trait::kTemplate)) piece.traits |= trait::kTemplated;
-    if (const NameId aliased = aliased_template(tokens_, declaration))
-      piece.classes = append(unit_.name_lists, {aliased});
-    if (declaration.form == Form::function) {
-      const ParameterClasses classes = parameter_classes(tokens_, unit_, declaration);
-      piece.operands = append(unit_.name_lists, classes.operands);
-      if (!piece.has(trait::kOutsideClass)) piece.classes = append(unit_.name_lists, classes.converted_to);
-    }
-    if (only_names_its_type(tokens_, unit_, declaration)) piece.traits |= trait::kOnlyNamesItsType;
-    if (has_unnamed_type(declaration)) piece.traits |= trait::kUnnamedType;
-    if (declaration.has(trait::kBody)) piece.traits |= effects_of_body(tokens_, unit_, declaration.function_body);
-    if (const DeclaredName* name = declaration.sole_name(); name != nullptr && name->token != kNoToken)
-      piece.name_location = locator_.at(tokens_.token(name->token).begin);
-    if (const TokenRange body = declaration.definition; !body.empty()) {
-      piece.specifiers = tokens_.token(declaration.specifiers).begin;
-      piece.body = {tokens_.token(body.begin).begin, tokens_.token(body.end - 1).end};
-      piece.body_tokens = body.end - body.begin;
-      piece.head_tokens -= piece.body_tokens;
-    }
-  }
+  describe(declaration, unit_.pieces[id]);
   MentionList head;
   MentionList body;
   read_text(declaration, id, head, body);
@@ -151,7 +123,9 @@ std::vector<NameId> DeclarationReader::read_piece(const Declaration& declaration
   if (introduced.empty())
     choose_wire(tokens_, unit_, declaration, piece.is_member() ? &unit_.pieces[piece.parent] : nullptr, piece);
   std::ranges::remove_copy_if(head.elaborated, std::back_inserter(introduced), is_known);
-  if (piece.is_member() && (!introduced.empty() || piece.has(trait::kUnnamedType | trait::kRetained)))
+  const bool may_point_to_function = piece.form == Form::variable && piece.has(trait::kMayHoldAddress);
+  if (piece.is_member() &&
+      (!introduced.empty() || may_point_to_function || piece.has(trait::kUnnamedType | trait::kRetained)))
     piece.traits |= trait::kStaysWithClass;
 
   // A kept member brings the others of its name: its overloads, its overriders and its definition outside the class.
@@ -179,7 +153,9 @@ void DeclarationReader::read_text(const Declaration& declaration, PieceId id, Me
   reader_.note_parameters(declaration, unit_.pieces[id].is_member());
 
   const DeclaredName* const name = declaration.type ? &*declaration.type : declaration.sole_name();
-  const TokenIndex declarator = name != nullptr && name->owner == kNoName ? name->token : kNoToken;
+  const bool is_plain_name =
+      name != nullptr && name->owner == kNoName && !unit_.pieces[id].has(trait::kStraySpecialization);
+  const TokenIndex declarator = is_plain_name ? name->token : kNoToken;
   const TokenRange all = declaration.tokens;
   const TokenRange definition = declaration.definition.empty() ? TokenRange{all.end, all.end} : declaration.definition;
   reader_.read_outline({all.begin, definition.begin}, declarator, head);
@@ -217,7 +193,7 @@ void DeclarationReader::read_members(const Declaration& type, PieceId owner, Men
     for (const DeclaredName& name : member.declarators) around.members.push(name.id);
   }
   for (const Declaration& member : members) {
-    const Traits traits = member.traits | traits_of_member(tokens_, unit_, member, unit_.pieces[owner], around);
+    const Traits traits = member.traits | traits_of_member(tokens_, unit_, member, unit_.pieces[owner]);
     const PieceId id = add_piece(member.tokens, member.form, traits, unit_.pieces[owner].scope);
     unit_.pieces[id].parent = owner;
     unit_.pieces[owner].body_tokens -= unit_.pieces[id].head_tokens;
@@ -235,25 +211,6 @@ bool DeclarationReader::is_declared_class(NameId name, ScopeId scope) const {
     if (declared_classes_.contains({scope, name})) return true;
     if (scope == kGlobalScope) return false;
   }
-}
-
-/// In `typedef struct {...} name;` the name is the class's only one.
-bool DeclarationReader::names_its_class(const Declaration& declaration, const DeclaredName& name) const {
-  return declaration.form == Form::alias && declaration.type && declaration.type->id == kNoName &&
-         tokens_[name.token - 1] == "}"_w && tokens_[name.token + 1] == ";"_w;
-}
-
-bool DeclarationReader::has_unnamed_type(const Declaration& declaration) const {
-  if (declaration.type) {
-    return declaration.type->id == kNoName &&
-           (declaration.declarators.empty() || !names_its_class(declaration, declaration.declarators[0]));
-  }
-  if (declaration.has(trait::kTemplate)) return false;
-  const TokenIndex end = declaration.has(trait::kBody) ? declaration.definition.begin : declaration.tokens.end;
-  for (TokenIndex i = declaration.tokens.begin; i < end; ++i) {
-    if (starts_lambda(tokens_, i) || (declaration.form == Form::opaque && tokens_[i] == "{"_w)) return true;
-  }
-  return false;
 }
 
 /// Tells whether a bare name in the declaration may be a member of a class other than those around it.

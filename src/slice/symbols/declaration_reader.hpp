@@ -23,11 +23,10 @@ class DeclarationReader {
   /// Returns the classes that the piece or its members may be the first to declare.
   std::vector<NameId> read_piece(const Declaration& declaration, PieceId id);
   void declare_names(const Declaration& declaration, PieceId id);
+  void describe(const Declaration& declaration, Piece& piece);
   void read_text(const Declaration& declaration, PieceId id, MentionList& head, MentionList& body);
   void read_members(const Declaration& type, PieceId owner, MentionList& body);
   bool is_declared_class(NameId name, ScopeId scope) const;
-  bool names_its_class(const Declaration& declaration, const DeclaredName& name) const;
-  bool has_unnamed_type(const Declaration& declaration) const;
   bool sees_unseen_classes(const Declaration& declaration) const;
 
   const Tokens& tokens_;
@@ -37,6 +36,7 @@ class DeclarationReader {
   RelatedClassReader related_classes_{tokens_, unit_};
   Locator locator_{unit_};
   std::set<std::pair<ScopeId, NameId>> declared_classes_;
+  std::set<std::pair<ScopeId, NameId>> declared_templates_;
   bool scope_is_unknown_ = false;
 };
 

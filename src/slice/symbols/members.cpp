@@ -28,15 +28,10 @@ bool matters_only_by_name(const Tokens& tokens, const Unit& unit, const Declarat
 }
 
 /// Tells whether the parameter's type is the enclosing class, or a pointer or reference to it.
-bool is_of_own_class(const Tokens& tokens, TokenRange parameter, const Declaration& function, const Piece& owner,
-                     NameId class_name, const Surroundings& around) {
+bool is_of_own_class(const Tokens& tokens, TokenRange parameter, NameId class_name) {
   TokenIndex i = parameter.begin;
   while (is_qualifier(tokens[i])) ++i;
-  if (tokens.spells(parameter, "::"_w)) return false;
-  // A template's operators often name their class by an alias. Nobody declares such an operator a second time.
-  const bool may_be_alias =
-      owner.has(trait::kTemplated) && function.has(trait::kOperator) && around.members.holds(tokens[i]);
-  return (tokens[i] == class_name && (tokens[i + 1] != "<"_w || function.has(trait::kOperator))) || may_be_alias;
+  return tokens[i] == class_name && tokens[i + 1] != "<"_w && !tokens.spells(parameter, "::"_w);
 }
 
 }  // namespace
@@ -55,8 +50,7 @@ std::vector<Declaration> parse_members(const Tokens& tokens, Unit& unit, const D
   return members;
 }
 
-Traits traits_of_member(const Tokens& tokens, const Unit& unit, const Declaration& member, const Piece& owner,
-                        const Surroundings& around) {
+Traits traits_of_member(const Tokens& tokens, const Unit& unit, const Declaration& member, const Piece& owner) {
   Traits traits = matters_only_by_name(tokens, unit, member, owner) ? 0 : trait::kStaysWithClass;
   const bool adds_to_function =
       member.has(trait::kFriend) && member.form == Form::function &&
@@ -64,9 +58,8 @@ Traits traits_of_member(const Tokens& tokens, const Unit& unit, const Declaratio
   if (!adds_to_function) return traits;
   // Whoever calls or redeclares a function that takes the class must name the class, which brings the friend.
   const std::vector<TokenRange> parameters = split_list(tokens, unit, member.parameters);
-  const bool takes_own_class = std::ranges::any_of(parameters, [&](TokenRange parameter) {
-    return is_of_own_class(tokens, parameter, member, owner, unit.name_of(owner), around);
-  });
+  const bool takes_own_class = std::ranges::any_of(
+      parameters, [&](TokenRange parameter) { return is_of_own_class(tokens, parameter, unit.name_of(owner)); });
   return takes_own_class ? traits : traits | trait::kRedeclaringFriend;
 }
 

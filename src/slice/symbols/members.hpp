@@ -1,6 +1,7 @@
 #pragma once
 
-#include "slice/symbols/mentions.hpp"
+#include "slice/symbols/unit.hpp"
+#include "slice/syntax/parser.hpp"
 
 namespace whittle::slice {
 
@@ -8,7 +9,6 @@ namespace whittle::slice {
 std::vector<Declaration> parse_members(const Tokens& tokens, Unit& unit, const Declaration& type);
 
 /// Returns kStaysWithClass and kRedeclaringFriend, where they hold of a member of `owner`.
-Traits traits_of_member(const Tokens& tokens, const Unit& unit, const Declaration& member, const Piece& owner,
-                        const Surroundings& around);
+Traits traits_of_member(const Tokens& tokens, const Unit& unit, const Declaration& member, const Piece& owner);
 
 }  // namespace whittle::slice

@@ -71,11 +71,9 @@ void MentionReader::read_body(const Declaration& function, MentionList& list) {
   for (TokenIndex i = body.begin; i < body.end; ++i) {
     const bool is_alias = tokens_[i + 2] == "="_w || tokens_[i + 1] == "namespace"_w;
     body_redeclares_ |= (tokens_[i] == "using"_w && !is_alias) || tokens_[i] == "extern"_w || tokens_[i] == "friend"_w;
-    // So can the declaration of a function that has a member's name.
-    const bool follows_type = is_type_keyword(tokens_[i - 1]) || is_identifier(tokens_[i - 1]) ||
-                              tokens_[i - 1] == ">"_w || tokens_[i - 1] == "*"_w || tokens_[i - 1] == "&"_w;
-    body_redeclares_ |= follows_type && tokens_[i + 1] == "("_w && around_.members.holds(tokens_[i]) &&
-                        tokens_[tokens_.skip(i + 1)] == ";"_w;
+    // So can the list of a local class's bases, where lookup passes over variables and functions.
+    body_redeclares_ |= tokens_[i] == ":"_w &&
+                        (is_class_key(tokens_[i - 1]) || is_class_key(tokens_[i - 2]) || tokens_[i - 1] == "final"_w);
   }
   const size_t outermost = locals_.mark();
   for (const TokenIndex name : parameter_names_) locals_.push(tokens_[name]);
@@ -184,6 +182,13 @@ bool MentionReader::is_hidden(TokenIndex i, bool in_body) const {
   if (around_.template_parameters.holds(name)) return true;
   // Before `::` and after `struct`, lookup passes over variables and functions.
   if (!in_body || body_redeclares_ || tokens_[i + 1] == "::"_w || is_class_key(tokens_[i - 1])) return false;
+  // `T name(...);` and `Function name;` may declare the function of that name in the namespace.
+  const NameId previous = tokens_[i - 1];
+  const NameId next = tokens_[i + 1];
+  const bool follows_type_name = is_identifier(previous) || previous == ">"_w || previous == ")"_w;
+  const bool follows_type = follows_type_name || is_type_keyword(previous) || is_specifier(previous) ||
+                            previous == "*"_w || previous == "&"_w || previous == ","_w;
+  if (next == "("_w ? follows_type : follows_type_name && (next == ";"_w || next == ","_w)) return false;
   return locals_.holds(name) || around_.members.holds(name);
 }
 
@@ -219,6 +224,21 @@ bool MentionReader::is_bare(TokenIndex i, TokenIndex previous) const {
   return !around_.class_names.holds(tokens_[i]) || tokens_[previous] == "::"_w || may_be_argument || body_redeclares_;
 }
 
+/// Tells whether the name stands as in `struct X*`, which may declare it. `struct X;` and `class T` are other things.
+bool MentionReader::is_elaborated(TokenIndex i) const {
+  TokenIndex key = i - 1;
+  while (tokens_[key] == "]"_w || (tokens_[key] == ")"_w && is_attribute_keyword(tokens_[tokens_.partner(key) - 1])))
+    key = tokens_.partner(key) - (tokens_[key] == ")"_w ? 2 : 1);
+  const NameId next = tokens_[i + 1];
+  if (!is_class_key(tokens_[key]) || next == "::"_w || next == "<"_w) return false;
+  const NameId before = tokens_[key - 1];
+  if (next == ";"_w)
+    return before != "friend"_w && before != ";"_w && before != "{"_w && before != "}"_w && before != ">"_w;
+  const bool is_parameter = i < template_header_end_ && tokens_[key] == "class"_w && before != "="_w &&
+                            (next == ","_w || next == ">"_w || next == "="_w);
+  return !is_parameter;
+}
+
 NameId MentionReader::qualifier_before(TokenIndex colons) {
   // After `X<T>` the name is a member, but `a > ::name` and `(T) ::name` look the same.
   const NameId owner = tokens_[colons - 1];
@@ -245,11 +265,7 @@ void MentionReader::read_name(TokenIndex i, NameId name, TokenIndex next, bool i
   } else if (follower == "("_w || follower == "<"_w) {
     use |= Mention::kByArguments;
   }
-  const bool is_parameter = i < template_header_end_ && tokens_[previous] == "class"_w &&
-                            (follower == ","_w || follower == ">"_w || follower == "="_w);
-  const bool is_elaborated =
-      is_class_key(tokens_[previous]) && follower != "::"_w && follower != "<"_w && follower != ";"_w && !is_parameter;
-  if (is_elaborated && use != 0 && !in_body) list.elaborated.push_back(name);
+  if (use != 0 && !in_body && is_elaborated(i)) list.elaborated.push_back(name);
   if (may_be_member(i, previous)) use |= Mention::kMember;
   if (use == 0) return;
   if (is_bare(i, previous)) use |= Mention::kBare;

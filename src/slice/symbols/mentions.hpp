@@ -67,6 +67,7 @@ class MentionReader {
   bool follows_member_access(TokenIndex i) const;
   bool may_be_member(TokenIndex i, TokenIndex previous) const;
   bool is_bare(TokenIndex i, TokenIndex previous) const;
+  bool is_elaborated(TokenIndex i) const;
   bool declares_local(TokenIndex i) const;
   bool is_hidden(TokenIndex i, bool in_body) const;
 

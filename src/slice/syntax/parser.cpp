@@ -1,5 +1,7 @@
 #include "slice/syntax/parser.hpp"
 
+#include <algorithm>
+
 #include "slice/syntax/cursor.hpp"
 
 namespace whittle::slice {
@@ -115,6 +117,7 @@ class Parser {
         const NameId first = tokens_[item.begin];
         parameter.is_type = (first == "class"_w || first == "typename"_w) && last == item.begin + 1;
         parameter.is_template = first == "template"_w;
+        parameter.is_value = is_type_keyword(first);
         if (parameter.is_template) source_.meanings[parameter.name] |= meaning::kTemplate;
       }
       result_.template_parameters.push_back(parameter);
@@ -289,6 +292,27 @@ class Parser {
     return !list.empty() && !keyword && !(is_identifier(first) && is_identifier(tokens_[list.begin + 1]));
   }
 
+  /// Tells whether the token can start an initializer, but no parameter.
+  bool starts_expression(TokenIndex i) const {
+    const NameId word = tokens_[i];
+    const auto is_value = [word](const TemplateParameter& own) { return own.name == word && own.is_value; };
+    return word == "<literal>"_w || word == "<string>"_w || word == "{"_w || word == "("_w || is_overloadable(word) ||
+           word == "sizeof"_w || (word >= "true"_w && word <= "nullptr"_w) ||
+           (word > "template"_w && takes_template_arguments(word)) ||
+           std::ranges::any_of(result_.template_parameters, is_value);
+  }
+
+  /// A parameter of the type `auto` makes the function a template.
+  bool has_placeholder(TokenRange parameters) const {
+    if (!tokens_.spells(parameters, "auto"_w)) return false;
+    return std::ranges::any_of(split_list(tokens_, source_, parameters), [this](TokenRange parameter) {
+      bool has_auto = false;
+      for (TokenIndex i = parameter.begin; i < parameter.end && tokens_[i] != "="_w; i = tokens_.skip(i))
+        has_auto = tokens_[i] == "auto"_w || (has_auto && tokens_[i] != "->"_w);
+      return has_auto;
+    });
+  }
+
   void read_declarators() {
     if (cursor_.accept(";"_w)) {
       result_.form = Form::type;
@@ -305,7 +329,11 @@ class Parser {
         continue;
       }
       if (!result_.declarators.empty() && !has_const_specifier) result_.traits &= ~trait::kConst;
-      const Declarator declarator = read_declarator();
+      Declarator declarator = read_declarator();
+      if (declarator.parameters && starts_expression(declarator.parameters->begin)) {
+        declarator.parameters.reset();
+        result_.traits |= trait::kDefinition;
+      }
       result_.declarators.push_back(declarator.name);
       if (declarator.name.id == class_name_ && declarator.name.owner == kNoName && !result_.has(trait::kFriend) &&
           declarator.parameters) {
@@ -318,6 +346,7 @@ class Parser {
           tokens_[tail] == "->"_w || tokens_[tail] == "noexcept"_w || tokens_[declarator.name.token - 1] == "void"_w;
       has_variable |= !declarator.parameters;
       if (declarator.parameters) result_.parameters = *declarator.parameters;
+      if (declarator.parameters && has_placeholder(result_.parameters)) result_.traits |= trait::kTemplate;
       if (result_.parameters.end - result_.parameters.begin > (tokens_[result_.parameters.begin] == "void"_w ? 1U : 0U))
         result_.traits |= trait::kParameters;
       if (declarator.parameters && (cursor_.peek() == "{"_w || cursor_.peek() == ":"_w || cursor_.peek() == "try"_w)) {

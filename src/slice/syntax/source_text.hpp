@@ -30,22 +30,29 @@ struct LineMarker {
   uint32_t line = 1;
 };
 
-/// These bits say what a name has been declared as, in any namespace.
+/// These bits say what a name has been declared as, in any scope.
+using Meanings = uint16_t;
 namespace meaning {
-inline constexpr uint8_t kType = 1U << 0U;  ///< It is a class or an enumeration, and not an alias of one.
-inline constexpr uint8_t kNamespace = 1U << 1U;
-inline constexpr uint8_t kOther = 1U << 2U;
-inline constexpr uint8_t kTemplate = 1U << 3U;  ///< Members count here too.
-inline constexpr uint8_t kVirtual = 1U << 4U;   ///< Some class has a virtual function of this name.
-inline constexpr uint8_t kEnumeration = 1U << 5U;
-inline constexpr uint8_t kAtNamespaceScope = kType | kNamespace | kOther;
+// Members do not count for these three.
+inline constexpr Meanings kType = 1U << 0U;  ///< It is a class or an enumeration, and not an alias of one.
+inline constexpr Meanings kNamespace = 1U << 1U;
+inline constexpr Meanings kOther = 1U << 2U;
+inline constexpr Meanings kAtNamespaceScope = kType | kNamespace | kOther;
+
+inline constexpr Meanings kTemplate = 1U << 3U;
+inline constexpr Meanings kVirtual = 1U << 4U;
+inline constexpr Meanings kEnumeration = 1U << 5U;
+inline constexpr Meanings kFunction = 1U << 6U;      ///< It is a function that needs no object.
+inline constexpr Meanings kCompoundType = 1U << 7U;  ///< It is a type that may be more than a number.
+inline constexpr Meanings kAlignedAlias = 1U << 8U;
+inline constexpr Meanings kMakesLambda = 1U << 9U;  ///< Each use of this template may make the type of a lambda.
 }  // namespace meaning
 
 /// Holds preprocessed text, with the names, files and pragmas that were found in it.
 struct SourceText {
   std::string text;
   NameTable names;
-  std::vector<uint8_t> meanings;  ///< This is indexed by NameId.
+  std::vector<Meanings> meanings;  ///< This is indexed by NameId.
   std::vector<std::string> files;
   std::vector<LineMarker> markers;
   std::vector<TextSpan> lasting_pragmas;  ///< The effect of these outlives the declaration that they stand in.
@@ -57,7 +64,7 @@ struct SourceText {
     return id;
   }
   /// Tells whether every declaration of the name so far has had this meaning.
-  bool means_only(NameId name, uint8_t wanted) const {
+  bool means_only(NameId name, Meanings wanted) const {
     return is_identifier(name) && (meanings[name] & meaning::kAtNamespaceScope) == wanted;
   }
   std::string_view text_of(TextSpan span) const {

@@ -143,10 +143,11 @@ class Tokenizer {
       std::replace_if(source_.text.begin() + span.begin, source_.text.begin() + span.end, blank, ' ');
       return;
     }
-    Pragma pragma{span, static_cast<TokenIndex>(result_.tokens_.size()), kind_of_pragma(words[0].text), {}};
+    Pragma pragma{span, static_cast<TokenIndex>(result_.tokens_.size()), kind_of_pragma(words[0].text), {}, false};
     for (const Lexeme& word : words.subspan(1)) {
       if (word.is_identifier()) pragma.arguments.push_back(source_.intern(word.text));
     }
+    pragma.affects_code = pragma.kind == PragmaKind::unknown || words[0].text == "pack";
     if (pragma.kind != PragmaKind::attached) source_.lasting_pragmas.push_back(span);
     if (pragma.kind != PragmaKind::lasting || words[0].text == "pack") {
       source_.pragma_arguments.insert(source_.pragma_arguments.end(), pragma.arguments.begin(), pragma.arguments.end());

@@ -38,6 +38,7 @@ struct Pragma {
   TokenIndex next_token = kNoToken;
   PragmaKind kind = PragmaKind::unknown;
   std::vector<NameId> arguments;
+  bool affects_code = false;  ///< It is lasting, and not about diagnostics.
 };
 
 /// The tokens of preprocessed text, with directives set aside and brackets matched.

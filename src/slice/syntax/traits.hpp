@@ -58,19 +58,23 @@ inline constexpr Traits kCodeAttribute = bit(24);     ///< An attribute may chan
 inline constexpr Traits kUnknownAttribute = bit(25);  ///< The slicer does not know what an attribute does.
 
 // The splitter adds these, from what a declaration holds and where it stands.
-inline constexpr Traits kTemplated = bit(26);           ///< It is a template, or is inside one.
-inline constexpr Traits kStaysWithClass = bit(27);      ///< This member matters even if nobody names it.
-inline constexpr Traits kRedeclaringFriend = bit(28);   ///< This friend adds to a function that is found without it.
-inline constexpr Traits kBlockRedeclaration = bit(29);  ///< A declaration in its body adds to an outer name.
-inline constexpr Traits kStaticLocal = bit(30);         ///< Its body has a static variable that is not a constant.
-inline constexpr Traits kUnnamedType = bit(31);         ///< It has an unnamed class or a lambda, outside any body.
-inline constexpr Traits kNeedsAllMembers = bit(32);     ///< It makes the compiler use members that nobody names.
-inline constexpr Traits kOutsideClass = bit(33);        ///< It may define a member outside its class.
-inline constexpr Traits kKnownOwner = bit(34);          ///< Its one qualifier is a class, and no alias.
-inline constexpr Traits kFirstOpening = bit(35);        ///< It opens a namespace for the first time.
-inline constexpr Traits kDangling = bit(36);            ///< It names a namespace that does not exist.
-inline constexpr Traits kOnlyNamesItsType = bit(37);    ///< This variable has no initializer, or empty braces.
-inline constexpr Traits kTakesOnlyClasses = bit(38);    ///< This operator applies only if an operand is of a class.
+inline constexpr Traits kTemplated = bit(26);            ///< It is a template, or is inside one.
+inline constexpr Traits kStaysWithClass = bit(27);       ///< This member matters even if nobody names it.
+inline constexpr Traits kRedeclaringFriend = bit(28);    ///< This friend adds to a function that is found without it.
+inline constexpr Traits kBlockRedeclaration = bit(29);   ///< A declaration in its body adds to an outer name.
+inline constexpr Traits kStaticLocal = bit(30);          ///< Its body has a static variable that is not a constant.
+inline constexpr Traits kUnnamedType = bit(31);          ///< It has an unnamed class or a lambda, outside any body.
+inline constexpr Traits kNeedsAllMembers = bit(32);      ///< It makes the compiler use members that nobody names.
+inline constexpr Traits kOutsideClass = bit(33);         ///< It may define a member outside its class.
+inline constexpr Traits kKnownOwner = bit(34);           ///< Its one qualifier is a class, and no alias.
+inline constexpr Traits kFirstOpening = bit(35);         ///< It opens a namespace for the first time.
+inline constexpr Traits kDangling = bit(36);             ///< It names a namespace that does not exist.
+inline constexpr Traits kOnlyNamesItsType = bit(37);     ///< This variable has no initializer, or empty braces.
+inline constexpr Traits kTakesOnlyClasses = bit(38);     ///< This operator applies only if an operand is of a class.
+inline constexpr Traits kMayHoldAddress = bit(39);       ///< It is or has a constant that may point to a function.
+inline constexpr Traits kSharedLocal = bit(40);          ///< Its body has a __shared__ variable that is not extern.
+inline constexpr Traits kDeducedType = bit(41);          ///< The head of this function spells `auto`.
+inline constexpr Traits kStraySpecialization = bit(42);  ///< Its template was not declared in this namespace.
 
 }  // namespace trait
 

@@ -1,0 +1,155 @@
+#include "slice/symbols/declaration_traits.hpp"
+
+#include <algorithm>
+
+#include "slice/symbols/body_effects.hpp"
+
+namespace whittle::slice {
+namespace {
+
+bool starts_lambda(const Tokens& tokens, TokenIndex i) {
+  const NameId previous = tokens[i - 1];
+  const bool is_subscript = is_identifier(previous) || is_type_keyword(previous) || previous == "operator"_w ||
+                            previous == "new"_w || previous == "delete"_w;
+  if (tokens[i] != "["_w || is_subscript || tokens[i + 1] == "["_w) return false;
+  const TokenIndex next = tokens.skip(i);
+  const bool has_attribute = is_attribute_keyword(tokens[next]) || (tokens[next] == "["_w && tokens[next + 1] == "["_w);
+  return tokens[next] == "("_w || tokens[next] == "{"_w || tokens[next] == "<"_w || tokens[next] == "->"_w ||
+         is_specifier(tokens[next]) || has_attribute;
+}
+
+template <class Test>
+bool any_token(TokenRange range, const Test& test) {
+  for (TokenIndex i = range.begin; i < range.end; ++i) {
+    if (test(i)) return true;
+  }
+  return false;
+}
+
+bool has_unnamed_type(const Tokens& tokens, const Unit& unit, const Declaration& declaration) {
+  if (declaration.type && declaration.type->id == kNoName) {
+    if (declaration.declarators.empty() || !names_its_class(tokens, declaration, declaration.declarators[0]))
+      return true;
+  }
+  // The lambdas in the body of a function, a class or a template are numbered within it.
+  const bool has_own_numbers =
+      !declaration.definition.empty() && (declaration.type || declaration.has(trait::kBody | trait::kTemplate));
+  return any_token({declaration.tokens.begin, has_own_numbers ? declaration.definition.begin : declaration.tokens.end},
+                   [&](TokenIndex i) {
+                     return starts_lambda(tokens, i) || (unit.meanings[tokens[i]] & meaning::kMakesLambda) != 0 ||
+                            (declaration.form == Form::opaque && tokens[i] == "{"_w);
+                   });
+}
+
+/// Tells whether the declaration is as simple as `constexpr auto f = ns::Function{};` or `constexpr Function f;`.
+bool only_names_its_type(const Tokens& tokens, const Unit& unit, const Declaration& declaration) {
+  if (declaration.form != Form::variable || declaration.has(trait::kTemplate | trait::kCodeAttribute)) return false;
+  bool is_deduced = false;
+  for (TokenIndex i = declaration.specifiers; i < declaration.tokens.end; ++i) {
+    const NameId word = tokens[i];
+    is_deduced |= word == "auto"_w;
+    // An initializer of another type could be converted by any code.
+    const bool is_punctuation = word == "::"_w || (word == "="_w && is_deduced) || word == ";"_w || word == "}"_w ||
+                                (word == "{"_w && tokens[i + 1] == "}"_w);
+    const bool is_name =
+        is_identifier(word) && (tokens[i + 1] != "::"_w || (unit.meanings[word] & meaning::kType) == 0);
+    if (word == "__attribute__"_w) {
+      i = tokens.skip(i + 1) - 1;
+    } else if (!is_punctuation && !is_name && !is_specifier(word) && word != "auto"_w) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Tells whether the tokens can make a type that is more than a number.
+bool is_compound(const Tokens& tokens, const Unit& unit, TokenRange type) {
+  for (TokenIndex i = type.begin; i < type.end; ++i) {
+    const NameId word = tokens[i];
+    if (is_attribute_keyword(word)) i = tokens.skip(i + 1) - 1;
+    const bool is_compound_name = (unit.meanings[word] & meaning::kCompoundType) != 0 && tokens[i + 1] != "::"_w;
+    if (is_compound_name || word == "("_w || word == "auto"_w || (is_overloadable(word) && word != ","_w) ||
+        (is_class_key(word) && word != "enum"_w))
+      return true;
+  }
+  return false;
+}
+
+/// Tells whether the name at `i` may be that of a function which is not called there.
+bool names_function(const Tokens& tokens, const Unit& unit, TokenIndex i, TokenIndex end) {
+  if ((unit.meanings[tokens[i]] & meaning::kFunction) == 0 || tokens[i - 1] == "."_w) return false;
+  const TokenIndex next = tokens[i + 1] == "<"_w ? skip_template_arguments(tokens, unit, {i + 1, end}) : i + 1;
+  return next != kNoToken && tokens[next] != "("_w && tokens[next] != "::"_w && tokens[next] != "{"_w;
+}
+
+/// NVRTC emits the function that an unused constant points to, and optimises it for unknown callers.
+bool may_hold_address(const Tokens& tokens, const Unit& unit, const Declaration& variable, bool is_templated) {
+  const TokenIndex name = variable.declarators[0].token;
+  const bool is_sure = variable.declarators.size() == 1 && (!is_templated || is_type_keyword(tokens[name - 1]));
+  const bool is_number = is_sure && !is_compound(tokens, unit, {variable.specifiers, name});
+  if (!is_templated && !is_number) return true;
+  // Nearly all constants of templates have dependent types, so for them only the initializer tells.
+  return any_token({name + 1, variable.tokens.end}, [&](TokenIndex i) {
+    const NameId previous = tokens[i - 1];
+    const bool is_address_operator =
+        tokens[i] == "&"_w && (previous == "="_w || previous == "{"_w || previous == ","_w);
+    const bool is_in_class = previous == "::"_w && !unit.means_only(tokens[i - 2], meaning::kNamespace);
+    const bool is_converted = is_number ? previous == ")"_w || previous == "&"_w || previous == "("_w : !is_in_class;
+    return is_address_operator || (!is_number && starts_lambda(tokens, i)) ||
+           (is_converted && names_function(tokens, unit, i, variable.tokens.end));
+  });
+}
+
+/// A pragma in a template or in a member function lasts only to the end of that body, so it cannot be moved out.
+bool confines_pragma(const Tokens& tokens, const Declaration& declaration, bool is_templated) {
+  const TokenRange body = declaration.definition;
+  return !body.empty() && (is_templated || declaration.form != Form::type) &&
+         std::ranges::any_of(tokens.pragmas_before(body.begin + 1, body.end - 1), &Pragma::affects_code);
+}
+
+}  // namespace
+
+bool names_its_class(const Tokens& tokens, const Declaration& declaration, const DeclaredName& name) {
+  return declaration.form == Form::alias && declaration.type && declaration.type->id == kNoName &&
+         tokens[declaration.specifiers] == "typedef"_w && is_class_key(tokens[declaration.specifiers + 1]) &&
+         tokens[name.token - 1] == "}"_w && tokens[name.token + 1] == ";"_w;
+}
+
+Traits traits_of_contents(const Tokens& tokens, const Unit& unit, const Declaration& declaration, bool is_templated) {
+  Traits traits = 0;
+  if (only_names_its_type(tokens, unit, declaration)) traits |= trait::kOnlyNamesItsType;
+  if (has_unnamed_type(tokens, unit, declaration)) traits |= trait::kUnnamedType;
+  if (confines_pragma(tokens, declaration, is_templated)) traits |= trait::kRetained;
+  const bool is_constant =
+      declaration.form == Form::variable && declaration.has(trait::kConst) && !declaration.declarators.empty();
+  if (is_constant && may_hold_address(tokens, unit, declaration, is_templated)) traits |= trait::kMayHoldAddress;
+  if (declaration.has(trait::kBody) && tokens.spells({declaration.specifiers, declaration.definition.begin}, "auto"_w))
+    traits |= trait::kDeducedType;
+  // A lambda may stand in any initializer or default argument, so all that is in braces counts as a body.
+  const TokenRange all = declaration.tokens;
+  for (TokenIndex i = all.begin; i < all.end; ++i) {
+    if (tokens[i] != "{"_w) continue;
+    if (i + 1 != declaration.class_body.begin) traits |= effects_of_body(tokens, unit, {i + 1, tokens.partner(i)});
+    i = tokens.partner(i);
+  }
+  return traits;
+}
+
+Meanings meanings_of_declarator(const Tokens& tokens, const Unit& unit, const Declaration& declaration,
+                                bool is_member) {
+  Meanings meanings = declaration.has(trait::kVirtual) ? meaning::kVirtual : 0;
+  const bool needs_object = is_member && !declaration.has(trait::kStatic | trait::kFriend);
+  if (declaration.form == Form::function && !needs_object && !declaration.has(trait::kQualified))
+    meanings |= meaning::kFunction;
+  if (declaration.form != Form::alias) return meanings;
+  if (declaration.has(trait::kTemplate) || is_compound(tokens, unit, {declaration.specifiers, declaration.tokens.end}))
+    meanings |= meaning::kCompoundType;
+  const bool is_aligned = declaration.class_body.empty() && any_token(declaration.tokens, [&](TokenIndex i) {
+                            const bool is_attribute = tokens.text(i) == "aligned" || tokens.text(i) == "__aligned__" ||
+                                                      tokens[i] == "alignas"_w;
+                            return is_attribute || (unit.meanings[tokens[i]] & meaning::kAlignedAlias) != 0;
+                          });
+  return is_aligned ? meanings | meaning::kAlignedAlias : meanings;
+}
+
+}  // namespace whittle::slice
