@@ -39,6 +39,8 @@ const std::vector<RuleCase> kRootCases = {
   {"AVariableTemplateIsInitializedInParentheses", "template <class T> __device__ int v(3); D int unused() { return v<int>; } template <class T> __device__ int gone(T);", "*out = 0;"},
   {"AnInitializerRedeclaresSharedMemory", "struct S { char* p; D S() : p([] { extern __shared__ __align__(256) char smem[]; return smem; }()) {} }; typedef char Aligned[] __attribute__((aligned(64))); D char* unused() { extern __shared__ Aligned more; return more; } D int gone() { return 0; }", "extern __shared__ char smem[], more[]; *out = smem[*out] + more[out[1]];"},
   {"AFriendNamesAnotherClassByAnAlias", "struct A {}; __device__ int operator+(A, A); template <class T> struct W { using U = A; friend __device__ int operator+(U, U) { return sizeof(T); } }; D void unused() { W<int> w; (void)w; } D void gone() {}", "*out = A() + A();", "-rdc=true"},
+  {"UnusedCodeInstantiatesEarlyThroughOtherNames", "template <class T, class = void> struct Has { enum { v = 0 }; }; template <class T> struct Has<T, decltype(void(sizeof(T)))> { enum { v = 1 }; }; template <class T> struct M; struct N; using A = N; D int a() { return Has<A>::v; } D int b() { return Has<M<int>>::v; } struct N {}; template <class T> struct M {}; struct O { struct I; static constexpr int early = Has<I>::v; struct I {}; }; D int gone() { return Has<A>::v; }", "*out = Has<N>::v + 2 * Has<M<int>>::v + 4 * Has<O::I>::v;"},
+  {"AnEmptyClassIsAlignedByAMemberOfAnother", "struct Config { static constexpr int kAlign = 16; static constexpr int gone = 1; }; struct alignas(Config::kAlign) F {}; __device__ F f;", "*out = 1;"},
 };
 // clang-format on
 
@@ -114,18 +116,18 @@ TEST(Slicer, AClassIsFirstDeclaredWhereItIsFirstNamed) {
   }
 }
 
-TEST(Slicer, CodeThatAsksForItsPositionGetsStockHeaders) {
-  constexpr std::string_view kHeader =
+TEST(Slicer, CodeThatAsksForItsPositionGetsStockLibrarys) {
+  constexpr std::string_view kLibrary =
       "#define ADD(a, b) ((a) + (b))\n#include <cuda/std/source_location>\n"
       "D int column(int c = __builtin_COLUMN()) { return c; } D int line(int l = __builtin_LINE()) { return l; }\n"
       "D int where(cuda::std::source_location l = cuda::std::source_location::current()) { return l.line(); }";
   for (const char* statement : {"*out = ADD(1, 2) + column();", "*out = 1 /* a\n b */ + \\\n line();",
                                 "*out = ADD(out[1],\n out[2]) + where();"}) {
-    const Image image = private_compiler().compile(request_over(kHeader, statement));
+    const Image image = private_compiler().compile(request_over(kLibrary, statement));
     EXPECT_EQ(image.report().header_mode, HeaderMode::stock) << statement;
     EXPECT_TRUE(has_text(image.report().fallback_reason, "its own line or column"));
   }
-  EXPECT_TRUE(slices_like_stock(request_over(kHeader, "*out = ADD(1, 2);")));
+  EXPECT_TRUE(slices_like_stock(request_over(kLibrary, "*out = ADD(1, 2);")));
 }
 
 TEST(Slicer, APredicateThatAHeaderAssertsReachesTheSource) {

@@ -18,6 +18,7 @@ const std::vector<RuleCase> kWireCases = {
   {"WhatOnlyAnUnusedFunctionUses", "template <class T> D int g(T) { T gone = 1; return gone; } D int g(char*) { return 2; } D int f(long*) { return g(1); } D int f(int) { return g((char*)nullptr); }", "*out = f(1);"},
   {"OperatorsThatNoClassMeets", "struct gone { D gone(int) {} }; D int operator+(gone, gone) { return 1; } D int operator++(gone, int) { return 1; } enum E { e = 3 }; D int operator+(E, int) { return 7; } struct A {}; D int operator-(A) { return 2; }", "*out = (e + 1) + out[1]++ + -A();"},
   {"AnOperatorThatIsCalledByNameHasNone", "struct B { D B(int) {} }; D int operator+(B, B) { return 2; } D int operator*(B gone, B); template <class T> D auto f(T t, int) -> decltype(operator+(t, t)) { return 1; } template <class T> D int f(T, long) { return 2; }", "*out = f(1, 0);"},
+  {"NorHasOneThatAFriendOrASpecializationNames", "template <class T> struct S; template <class T> D int operator+(S<T>, S<T>) { return T::gone; } template <class T> D int operator-(S<T>, S<T>) { return T::gone; } template <class T> struct S { friend __device__ int operator+<>(S, S); int a; }; template <> D int operator-(S<int>, S<int>) { return 4; }", "S<int> s{1}; *out = s.a + *out - out[1];"},
   {"AConstexprFunctionHasNone", "D constexpr int f(int) { return 1; } D auto g(int) { return 2; } template <class T> D int g(T*) { return T::gone; } template <class T, int = f(T()), class = decltype(g(T()))> D int h(T, int) { return 1; } template <class T> D int h(T, long) { return 2; }", "*out = h(1, 1);"},
   {"AClassThatIsDeducedHasNone", "template <class T> struct X { D X(T t) { t.gone(); } }; template <class T> D auto h(T t, int) -> decltype(X(t), 1) { return 1; } template <class T> D int h(T, long) { return 2; }", "*out = h(1, 1);"},
   {"NorHasOneThatIsDeducedThroughAnAlias", "template <class T> struct X { D X(T t) { t.gone(); } }; template <class T> using A = X<T>; template <class T> D auto h(T t, int) -> decltype(A(t), 1) { return 1; } template <class T> D int h(T, long) { return 2; }", "*out = h(1, 1);", "-std=c++20"},
@@ -85,7 +86,7 @@ TEST_P(Trips, CostOneMoreCompileAndAreLearned) {
 INSTANTIATE_TEST_SUITE_P(Wires, Trips, ::testing::ValuesIn(kTripCases), kByRuleName);
 
 TEST(Wires, AnOperandOfAClassTripsTheWireOfItsOperator) {
-  constexpr std::string_view kHeader =
+  constexpr std::string_view kLibrary =
       "struct B { template <class T> D B(T) {} D B(int (*)(int)) {} }; struct A { D operator int() const { return 1; } "
       "};"
       "D int n(int) { return 0; } D int n(long) { return 0; } D int operator<<(A, B) { return 5; } D int operator++(A, "
@@ -96,9 +97,9 @@ TEST(Wires, AnOperandOfAClassTripsTheWireOfItsOperator) {
       "return 2; }";
   for (const char* statement : {"A a; *out = f(a, 0) + g(a * 1, 0);", "A a; *out = f(a * 1, 0) + g(a, 0);"}) {
     const Compiler compiler = private_compiler();
-    compiler.compile(request_over(kHeader, "A a; *out = f(a * 1, 0) + g(a * 1, 0);"));
+    compiler.compile(request_over(kLibrary, "A a; *out = f(a * 1, 0) + g(a * 1, 0);"));
     const CapturedLog log(LogLevel::info);
-    EXPECT_EQ(join(compiler.verify(request_over(kHeader, statement)).differences, "\n"), "");
+    EXPECT_EQ(join(compiler.verify(request_over(kLibrary, statement)).differences, "\n"), "");
     EXPECT_TRUE(has_text(log.text(), "needs the body of operator"));
   }
 }
@@ -116,11 +117,11 @@ TEST(LearnedBodies, ADeepChainOfNewCallsCostsOneMoreCompileAtMost) {
 }
 
 TEST(LearnedBodies, ANewNameInTheSourceSparesTheCompileThatWouldTrip) {
-  constexpr std::string_view kHeader = "D int f() { return 1; } D int g() { return 2; }";
+  constexpr std::string_view kLibrary = "D int f() { return 1; } D int g() { return 2; }";
   const Compiler compiler = private_compiler();
-  compiler.compile(request_over(kHeader, "*out = f();"));
+  compiler.compile(request_over(kLibrary, "*out = f();"));
   const CapturedLog log(LogLevel::info);
-  EXPECT_TRUE(has_constant(compiler.compile(request_over(kHeader, "*out = g();")), 2));
+  EXPECT_TRUE(has_constant(compiler.compile(request_over(kLibrary, "*out = g();")), 2));
   EXPECT_EQ(count_retries(log), 0);
 }
 
@@ -133,12 +134,12 @@ TEST(LearnedBodies, AWrongGuessCostsOneMoreCompile) {
 }
 
 TEST(LearnedBodies, AnErrorInTheSourceIsNotRetried) {
-  constexpr std::string_view kHeader = "D int f(int) { return 1; } D int f(int*) { return 2; }";
+  constexpr std::string_view kLibrary = "D int f(int) { return 1; } D int f(int*) { return 2; }";
   const Compiler compiler = private_compiler();
-  compiler.compile(request_over(kHeader, "*out = f(1);"));
+  compiler.compile(request_over(kLibrary, "*out = f(1);"));
   const CapturedLog log(LogLevel::info);
   EXPECT_TRUE(fails_with(ErrorKind::compile, "\"typo\" is undefined",
-                         [&] { compiler.compile(request_over(kHeader, "*out = f(1) + typo;")); }));
+                         [&] { compiler.compile(request_over(kLibrary, "*out = f(1) + typo;")); }));
   EXPECT_EQ(count_retries(log), 0);
 }
 

@@ -53,7 +53,7 @@ Cost slice_once(std::string_view text) {
     if (file == "block_sum.cu" && line > 1) peak = std::max(peak, in_use());
     return file == "block_sum.cu" ? slice::Origin::main : slice::Origin::toolkit;
   });
-  slice::write_slice(unit, slice::reach(unit, {}));
+  slice::write_slice(unit, slice::reach(unit, {}, {.others = slice::BodyChoice::Others::guessed}));
   return {stopwatch.seconds(), std::max(peak, in_use()) - before};
 }
 
@@ -78,8 +78,8 @@ Figures measure_slicer() {
   return {{"CUB's block reduction, preprocessed", fixed(static_cast<double>(one.size()) / 1e6, 1) + " MB"},
           {"time to split, reach and write", cli::milliseconds(cli::median(seconds))},
           {"memory", fixed(memory / 1e6, 1) + " MB"},
-          {"time at ten times the size", fixed(time_growth, 1) + "x", "13x", time_growth <= 13},
-          {"memory at ten times the size", fixed(memory_growth, 1) + "x", "13x", memory_growth <= 13}};
+          {"time at ten times the size", fixed(time_growth, 1) + "x", "12x", time_growth <= 12},
+          {"memory at ten times the size", fixed(memory_growth, 1) + "x", "12x", memory_growth <= 12}};
 }
 
 }  // namespace whittle::benchmark

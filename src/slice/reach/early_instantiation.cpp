@@ -21,21 +21,29 @@ std::vector<bool> find_dependent_calls(const Unit& unit, const Slice& slice) {
   return is_called;
 }
 
-/// Returns, for the name of each plain class, the end of the last kept text that tells something new about it.
+/// Returns, for the name of each class, the end of the last kept text that tells something new about it.
 std::vector<uint32_t> find_last_changes(const Unit& unit, const Slice& slice) {
   const std::vector<bool> is_called = find_dependent_calls(unit, slice);
   std::vector<uint32_t> last_change(unit.names.size());
   for (PieceId id = 0; id < slice.size(); ++id) {
     const Piece& piece = unit.pieces[id];
-    if (!slice[id].is_kept() || !piece.is_users() || piece.is_member()) continue;
-    if (piece.form == Form::type && piece.body.end != 0 && !piece.has(trait::kTemplate | trait::kSpecialization))
+    if (!slice[id].is_kept() || !piece.is_users()) continue;
+    const bool is_in_template = piece.is_member() && unit.pieces[piece.parent].has(trait::kTemplated);
+    if (piece.form == Form::type && piece.body.end != 0 && !piece.has(trait::kSpecialization) && !is_in_template)
       last_change[unit.name_of(piece)] = piece.end;
+    if (piece.is_member()) continue;
     if (piece.form != Form::function || piece.has(trait::kKernel) || !is_called[unit.name_of(piece)]) continue;
     for (const Mention mention : unit.mentions_in(piece.head_mentions)) {
       const Meanings meanings = unit.meanings[mention.name];
       if ((meanings & meaning::kType) != 0 && (meanings & meaning::kTemplate) == 0)
         last_change[mention.name] = piece.begin;
     }
+  }
+  // An alias is declared after what it names, so one pass follows a chain of them.
+  for (const Piece& piece : unit.pieces) {
+    if (piece.form != Form::alias || piece.is_member() || !piece.is_users()) continue;
+    uint32_t& own = last_change[unit.name_of(piece)];
+    for (const Mention mention : unit.mentions_of(piece)) own = std::max(own, last_change[mention.name]);
   }
   return last_change;
 }

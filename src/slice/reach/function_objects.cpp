@@ -3,7 +3,8 @@
 namespace whittle::slice {
 
 std::vector<bool> find_function_objects(const Unit& unit) {
-  constexpr Traits kFoundOtherwise = trait::kTemplate | trait::kSpecialization | trait::kUnnamedType | trait::kCLinkage;
+  constexpr Traits kFoundOtherwise =
+      trait::kTemplate | trait::kSpecialization | trait::kUnnamedType | trait::kCLinkage | trait::kCodeAttribute;
   std::vector<bool> marks(unit.pieces.size());
   for (PieceId id = 0; id < unit.pieces.size(); ++id) {
     const Piece& piece = unit.pieces[id];

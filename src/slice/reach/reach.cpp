@@ -162,7 +162,9 @@ class Reacher {
   void keep_redeclarations(PieceId cause) {
     const ScopeId family = scopes_.family_of(unit_.pieces[cause].scope);
     // These depend on an operator's other declarations even where nothing applies it, so no wire would trip.
-    const bool needs_operators = is_root(slice_[cause].rule) || unit_.pieces[cause].has(trait::kRedeclaringFriend);
+    const bool needs_operators =
+        is_root(slice_[cause].rule) ||
+        unit_.pieces[cause].has(trait::kRedeclaringFriend | trait::kSpecialization | trait::kInstantiation);
     for (const NameId name : unit_.list(unit_.pieces[cause].declared)) {
       note_use(name, &NameUses::looked_up, cause);
       if (!redeclared_.emplace(family, name, needs_operators).second) continue;

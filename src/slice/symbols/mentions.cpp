@@ -133,7 +133,7 @@ TokenIndex MentionReader::read_token(TokenIndex i, bool in_body, MentionList& li
 TokenIndex MentionReader::read_operator_name(TokenIndex i, bool in_body, MentionList& list) {
   const auto [name, end] = tokens_.operator_name(i);
   if (name != "operator"_w) {
-    if (i != declarator_) read_name(i, name, end, in_body, list);
+    if (i != declarator_ || tokens_[end] == "<"_w) read_name(i, name, end, in_body, list);
     // A defaulted comparison applies operators to the members of its class.
     if (name >= "operator<"_w && name <= "operator!="_w && end == i + 2 && tokens_[end] == "("_w) {
       TokenIndex tail = tokens_.skip(end);
