@@ -84,6 +84,7 @@ class Reacher {
 
   /// Returns whether it added anything.
   bool keep_early_instantiators() {
+    bool has_added = false;
     for (const PieceId id : find_early_instantiators(unit_, slice_)) {
       keep(id, Rule::instantiates_early, kNoPiece);
       if (!slice_[id].is_kept()) continue;
@@ -91,8 +92,9 @@ class Reacher {
       slice_[id].cause = kNoPiece;
       open(id);
       if (guess_) guess_->make_likely(id);
+      has_added = true;
     }
-    return !unread_.empty();
+    return has_added;
   }
 
   void keep(PieceId id, Rule rule, PieceId cause) {

@@ -85,7 +85,9 @@ bool names_function(const Tokens& tokens, const Unit& unit, TokenIndex i, TokenI
 /// NVRTC emits the function that an unused constant points to, and optimises it for unknown callers.
 bool may_hold_address(const Tokens& tokens, const Unit& unit, const Declaration& variable, bool is_templated) {
   const TokenIndex name = variable.declarators[0].token;
-  const bool is_sure = variable.declarators.size() == 1 && (!is_templated || is_type_keyword(tokens[name - 1]));
+  TokenIndex type = name - 1;
+  while (type > variable.specifiers && is_specifier(tokens[type])) --type;
+  const bool is_sure = variable.declarators.size() == 1 && (!is_templated || is_type_keyword(tokens[type]));
   const bool is_number = is_sure && !is_compound(tokens, unit, {variable.specifiers, name});
   if (!is_templated && !is_number) return true;
   // Nearly all constants of templates have dependent types, so for them only the initializer tells.
