@@ -43,6 +43,18 @@ const std::vector<RuleCase> kRootCases = {
   {"UnusedCodeInstantiatesBeforeASpecialization", "template <class T, class = void> struct Has { enum { v = 0 }; }; template <class T> struct Has<T, decltype(void(sizeof(T)))> { enum { v = 1 }; }; template <class T> struct M; D int unused() { return Has<M<int>>::v; } template <> struct M<int> {}; D int gone() { return Has<M<int>>::v; }", "*out = Has<M<int>>::v;"},
   {"AClassThatIsDefinedAtOnceHasNoEarlyUse", "template <class T> struct Size { enum { v = sizeof(T) }; }; namespace a { struct N {}; } D int gone() { return Size<a::N>::v; } namespace b { struct N { int x; }; }", "*out = Size<a::N>::v + Size<b::N>::v;"},
   {"ANumberHoldsNoAddressWhereverConstStands", "D int width(int) { return 1; } template <class T, int N> struct Is { enum { v = N }; }; namespace n { struct width {}; } template <class T> struct Flag { static bool const on = Is<n::width, 1>::v; }; D int gone() { return Flag<int>::on; }", "*out = 1;"},
+  {"AComparisonLooksLikeTemplateArguments", "template <class T> D T rank(T t) { return t; } struct Base { static constexpr bool high = false; }; template <int rank> struct Shape : Base { static constexpr bool low = rank < 2, high = rank > 4; }; D void gone() {}", "*out = Shape<5>::high;"},
+  {"UnusedCodeInstantiatesWhatIsNotUnderstood", "template <class T> struct size {}; template <class T> __global__ void fill(T*) {} template <int size, bool B = size < 4> D void* address() { return (void*)fill<char[size]>; }; D void* unused() { return address<2>(); } D void gone() {}", "*out = 0;"},
+  {"AMemberIsNotUnderstood", "template <class T> struct size {}; struct U { static constexpr int size = 1; static inline int counter = size < 2, other = size > 0; }; D void gone() {}", "*out = 0;", "-default-device"},
+  {"AnInstantiationIsNotUnderstood", "template <class T> struct size {}; namespace n { constexpr int size = 1; template <bool B> struct S { __device__ int f() { return B; } }; template struct S<size < 3>; } D void gone() {}", "*out = 0;", "-rdc=true"},
+  {"ANamespaceHasAPrefix", "namespace a { D int f(int) { return 1; } } namespace b { D int g(int) { return 1; } } namespace c { D int h(int) { return 1; } } D int f(long) { return 2; } D int g(long) { return 2; } D int h(long) { return 2; } [[]] using namespace a; extern \"C++\" using namespace b __attribute__((unused)); extern \"C++\" namespace c { D int call() { return h(1); } D void gone() {} }", "*out = f(1) + 3 * g(1) + 9 * c::call();"},
+  {"AVariableIsInitializedByANameInParentheses", "struct Config { using type = int; }; __device__ int counter(typename Config::type(3)); constexpr int kStart = 3; template <class T> __device__ int each(kStart); D int unused() { return each<int>; } template <class T> __device__ int gone(Config);", "*out = 0;"},
+  {"AConstantHasExternalLinkage", "extern const int exported = 3; constexpr int gone = 1;", "*out = 0;", "-rdc=true"},
+  {"AFriendOrABodyAlignsAClass", "struct S; struct T; struct U { friend struct __attribute__((aligned(32))) S; }; D void unused() { struct __attribute__((aligned(64))) T* p = nullptr; (void)p; } struct S { int a; }; struct T { int a; }; struct alignas(8) gone {};", "*out = alignof(S) + alignof(T);"},
+  {"AnOperatorIsNamedAsAValue", "struct A {}; D int operator+(A, A) { return 1; } template <class R> D int h(R (*)(A, A), int) { return 1; } D int h(int (*)(A, A), long) { return 2; } D void gone() {}", "*out = h(operator+, 0);"},
+  {"AParameterIsAFunctionOfAClass", "struct Arg {}; namespace m { struct Other {}; } D int f(int(const Arg), int(m::Other)) { return 1; } D void gone() {}", "*out = f(nullptr, nullptr);"},
+  {"ALocalClassWithAnAttributeHasABase", "struct Base { int a = 1; }; D int f(int Base) { struct alignas(4) L : Base {}; return L().a; } D void gone() {}", "*out = f(2);"},
+  {"ABuiltInTypeSharesItsNameWithAClass", "namespace n { struct __int128_t {}; } template <class T> struct Tr { enum { w = 1 }; }; template <> struct Tr<__int128_t> { enum { w = 2 }; }; D void gone() {}", "*out = Tr<__int128>::w;", "--device-int128"},
   {"AnEmptyClassIsAlignedByAMemberOfAnother", "struct Config { static constexpr int kAlign = 16; static constexpr int gone = 1; }; struct alignas(Config::kAlign) F {}; __device__ F f;", "*out = 1;"},
 };
 // clang-format on
@@ -57,12 +69,15 @@ TEST(Slicer, AStaticAssertInAUsersHeaderStillFails) {
 
 TEST(Slicer, InternalNamesFollowTheFirstExternalDefinition) {
   Request request = ptx_request(storing("counter", "#include \"h.h\""));
-  request.headers["h.h"] =
-      "inline __device__ int a(); __device__ int a() { return 1; } __device__ int b() { return 2; } namespace { "
-      "__device__ int counter; }";
-  const std::string sliced = private_compiler().compile(request).code();
-  request.header_mode = HeaderMode::stock;
-  EXPECT_EQ(sliced, private_compiler().compile(request).code());
+  for (const char* first : {"inline __device__ int a(); __device__ int a() { return 1; }",
+                            "namespace { struct L {}; } __device__ int a(L) { return 1; }",
+                            "struct S { static const int x; }; const int S::x = 3;"}) {
+    request.headers["h.h"] = concat(first, "__device__ int b() { return 2; } namespace { __device__ int counter; }");
+    request.header_mode = HeaderMode::sliced;
+    const std::string sliced = private_compiler().compile(request).code();
+    request.header_mode = HeaderMode::stock;
+    EXPECT_EQ(sliced, private_compiler().compile(request).code()) << first;
+  }
 }
 
 TEST(Slicer, VerifyExcusesOnlyPlainConstants) {

@@ -344,7 +344,9 @@ class Reacher {
       const PieceId set = found_[id].rule == Rule::dropped || barred_[id] ? kNoPiece : operator_sets_.set_of(id);
       if (set == kNoPiece) continue;
       if (!slice_[id].is_kept()) slice_[set].operand_check = OperandCheck::wire;
-      if (guess_ && !is_listed(set)) slice_[set].operand_check = OperandCheck::probe;
+      // Nothing is deduced from a set of overloads that holds a template, so a probe would change `f(&operator+)`.
+      const bool is_spelled_out = uses_[unit_.name_of(unit_.pieces[id])].bare != kNoPiece;
+      if (guess_ && !is_listed(set) && !is_spelled_out) slice_[set].operand_check = OperandCheck::probe;
     }
   }
 

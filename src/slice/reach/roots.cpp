@@ -19,7 +19,11 @@ bool is_external_function(const Piece& piece) {
 /// Tells whether the module holds this variable even if nothing uses it. Outside relocatable code, NVRTC emits a
 /// variable that is only declared `extern` too.
 bool is_emitted_variable(const Piece& piece) {
-  if (piece.origin < Origin::toolkit || (piece.is_plain_constant() && !piece.has(trait::kMayHoldAddress))) return false;
+  if (piece.origin < Origin::toolkit) return false;
+  // Other modules may link to a constant that has external linkage, and the unit may be named after it.
+  const bool is_external =
+      piece.is_users() && piece.has(trait::kExtern | trait::kQualified) && !piece.has(trait::kTemplated);
+  if (piece.is_plain_constant() && !piece.has(trait::kMayHoldAddress) && !is_external) return false;
   // A variable template that is never defined serves only to compute a type.
   if (piece.has(trait::kTemplate) && piece.has(trait::kExtern) && !piece.has(trait::kDefinition | trait::kDevice))
     return false;
@@ -94,8 +98,10 @@ class RootFinder {
     if (const Rule effect = lasting_effect_of(piece);
         effect != Rule::dropped && (is_main || !piece.has(trait::kTemplated)))
       return effect;
+    const bool waits_for_class =
+        piece.is_member() && (!piece.is_users() || unit_.pieces[piece.parent].has(trait::kTemplated));
+    if (piece.form == Form::opaque && !waits_for_class) return Rule::not_understood;
     if (piece.is_member()) return Rule::dropped;
-    if (piece.form == Form::opaque) return Rule::not_understood;
     if (piece.has(trait::kInstantiation) && !piece.has(trait::kExtern)) return Rule::explicit_instantiation;
     if (piece.form == Form::assertion && piece.is_users()) return Rule::assertion;
     if (policy_.emits_external_functions && is_external_function(piece)) return Rule::external_function;
@@ -123,8 +129,8 @@ class RootFinder {
            std::ranges::count(kCalledUnnamed, unit_.names.spelling(unit_.name_of(piece))) != 0;
   }
 
-  /// An earlier declaration or a class may take a definition's external linkage away, so this keeps each definition up
-  /// to one that surely has it.
+  /// An earlier declaration, a class or the type of a parameter may take a definition's external linkage away, so this
+  /// keeps each definition up to one that surely has it.
   void add_unit_namers() {
     std::vector<bool> is_declared(unit_.names.size());
     for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
@@ -136,7 +142,11 @@ class RootFinder {
       const std::string_view head = before(unit_.text_of(piece), "{");
       const bool is_sure = piece.has(trait::kBody) && !is_redeclared &&
                            !piece.has(trait::kQualified | trait::kSpecialization | trait::kCodeAttribute);
-      if (is_sure && !contains(head, "auto")) return;
+      const auto is_type = [this](Mention mention) {
+        return (unit_.meanings[mention.name] & (meaning::kType | meaning::kCompoundType)) != 0;
+      };
+      if (is_sure && !contains(head, "auto") && std::ranges::none_of(unit_.mentions_in(piece.head_mentions), is_type))
+        return;
     }
   }
 
@@ -165,7 +175,8 @@ class RootFinder {
                                          : piece.has(trait::kNoInline | trait::kUnknownAttribute));
       // A kernel lists its shared variables in the order in which their functions were instantiated.
       const bool orders_shared_memory = piece.has(trait::kSharedLocal) && piece.is_users();
-      if (completes_function || orders_shared_memory || lasting_effect_of(piece) != Rule::dropped)
+      const bool may_do_anything = piece.form == Form::opaque && piece.is_users();
+      if (completes_function || orders_shared_memory || may_do_anything || lasting_effect_of(piece) != Rule::dropped)
         templates.push_back(id);
     }
     return templates;

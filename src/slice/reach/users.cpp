@@ -64,7 +64,9 @@ std::vector<bool> find_users(const Unit& unit, const std::vector<PieceId>& targe
     }
     if (!is_found_by_name) continue;
     const bool has_owner = piece.has(trait::kOutsideClass) && piece.has(trait::kKnownOwner);
-    for (const NameId name : has_owner ? unit.list(piece.classes).first(1) : unit.list(piece.declared)) {
+    const std::span<const NameId> names =
+        unit.list(has_owner || piece.form == Form::opaque ? piece.classes : piece.declared);
+    for (const NameId name : has_owner ? names.first(1) : names) {
       // A header's template finds the main file's overloads and specializations when it is instantiated.
       const bool is_found_late =
           piece.has(trait::kSpecialization) || (piece.form == Form::function && !piece.has(trait::kKernel));

@@ -74,7 +74,7 @@ void DeclarationReader::declare_names(const Declaration& declaration, PieceId id
   const Meanings as_other = meaning::kOther | meanings_of_declarator(tokens_, unit_, declaration, piece.is_member());
   for (const DeclaredName& name : declaration.declarators)
     declare(name.id, names_its_class(tokens_, declaration, name) ? as_type : as_other);
-  for (const NameId name : declaration.enumerators) declare(name, meaning::kOther);
+  for (const NameId name : declaration.enumerators) declare(name, meaning::kOther | meaning::kValue);
   if (declaration.form != Form::opaque) return;
   // What is not understood may declare any of its names as anything.
   const Meanings meanings = (piece.is_member() ? 0 : meaning::kOther) | meaning::kCompoundType |

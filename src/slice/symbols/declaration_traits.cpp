@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "slice/symbols/body_effects.hpp"
+#include "slice/syntax/cursor.hpp"
 
 namespace whittle::slice {
 namespace {
@@ -102,6 +103,19 @@ bool may_hold_address(const Tokens& tokens, const Unit& unit, const Declaration&
   });
 }
 
+/// Tells whether the declaration gives an attribute to a class that it only names, as `struct alignas(8) X* p` does.
+bool adds_to_other_class(const Tokens& tokens, const Unit& unit, const Declaration& declaration) {
+  const TokenIndex end = declaration.class_body.empty() ? declaration.tokens.end : declaration.class_body.begin;
+  return any_token({declaration.tokens.begin, end}, [&](TokenIndex i) {
+    if (!is_class_key(tokens[i])) return false;
+    Cursor cursor(tokens, unit, {i + 1, declaration.tokens.end});
+    if ((cursor.attributes() & trait::kCodeAttribute) == 0 || !is_identifier(cursor.peek())) return false;
+    const TokenIndex name = cursor.name().token;
+    const bool is_own = declaration.type && declaration.type->token == name && !declaration.has(trait::kFriend);
+    return !is_own && cursor.peek() != "{"_w && cursor.peek() != ":"_w && cursor.peek() != "final"_w;
+  });
+}
+
 /// A pragma in a template or in a member function lasts only to the end of that body, so it cannot be moved out.
 bool confines_pragma(const Tokens& tokens, const Declaration& declaration, bool is_templated) {
   const TokenRange body = declaration.definition;
@@ -119,6 +133,7 @@ bool names_its_class(const Tokens& tokens, const Declaration& declaration, const
 
 Traits traits_of_contents(const Tokens& tokens, const Unit& unit, const Declaration& declaration, bool is_templated) {
   Traits traits = 0;
+  if (adds_to_other_class(tokens, unit, declaration)) traits |= trait::kBlockRedeclaration;
   if (only_names_its_type(tokens, unit, declaration)) traits |= trait::kOnlyNamesItsType;
   if (has_unnamed_type(tokens, unit, declaration)) traits |= trait::kUnnamedType;
   if (confines_pragma(tokens, declaration, is_templated)) traits |= trait::kRetained;
@@ -143,6 +158,8 @@ Meanings meanings_of_declarator(const Tokens& tokens, const Unit& unit, const De
   const bool needs_object = is_member && !declaration.has(trait::kStatic | trait::kFriend);
   if (declaration.form == Form::function && !needs_object && !declaration.has(trait::kQualified))
     meanings |= meaning::kFunction;
+  if (declaration.form == Form::variable) meanings |= meaning::kValue;
+  if (declaration.form == Form::alias || declaration.form == Form::using_declaration) meanings |= meaning::kAlias;
   if (declaration.form != Form::alias) return meanings;
   if (declaration.has(trait::kTemplate) || is_compound(tokens, unit, {declaration.specifiers, declaration.tokens.end}))
     meanings |= meaning::kCompoundType;

@@ -68,12 +68,13 @@ void MentionReader::read_body(const Declaration& function, MentionList& list) {
   read_pragmas({body.begin, body.end + 1}, list);
   // These can bring a hidden name back, as `using std::swap` does in a member that is called swap.
   body_redeclares_ = false;
+  bool is_in_class_head = false;
   for (TokenIndex i = body.begin; i < body.end; ++i) {
     const bool is_alias = tokens_[i + 2] == "="_w || tokens_[i + 1] == "namespace"_w;
     body_redeclares_ |= (tokens_[i] == "using"_w && !is_alias) || tokens_[i] == "extern"_w || tokens_[i] == "friend"_w;
     // So can the list of a local class's bases, where lookup passes over variables and functions.
-    body_redeclares_ |= tokens_[i] == ":"_w &&
-                        (is_class_key(tokens_[i - 1]) || is_class_key(tokens_[i - 2]) || tokens_[i - 1] == "final"_w);
+    is_in_class_head = is_class_key(tokens_[i]) || (is_in_class_head && tokens_[i] != ";"_w && tokens_[i] != "{"_w);
+    body_redeclares_ |= tokens_[i] == ":"_w && is_in_class_head;
   }
   const size_t outermost = locals_.mark();
   for (const TokenIndex name : parameter_names_) locals_.push(tokens_[name]);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "slice/syntax/opaque.hpp"
+
 namespace whittle::slice {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr size_t kMostClasses = 16;
 }  // namespace
 
 std::vector<std::string> predeclared_class_names() {
-  std::vector<std::string> names;
+  std::vector<std::string> names{"__int128_t", "__uint128_t"};
   for (const std::string_view element : {"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "longlong",
                                          "ulonglong", "float", "double"}) {
     for (const char* width : {"1", "2", "3", "4", "4_16a", "4_32a"}) names.push_back(std::string(element) + width);
@@ -137,6 +139,7 @@ void RelatedClassReader::note_aliases(const Declaration& declaration) {
 
 RelatedClassReader::Result RelatedClassReader::read(const Declaration& declaration) {
   note_aliases(declaration);
+  if (declaration.form == Form::opaque) return {.classes = possibly_declared_names(tokens_, declaration.tokens)};
   Result result;
   const DeclaredName* const name = declaration.sole_name();
   if (name == nullptr || declaration.form == Form::using_declaration) return result;

@@ -14,6 +14,8 @@ namespace whittle::slice {
 ///     template <class T> using A = Foo<T>  Deducing the arguments of A uses the constructors of Foo.
 ///     int f(Foo<int>)                    Overload resolution may instantiate Foo, even if f loses.
 ///
+/// For what the parser does not understand, it lists every name that the text may declare.
+///
 /// The reader must be shown the declarations at namespace scope in order, before their names enter the meanings.
 class RelatedClassReader {
  public:

@@ -24,15 +24,28 @@ class Splitter {
   void read_scope(TokenRange range, ScopeId scope, Traits linkage) {
     for (TokenIndex i = range.begin; i < range.end;) {
       const TokenRange rest{i, range.end};
-      const TokenIndex keyword = tokens_[i] == "inline"_w || tokens_[i] == "using"_w ? i + 1 : i;
+      Cursor cursor(tokens_, unit_, rest);
+      const Traits inner_linkage = read_prefixes(cursor, linkage);
       if (tokens_[i] == ";"_w) {
         ++i;
-      } else if (tokens_[keyword] == "namespace"_w) {
-        i = read_namespace(rest, scope, linkage);
-      } else if (tokens_[i] == "extern"_w && tokens_[i + 1] == "<string>"_w && tokens_[i + 2] == "{"_w) {
-        i = read_block({i, i + 3}, scope, tokens_.text(i + 1) == "\"C\"" ? trait::kCLinkage : 0, 0);
+      } else if (cursor.peek(cursor.peek() == "inline"_w || cursor.peek() == "using"_w ? 1 : 0) == "namespace"_w) {
+        i = read_namespace(i, cursor, scope, inner_linkage);
+      } else if (cursor.position() != i && cursor.accept("{"_w)) {
+        i = read_block({i, cursor.position()}, scope, inner_linkage, 0);
       } else {
         i = read_declaration(rest, scope, linkage);
+      }
+    }
+  }
+
+  /// Steps over attributes and `extern "C"`, and returns the linkage that holds after them.
+  Traits read_prefixes(Cursor& cursor, Traits linkage) const {
+    for (cursor.attributes();; cursor.attributes()) {
+      if (cursor.peek() == "extern"_w && cursor.peek(1) == "<string>"_w) {
+        linkage = tokens_.text(cursor.position() + 1) == "\"C\"" ? trait::kCLinkage : 0;
+        cursor.move_to(cursor.position() + 2);
+      } else if (!cursor.accept("__extension__"_w)) {
+        return linkage;
       }
     }
   }
@@ -45,8 +58,7 @@ class Splitter {
     return close + 1;
   }
 
-  TokenIndex read_namespace(TokenRange range, ScopeId scope, Traits linkage) {
-    Cursor cursor(tokens_, unit_, range);
+  TokenIndex read_namespace(TokenIndex begin, Cursor cursor, ScopeId scope, Traits linkage) {
     const bool is_directive = cursor.accept("using"_w);
     bool is_inline = cursor.accept("inline"_w);
     cursor.expect("namespace"_w);
@@ -55,12 +67,13 @@ class Splitter {
       NamespaceLink link{.scope = scope, .alias = is_directive ? kNoName : cursor.peek()};
       if (!is_directive) cursor.move_to(cursor.position() + 2);
       link.target = cursor.name().id;
+      cursor.attributes();
       cursor.expect(";"_w);
       if (cursor.failed()) throw Unsliceable("a namespace alias or using-directive is malformed");
       unit_.links.push_back(link);
       const bool exists = (unit_.meanings[link.target] & meaning::kNamespace) != 0;
       if (exists) unit_.meanings[link.alias] |= meaning::kNamespace;
-      reader_.add_piece({range.begin, cursor.position()}, Form::namespace_link, exists ? 0 : trait::kDangling, scope);
+      reader_.add_piece({begin, cursor.position()}, Form::namespace_link, exists ? 0 : trait::kDangling, scope);
       return cursor.position();
     }
     const size_t known_scopes = unit_.scopes.size();
@@ -74,7 +87,7 @@ class Splitter {
     cursor.expect("{"_w);
     if (cursor.failed()) throw Unsliceable("a namespace is malformed");
     const Traits traits = unit_.scopes.size() > known_scopes ? trait::kFirstOpening : 0;
-    return read_block({range.begin, cursor.position()}, scope, linkage, traits);
+    return read_block({begin, cursor.position()}, scope, linkage, traits);
   }
 
   ScopeId enter_scope(ScopeId parent, NameId name, bool is_inline) {
@@ -91,8 +104,10 @@ class Splitter {
   TokenIndex read_declaration(TokenRange range, ScopeId scope, Traits linkage) {
     const Declaration declaration = parse_declaration(tokens_, unit_, range, std::nullopt);
     const TokenIndex end = declaration.tokens.end;
-    if (end == tokens_.end() && tokens_[end - 1] != ";"_w && declaration.form == Form::opaque) {
-      throw Unsliceable("the text ends inside a declaration");
+    if (declaration.form == Form::opaque) {
+      if (end == tokens_.end() && tokens_[end - 1] != ";"_w) throw Unsliceable("the text ends inside a declaration");
+      if (tokens_.spells(declaration.tokens, "namespace"_w))
+        throw Unsliceable("a declaration that cannot be read may change where other names are sought");
     }
     reader_.add_declaration(declaration, scope, linkage);
     return end;

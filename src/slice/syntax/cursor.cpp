@@ -49,10 +49,12 @@ bool Cursor::opens_arguments() const {
 }
 
 void Cursor::step_balanced() {
-  if (opens_arguments()) {
-    template_arguments();
-  } else {
-    step();
+  if (!opens_arguments()) return step();
+  const bool are_parameters = tokens_[at_ - 1] == "template"_w;
+  const TokenRange arguments = template_arguments();
+  // No template argument holds an `=`, so `a = n < 2, b = n > 4` shows that n was taken for a template in error.
+  for (TokenIndex i = arguments.begin; i < arguments.end && !are_parameters; i = tokens_.skip(i)) {
+    if (tokens_[i] == "="_w && tokens_[i - 1] != "operator"_w) return fail();
   }
 }
 

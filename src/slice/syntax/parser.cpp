@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "slice/syntax/cursor.hpp"
+#include "slice/syntax/opaque.hpp"
 
 namespace whittle::slice {
 namespace {
@@ -63,9 +64,12 @@ class Parser {
 
   TokenIndex parameter() {
     read_specifiers();
+    const TokenIndex start = cursor_.position();
     const TokenIndex name = read_declarator().name.token;
-    // In `int (x)`, x may be the type of a function's parameter.
-    return cursor_.failed() || tokens_[name - 1] == "("_w ? kNoToken : name;
+    if (cursor_.failed()) return kNoToken;
+    // In `int (x)` and `int (const n::x)`, x may be the type of a function's parameter.
+    const bool follows_pointer = tokens_[name - 1] == "*"_w || tokens_[name - 1] == "&"_w;
+    return follows_pointer || !tokens_.spells({start, name}, "("_w) ? name : kNoToken;
   }
 
  private:
@@ -287,7 +291,8 @@ class Parser {
   bool could_initialize(TokenRange list) const {
     const NameId first = tokens_[list.begin];
     const bool keyword =
-        first == "..."_w || is_specifier(first) || is_class_key(first) || is_attribute_keyword(first) ||
+        first == "..."_w || (is_specifier(first) && first != "typename"_w) || is_class_key(first) ||
+        is_attribute_keyword(first) ||
         (is_type_keyword(first) && tokens_[list.begin + 1] != "("_w && tokens_[list.begin + 1] != "{"_w);
     return !list.empty() && !keyword && !(is_identifier(first) && is_identifier(tokens_[list.begin + 1]));
   }
@@ -299,7 +304,18 @@ class Parser {
     return word == "<literal>"_w || word == "<string>"_w || word == "{"_w || word == "("_w || is_overloadable(word) ||
            word == "sizeof"_w || (word >= "true"_w && word <= "nullptr"_w) ||
            (word > "template"_w && takes_template_arguments(word)) ||
-           std::ranges::any_of(result_.template_parameters, is_value);
+           std::ranges::any_of(result_.template_parameters, is_value) || starts_with_value(i);
+  }
+
+  /// Tells whether the name at `i` has been declared as a value or a function, and never as a type.
+  bool starts_with_value(TokenIndex i) const {
+    if (class_name_ || !result_.has(trait::kTemplate)) return false;
+    const DeclaredName name = Cursor(tokens_, source_, {i, cursor_.position()}).name();
+    const auto is_own = [&](const TemplateParameter& own) { return own.name == name.id; };
+    constexpr Meanings kTypes = meaning::kType | meaning::kCompoundType | meaning::kEnumeration | meaning::kAlias;
+    const Meanings meanings = source_.meanings[name.id];
+    return cursor_.peek() == ";"_w && (meanings & (meaning::kValue | meaning::kFunction)) != 0 &&
+           (meanings & kTypes) == 0 && std::ranges::none_of(result_.template_parameters, is_own);
   }
 
   /// A parameter of the type `auto` makes the function a template.
@@ -397,24 +413,6 @@ class Parser {
   bool is_guide_ = false;
   bool is_anonymous_class_ = false;
 };
-
-/// An opaque stretch runs to a semicolon, or to a closing brace before a word that only starts a declaration.
-Declaration opaque_declaration(const Tokens& tokens, TokenRange range) {
-  TokenIndex i = range.begin;
-  while (i < range.end) {
-    const NameId word = tokens[i];
-    i = tokens.skip(i);
-    const NameId next = tokens[i];
-    if (word == ";"_w) break;
-    if (word == "{"_w && (next == "namespace"_w || next == "template"_w || next == "using"_w || next == "extern"_w ||
-                          (next == "inline"_w && tokens[i + 1] == "namespace"_w))) {
-      break;
-    }
-  }
-  Declaration declaration;
-  declaration.tokens = {range.begin, i};
-  return declaration;
-}
 
 }  // namespace
 
