@@ -55,6 +55,7 @@ const std::vector<RuleCase> kRootCases = {
   {"AParameterIsAFunctionOfAClass", "struct Arg {}; namespace m { struct Other {}; } D int f(int(const Arg), int(m::Other)) { return 1; } D void gone() {}", "*out = f(nullptr, nullptr);"},
   {"ALocalClassWithAnAttributeHasABase", "struct Base { int a = 1; }; D int f(int Base) { struct alignas(4) L : Base {}; return L().a; } D void gone() {}", "*out = f(2);"},
   {"ABuiltInTypeSharesItsNameWithAClass", "namespace n { struct __int128_t {}; } template <class T> struct Tr { enum { w = 1 }; }; template <> struct Tr<__int128_t> { enum { w = 2 }; }; D void gone() {}", "*out = Tr<__int128>::w;", "--device-int128"},
+  {"AComparisonNeedsNoGuessWithoutAComma", "template <class T> struct bits { enum { value = sizeof(T) }; }; template <class T> struct value {}; template <class T> struct Small { static constexpr bool yes = bits<T>::value < 8; }; D bool gone() { return Small<int>::yes; }", "*out = 0;"},
   {"AnEmptyClassIsAlignedByAMemberOfAnother", "struct Config { static constexpr int kAlign = 16; static constexpr int gone = 1; }; struct alignas(Config::kAlign) F {}; __device__ F f;", "*out = 1;"},
 };
 // clang-format on

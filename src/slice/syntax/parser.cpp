@@ -386,10 +386,11 @@ class Parser {
   }
 
   void skip_initializer() {
-    // A template has one declarator, so no comma ends it and its angle brackets need no guess.
-    if (result_.has(trait::kTemplate | trait::kSpecialization)) {
-      while (!cursor_.at_end() && cursor_.peek() != ";"_w) cursor_.step();
-    }
+    // Angle brackets need a guess only if a comma could end the declarator, and a template has just one.
+    const TokenIndex begin = cursor_.position();
+    const bool has_one = result_.has(trait::kTemplate | trait::kSpecialization);
+    while (!cursor_.at_end() && cursor_.peek() != ";"_w && (has_one || cursor_.peek() != ","_w)) cursor_.step();
+    if (cursor_.peek() == ","_w) cursor_.move_to(begin);
     while (!cursor_.at_end() && cursor_.peek() != ";"_w && cursor_.peek() != ","_w) cursor_.step_balanced();
   }
 
