@@ -24,9 +24,6 @@ bool is_emitted_variable(const Piece& piece) {
   const bool is_external =
       piece.is_users() && piece.has(trait::kExtern | trait::kQualified) && !piece.has(trait::kTemplated);
   if (piece.is_plain_constant() && !piece.has(trait::kMayHoldAddress) && !is_external) return false;
-  // A variable template that is never defined serves only to compute a type.
-  if (piece.has(trait::kTemplate) && piece.has(trait::kExtern) && !piece.has(trait::kDefinition | trait::kDevice))
-    return false;
   if (piece.is_member()) return piece.form == Form::variable && piece.has(trait::kStatic);
   return piece.form == Form::variable ||
          (piece.has(trait::kMaybeVariable) && piece.is_users() && !piece.has(trait::kTemplate));

@@ -106,8 +106,12 @@ struct Piece {
   bool is_in_namespace() const { return !is_member() && !has(trait::kQualified); }
   /// Tells whether it is a specialization of a class template or a variable template.
   bool is_matched_by_arguments() const { return has(trait::kSpecialization) && form != Form::function; }
-  /// The promise of equal code lets such a variable be absent if it is unused.
-  bool is_plain_constant() const { return has(trait::kConst) && !has(trait::kDevice); }
+  /// The promise of equal code lets such a variable be absent if it is unused. A variable template that is only
+  /// declared counts too, since it serves to compute a type, as libcu++'s declval does.
+  bool is_plain_constant() const {
+    const bool has_no_value = has(trait::kTemplate) && has(trait::kExtern) && !has(trait::kDefinition);
+    return (has(trait::kConst) || has_no_value) && !has(trait::kDevice);
+  }
 };
 
 struct Scope {
