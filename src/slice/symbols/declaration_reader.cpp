@@ -94,6 +94,8 @@ void DeclarationReader::describe(const Declaration& declaration, Piece& piece) {
     const ParameterClasses classes = parameter_classes(tokens_, unit_, declaration);
     piece.operands = append(unit_.name_lists, classes.operands);
     if (!piece.has(trait::kOutsideClass)) piece.classes = append(unit_.name_lists, classes.converted_to);
+  } else if (piece.is_matched_by_arguments() && piece.has(trait::kTemplate)) {
+    piece.operands = append(unit_.name_lists, specialized_templates(tokens_, unit_, declaration));
   }
   piece.traits |= traits_of_contents(tokens_, unit_, declaration, piece.has(trait::kTemplated));
   if (piece.has(trait::kUnnamedType) && piece.has(trait::kTemplate))

@@ -10,6 +10,13 @@ namespace {
 /// Reach reads a piece's list again for each class in it. A shorter list only keeps more.
 constexpr size_t kMostClasses = 16;
 
+/// Returns the position of X in `const ::a::X<T>`.
+TokenIndex skip_qualifiers(const Tokens& tokens, TokenRange type) {
+  TokenIndex i = type.begin;
+  while (i < type.end && (is_qualifier(tokens[i]) || tokens[i] == "::"_w || tokens[i + 1] == "::"_w)) ++i;
+  return i;
+}
+
 }  // namespace
 
 std::vector<std::string> predeclared_class_names() {
@@ -39,8 +46,7 @@ ParameterClasses parameter_classes(const Tokens& tokens, const SourceText& sourc
       std::span(function.template_parameters).first(std::min(function.template_parameters.size(), kMostClasses));
   ParameterClasses classes;
   for (const TokenRange parameter : split_list(tokens, source, function.parameters)) {
-    TokenIndex i = parameter.begin;
-    while (i < parameter.end && (is_qualifier(tokens[i]) || tokens[i] == "::"_w || tokens[i + 1] == "::"_w)) ++i;
+    TokenIndex i = skip_qualifiers(tokens, parameter);
     if (!is_identifier(tokens[i]) || (source.meanings[tokens[i]] & meaning::kType) == 0) continue;
     const bool has_arguments = tokens[i + 1] == "<"_w;
     const bool is_deduced = has_arguments && std::ranges::any_of(own, [&](const TemplateParameter& one) {
@@ -57,6 +63,17 @@ ParameterClasses parameter_classes(const Tokens& tokens, const SourceText& sourc
     }
   }
   return classes;
+}
+
+std::vector<NameId> specialized_templates(const Tokens& tokens, const SourceText& source, const Declaration& partial) {
+  const DeclaredName* const name = partial.sole_name();
+  std::vector<NameId> templates;
+  for (const TokenRange argument : split_list(tokens, source, name == nullptr ? TokenRange() : name->arguments)) {
+    const TokenIndex i = skip_qualifiers(tokens, argument);
+    const bool is_class = (source.meanings[tokens[i]] & (meaning::kType | meaning::kAlias)) == meaning::kType;
+    if (is_class && tokens[i + 1] == "<"_w && templates.size() < kMostClasses) templates.push_back(tokens[i]);
+  }
+  return templates;
 }
 
 /// Returns no name unless the type at the start of `range` is surely that class. An alias could stand for any type, a

@@ -57,6 +57,9 @@ struct ParameterClasses {
 };
 ParameterClasses parameter_classes(const Tokens& tokens, const SourceText& source, const Declaration& function);
 
+/// Returns the class templates that a partial specialization seems to be for. This too serves only the guess.
+std::vector<NameId> specialized_templates(const Tokens& tokens, const SourceText& source, const Declaration& partial);
+
 /// Returns `float4` and the other classes that the compiler knows without any declaration.
 std::vector<std::string> predeclared_class_names();
 

@@ -90,7 +90,7 @@ struct Piece {
   PieceId parent = kNoPiece;
   Range declared;  ///< This is in Unit::name_lists.
   Range classes;   ///< This is in Unit::name_lists, and symbols/related_classes.hpp says what it lists.
-  Range operands;  ///< This is in Unit::name_lists. A function is unlikely to be called without these classes.
+  Range operands;  ///< This is in Unit::name_lists. The piece is unlikely to be used without these classes.
   Range head_mentions;
   Range body_mentions;
   Wire wire = Wire::none;
