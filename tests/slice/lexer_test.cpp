@@ -104,6 +104,7 @@ TEST(Slicer, RefusesTextThatItWouldReadAgainAndAgain) {
 TEST(Slicer, ALongChainOfDefinesAffectsTheHeadersAsAWhole) {
   constexpr int kLength = 4000;
   std::vector<slice::PreludeItem> items;
+  items.reserve(kLength);
   for (int i = 0; i < kLength; ++i)
     items.push_back({concat("#define M", i + 1, "_ M", i, "_"), concat("M", i + 1, "_")});
   const slice::Vocabulary vocabulary{.spelled = {slice::hash_of(items.back().macro)}, .pastable = {}, .defined = {}};

@@ -125,7 +125,8 @@ bool RelatedClassReader::takes_only_classes(const Declaration& function) const {
   if (function.form != Form::function || function.has(kOtherKinds) || !is_operator_function(function.declarators[0].id))
     return false;
   const std::vector<TokenRange> parameters = split_list(tokens_, source_, function.parameters);
-  return !parameters.empty() && std::ranges::all_of(parameters, [&](TokenRange parameter) {
+  if (parameters.empty()) return false;
+  return std::ranges::all_of(parameters, [&](TokenRange parameter) {
     TokenIndex i = parameter.begin;
     while (is_qualifier(tokens_[i])) ++i;
     if (is_type_keyword(tokens_[i])) return !tokens_.spells(parameter, "auto"_w);
