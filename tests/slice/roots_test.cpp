@@ -57,6 +57,10 @@ const std::vector<RuleCase> kRootCases = {
   {"ABuiltInTypeSharesItsNameWithAClass", "namespace n { struct __int128_t {}; } template <class T> struct Tr { enum { w = 1 }; }; template <> struct Tr<__int128_t> { enum { w = 2 }; }; D void gone() {}", "*out = Tr<__int128>::w;", "--device-int128"},
   {"AComparisonNeedsNoGuessWithoutAComma", "template <class T> struct bits { enum { value = sizeof(T) }; }; template <class T> struct value {}; template <class T> struct Small { static constexpr bool yes = bits<T>::value < 8; }; D bool gone() { return Small<int>::yes; }", "*out = 0;"},
   {"AnEmptyClassIsAlignedByAMemberOfAnother", "struct Config { static constexpr int kAlign = 16; static constexpr int gone = 1; }; struct alignas(Config::kAlign) F {}; __device__ F f;", "*out = 1;"},
+  {"AnotherDeclarationRetainsADefinition", "D int hook() __attribute__((used)); D int hook() { return 1; } struct S { friend D int other() __attribute__((used)); }; D int other() { return 2; } D int gone() { return 0; }", "*out = 0;"},
+  {"AnInitializerLooksLikeAParameter", "constexpr int k = 1; struct K { static constexpr int K1 = 1; }; struct K1; template <class T> __device__ int a(T(1)); template <class T> __device__ int b(T{}); template <class T> __device__ int c(int(sizeof(T))); template <class T> __device__ int d(__alignof__ k); template <class T> __device__ int e(T::K1); D int ua() { return a<int>; } D int ub() { return b<int>; } D int uc() { return c<int>; } D int ud() { return d<int>; } D int ue() { return e<K>; } template <class T> __device__ int gone(T (&)[2], decltype(T(1)), int = 1); D int gone2(int (&v)[2]) { return sizeof gone(v, 1); }", "*out = 0;"},
+  {"AConstantInParenthesesPointsToAFunction", "D int f(int x) { return x; } using F = int (*)(int); constexpr F p(f); constexpr int k = 1; constexpr int gone(k);", "*out = 0;"},
+  {"AFriendCompletesAFunctionOfItsOwnClass", "template <class T> struct S; __device__ int f(S<int>*); template <class T> struct S { friend __device__ int f(S*) { return sizeof(T); } }; D void unused() { S<int> s; (void)s; } D void gone() {}", "*out = f((S<int>*)out);", "-rdc=true"},
 };
 // clang-format on
 

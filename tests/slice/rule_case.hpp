@@ -10,7 +10,7 @@ struct RuleCase {
   const char* name;
   const char* header;
   const char* statements;
-  const char* option = "-std=c++17";
+  const char* options = "-std=c++17";  ///< Spaces separate these.
 };
 
 class Rules : public ::testing::TestWithParam<RuleCase> {};

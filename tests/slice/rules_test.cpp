@@ -7,7 +7,7 @@ namespace whittle::testing {
 TEST_P(Rules, GiveStockCodeAndLeaveOutWhatIsGone) {
   ASSERT_TRUE(has_text(GetParam().header, "gone"));
   Request request = request_over(GetParam().header, GetParam().statements);
-  request.options = {GetParam().option};
+  for (const std::string_view option : split(GetParam().options, ' ')) request.options.emplace_back(option);
   EXPECT_TRUE(slices_like_stock(request));
   const std::string slice = private_compiler().trim(request);
   EXPECT_FALSE(contains(slice, "gone")) << after(slice, "rule.h");
@@ -90,6 +90,10 @@ const std::vector<RuleCase> kLookupCases = {
   {"ASpecializationStandsOutsideItsNamespace", "namespace a { template <class T> struct I { enum { v = 1 }; }; } using namespace a; template <> struct I<int> { enum { v = 2 }; }; struct gone; template <> struct I<gone> {};", "*out = a::I<int>::v;"},
   {"AConstTypedefNamesNoClass", "template <class T> __device__ __noinline__ int call(T t) { return sizeof t + clock(); } typedef const struct { int a; } A; typedef struct { int a; } gone; enum { e };", "*out = call(e);"},
   {"AnOverriderHasNoWire", "struct B { __device__ virtual int f() { return 1; } }; struct C : B { D int f() { return 2; } D int g(int) { return 3; } D int g(int*) { int gone = 4; return gone; } };", "C c; B* volatile b = &c; *out = b->f() + c.g(1);"},
+  {"AnAliasDeclaresAFunctionThatArgumentsFind", "namespace n { struct A {}; template <class T> using Fn = long(T); template <class T> __device__ Fn<T> ask; } namespace o { template <class T> using gone = long(T); template <class T> __device__ gone<T> ask; } __device__ char ask(...);", "*out = sizeof(ask(n::A()));"},
+  {"ALocalClassHasAVirtualFunction", "D auto make() { struct B { __device__ virtual int f() { return 1; } }; return B(); } using B = decltype(make()); struct C : B { D int f() { return 2; } D int gone() { return 3; } };", "C c; B* volatile b = &c; *out = b->f();"},
+  {"ABlockDeclaresAFunctionInParentheses", "D int f(int x) { return x + 1; } D int g(int x) { return x + 2; } D int h(int x) { return x + 3; } D int i(int gone) { return 0; } struct S { int f; int g; int h; int i; D int run(int x) { __device__ int (f)(int); __device__ int (g(int)); __device__ int h [[]] (int); return f(x) + g(x) + h(x) + (i); } };", "*out = S().run(*out);", "-rdc=true"},
+  {"ALambdaAmongBasesTakesANumber", "template <class T> struct Base {}; struct Unused : Base<decltype([] {})> {}; using Second = decltype([] {}); struct gone : Base<int> {}; template <class F> __device__ __noinline__ int call(int* p) { return *p; }", "*out = call<Second>(out);", "-std=c++20 -default-device"},
 };
 // clang-format on
 

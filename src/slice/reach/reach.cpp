@@ -31,8 +31,11 @@ struct NameUses {
 };
 
 bool is_callable(const Piece& piece) {
+  // With an alias of a function's type, `Function f;` declares a function.
+  const bool may_be_function =
+      piece.form == Form::function || (piece.form == Form::variable && !piece.has(trait::kDefinition));
   return piece.is_in_namespace() &&
-         (piece.form == Form::function || piece.form == Form::using_declaration || piece.declared.count > 1);
+         (may_be_function || piece.form == Form::using_declaration || piece.declared.count > 1);
 }
 
 class Reacher {

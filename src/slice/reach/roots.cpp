@@ -25,7 +25,7 @@ bool is_emitted_variable(const Piece& piece) {
       piece.is_users() && piece.has(trait::kExtern | trait::kQualified) && !piece.has(trait::kTemplated);
   if (piece.is_plain_constant() && !piece.has(trait::kMayHoldAddress) && !is_external) return false;
   if (piece.is_member()) return piece.form == Form::variable && piece.has(trait::kStatic);
-  return piece.form == Form::variable ||
+  return piece.form == Form::variable || piece.has(trait::kLikelyVariable) ||
          (piece.has(trait::kMaybeVariable) && piece.is_users() && !piece.has(trait::kTemplate));
 }
 
@@ -46,6 +46,7 @@ class RootFinder {
       left_out_[id] = barred_[id] || (drops_kernels_ && unit_.pieces[id].has(trait::kKernel));
       if (!left_out_[id]) rules_[id] = rule_for(unit_.pieces[id]);
     }
+    add_retained_definitions();
     add_unit_namers();
     add_instantiators();
     if (drops_kernels_) add_sharing_kernels();
@@ -126,6 +127,22 @@ class RootFinder {
            std::ranges::count(kCalledUnnamed, unit_.names.spelling(unit_.name_of(piece))) != 0;
   }
 
+  /// One declaration may ask for a function to be emitted, and no wire trips if another then lacks the body.
+  void add_retained_definitions() {
+    std::vector<bool> is_retained(unit_.names.size());
+    for (const Piece& piece : unit_.pieces) {
+      if (!piece.has(trait::kRetained) || !piece.is_users()) continue;
+      for (const NameId name : unit_.list(piece.declared)) is_retained[name] = true;
+      if (!piece.has(trait::kBlockRedeclaration) && piece.form != Form::opaque) continue;
+      for (const Mention mention : unit_.mentions_of(piece)) is_retained[mention.name] = true;
+    }
+    for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
+      const Piece& piece = unit_.pieces[id];
+      if (piece.wire == Wire::declaration && is_retained[unit_.name_of(piece)] && !left_out_[id])
+        add_root(id, Rule::retained);
+    }
+  }
+
   /// An earlier declaration, a class or the type of a parameter may take a definition's external linkage away, so this
   /// keeps each definition up to one that surely has it.
   void add_unit_namers() {
@@ -166,7 +183,7 @@ class RootFinder {
       if (!piece.has(trait::kTemplated) || left_out_[id] || (policy_.omits_host_code && !piece.is_users())) continue;
       // A friend in a class template gives its body or its attributes to a function that is declared elsewhere.
       const bool completes_function =
-          piece.has(trait::kRedeclaringFriend) && piece.is_users() &&
+          piece.has(trait::kFriend) && piece.form == Form::function && piece.is_member() && piece.is_users() &&
           unit_.pieces[piece.parent].has(trait::kTemplated) &&
           (piece.has(trait::kDefinition) ? only_declared.contains(signature_of(piece))
                                          : piece.has(trait::kNoInline | trait::kUnknownAttribute));

@@ -77,11 +77,10 @@ void DeclarationReader::declare_names(const Declaration& declaration, PieceId id
   for (const NameId name : declaration.enumerators) declare(name, meaning::kOther | meaning::kValue);
   if (declaration.form != Form::opaque) return;
   // What is not understood may declare any of its names as anything.
-  const Meanings meanings = (piece.is_member() ? 0 : meaning::kOther) | meaning::kCompoundType |
-                            (tokens_.spells(declaration.tokens, "virtual"_w) ? meaning::kVirtual : 0);
+  const Meanings meanings = (piece.is_member() ? 0 : meaning::kOther) | meaning::kCompoundType;
   for (TokenIndex i = declaration.tokens.begin; i < declaration.tokens.end; ++i) {
     const NameId name = tokens_[i] == "operator"_w ? tokens_.operator_name(i).first : tokens_[i];
-    unit_.meanings[name] |= is_identifier(name) ? meanings : static_cast<Meanings>(meanings & meaning::kVirtual);
+    if (is_identifier(name)) unit_.meanings[name] |= meanings;
   }
 }
 
@@ -152,7 +151,7 @@ void DeclarationReader::read_text(const Declaration& declaration, PieceId id, Me
     if ((unit_.meanings[parameter.name] & meaning::kAtNamespaceScope) == 0)
       around.template_parameters.push(parameter.name);
   }
-  reader_.note_parameters(declaration, unit_.pieces[id].is_member());
+  reader_.note_parameters(declaration);
 
   const DeclaredName* const name = declaration.type ? &*declaration.type : declaration.sole_name();
   const bool is_plain_name =

@@ -35,11 +35,11 @@ bool has_unnamed_type(const Tokens& tokens, const Unit& unit, const Declaration&
   // The lambdas in the body of a function, a class or a template are numbered within it.
   const bool has_own_numbers =
       !declaration.definition.empty() && (declaration.type || declaration.has(trait::kBody | trait::kTemplate));
-  return any_token({declaration.tokens.begin, has_own_numbers ? declaration.definition.begin : declaration.tokens.end},
-                   [&](TokenIndex i) {
-                     return starts_lambda(tokens, i) || (unit.meanings[tokens[i]] & meaning::kMakesLambda) != 0 ||
-                            (declaration.form == Form::opaque && tokens[i] == "{"_w);
-                   });
+  const TokenIndex body = std::max(declaration.definition.begin, declaration.class_body.begin);
+  return any_token({declaration.tokens.begin, has_own_numbers ? body : declaration.tokens.end}, [&](TokenIndex i) {
+    return starts_lambda(tokens, i) || (unit.meanings[tokens[i]] & meaning::kMakesLambda) != 0 ||
+           (declaration.form == Form::opaque && tokens[i] == "{"_w);
+  });
 }
 
 /// Tells whether the declaration is as simple as `constexpr auto f = ns::Function{};` or `constexpr Function f;`.
@@ -137,8 +137,8 @@ Traits traits_of_contents(const Tokens& tokens, const Unit& unit, const Declarat
   if (only_names_its_type(tokens, unit, declaration)) traits |= trait::kOnlyNamesItsType;
   if (has_unnamed_type(tokens, unit, declaration)) traits |= trait::kUnnamedType;
   if (confines_pragma(tokens, declaration, is_templated)) traits |= trait::kRetained;
-  const bool is_constant =
-      declaration.form == Form::variable && declaration.has(trait::kConst) && !declaration.declarators.empty();
+  const bool is_variable = declaration.form == Form::variable || declaration.has(trait::kLikelyVariable);
+  const bool is_constant = is_variable && declaration.has(trait::kConst) && !declaration.declarators.empty();
   if (is_constant && may_hold_address(tokens, unit, declaration, is_templated)) traits |= trait::kMayHoldAddress;
   if (declaration.has(trait::kBody) && tokens.spells({declaration.specifiers, declaration.definition.begin}, "auto"_w))
     traits |= trait::kDeducedType;
@@ -154,7 +154,7 @@ Traits traits_of_contents(const Tokens& tokens, const Unit& unit, const Declarat
 
 Meanings meanings_of_declarator(const Tokens& tokens, const Unit& unit, const Declaration& declaration,
                                 bool is_member) {
-  Meanings meanings = declaration.has(trait::kVirtual) ? meaning::kVirtual : 0;
+  Meanings meanings = 0;
   const bool needs_object = is_member && !declaration.has(trait::kStatic | trait::kFriend);
   if (declaration.form == Form::function && !needs_object && !declaration.has(trait::kQualified))
     meanings |= meaning::kFunction;

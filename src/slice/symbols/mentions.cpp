@@ -43,11 +43,10 @@ std::vector<Mention> MentionList::finish(bool scope_is_unknown) && {
   return std::move(mentions);
 }
 
-void MentionReader::note_parameters(const Declaration& declaration, bool is_member) {
+void MentionReader::note_parameters(const Declaration& declaration) {
   parameter_names_.clear();
-  // Elsewhere, `T x(a * b);` may define a variable.
-  if (!declaration.has(trait::kBody) && !is_member && declaration.has(trait::kMaybeVariable)) return;
-  if (declaration.form != Form::function) return;
+  // `T x(a * b);` may define a variable, and then it does use b.
+  if (declaration.form != Form::function || declaration.has(trait::kMaybeVariable)) return;
   for (const TokenRange parameter : split_list(tokens_, unit_, declaration.parameters)) {
     if (const TokenIndex name = parameter_name(tokens_, unit_, parameter)) parameter_names_.push_back(name);
   }
@@ -122,6 +121,9 @@ TokenIndex MentionReader::read_token(TokenIndex i, bool in_body, MentionList& li
       if (tokens_[i + 1] == "<"_w && i > template_header_end_)
         template_header_end_ = skip_template_arguments(tokens_, unit_, {i + 1, tokens_.end()});
       break;
+    case "virtual"_w:
+      note_virtual_function(i);
+      break;
     case "namespace"_w:
       read_namespace_statement(i, list);
       break;
@@ -151,6 +153,15 @@ TokenIndex MentionReader::read_operator_name(TokenIndex i, bool in_body, Mention
     ++conversion_.end;
   }
   return i;
+}
+
+/// The members of a local class are not parsed, so any name in the rest of the declaration may be the function's.
+void MentionReader::note_virtual_function(TokenIndex keyword) {
+  const auto ends_head = [](NameId word) { return word == ";"_w || word == "virtual"_w; };
+  for (TokenIndex i = keyword + 1; i < tokens_.end() && !ends_head(tokens_[i]); ++i) {
+    const NameId name = tokens_[i] == "operator"_w ? tokens_.operator_name(i).first : tokens_[i];
+    unit_.meanings[name] |= meaning::kVirtual;
+  }
 }
 
 void MentionReader::read_namespace_statement(TokenIndex i, MentionList& list) {
@@ -183,14 +194,36 @@ bool MentionReader::is_hidden(TokenIndex i, bool in_body) const {
   if (around_.template_parameters.holds(name)) return true;
   // Before `::` and after `struct`, lookup passes over variables and functions.
   if (!in_body || body_redeclares_ || tokens_[i + 1] == "::"_w || is_class_key(tokens_[i - 1])) return false;
-  // `T name(...);` and `Function name;` may declare the function of that name in the namespace.
-  const NameId previous = tokens_[i - 1];
-  const NameId next = tokens_[i + 1];
-  const bool follows_type_name = is_identifier(previous) || previous == ">"_w || previous == ")"_w;
-  const bool follows_type = follows_type_name || is_type_keyword(previous) || is_specifier(previous) ||
-                            previous == "*"_w || previous == "&"_w || previous == ","_w;
-  if (next == "("_w ? follows_type : follows_type_name && (next == ";"_w || next == ","_w)) return false;
-  return locals_.holds(name) || around_.members.holds(name);
+  return (locals_.holds(name) || around_.members.holds(name)) && !may_declare_function(i);
+}
+
+/// `T name(...);`, `T (name)(...);` and `Function name;` may declare the function of that name in the namespace.
+bool MentionReader::may_declare_function(TokenIndex i) const {
+  const auto after_attributes = [this](TokenIndex at) {
+    while (tokens_[at] == "["_w && tokens_[at + 1] == "["_w) at = tokens_.skip(at);
+    return at;
+  };
+  TokenIndex before = i - 1;
+  TokenIndex after = after_attributes(i + 1);
+  bool has_parameters = false;
+  for (;; --before, ++after) {
+    has_parameters |= tokens_[after] == "("_w;
+    if (tokens_[before] != "("_w) break;
+    if (tokens_[after] == "("_w) after = tokens_.skip(after);
+    const bool is_enclosed = tokens_[after] == ")"_w || tokens_[after] == "noexcept"_w || tokens_[after] == "throw"_w;
+    if (!is_enclosed) return false;
+    after = tokens_.partner(before);
+  }
+  const NameId previous = tokens_[before];
+  const bool follows_type_name = is_identifier(previous) || previous == ">"_w || previous == ")"_w || previous == "]"_w;
+  if (has_parameters) {
+    return follows_type_name || is_type_keyword(previous) || is_specifier(previous) || previous == "*"_w ||
+           previous == "&"_w || previous == "&&"_w || previous == ","_w;
+  }
+  // `call(argument);` is far too common to count unless the word before the parentheses may be an alias.
+  if (before != i - 1 && (!is_identifier(previous) || (unit_.meanings[previous] & meaning::kAlias) == 0)) return false;
+  const NameId next = tokens_[after];
+  return follows_type_name && (next == ";"_w || next == ","_w || is_attribute_keyword(next));
 }
 
 bool MentionReader::may_be_member(TokenIndex i, TokenIndex previous) const {

@@ -50,7 +50,7 @@ class MentionReader {
 
   Surroundings& surroundings() { return around_; }
   /// Call this before reading a declaration, since the names of a function's parameters are no uses of those names.
-  void note_parameters(const Declaration& declaration, bool is_member);
+  void note_parameters(const Declaration& declaration);
   /// Reads text outside function bodies. The token at `declarator` is the name being declared, which is no use of it.
   void read_outline(TokenRange range, TokenIndex declarator, MentionList& list);
   /// Reads a function's body, in which its parameters, its locals and its class's members hide other names.
@@ -61,6 +61,7 @@ class MentionReader {
   TokenIndex read_token(TokenIndex i, bool in_body, MentionList& list);
   TokenIndex read_operator_name(TokenIndex i, bool in_body, MentionList& list);
   void read_name(TokenIndex i, NameId name, TokenIndex next, bool in_body, MentionList& list);
+  void note_virtual_function(TokenIndex keyword);
   void read_namespace_statement(TokenIndex i, MentionList& list);
   void read_pragmas(TokenRange range, MentionList& list) const;
   NameId qualifier_before(TokenIndex colons);
@@ -69,6 +70,7 @@ class MentionReader {
   bool is_bare(TokenIndex i, TokenIndex previous) const;
   bool is_elaborated(TokenIndex i) const;
   bool declares_local(TokenIndex i) const;
+  bool may_declare_function(TokenIndex i) const;
   bool is_hidden(TokenIndex i, bool in_body) const;
 
   const Tokens& tokens_;

@@ -4,6 +4,7 @@
 
 #include "slice/syntax/cursor.hpp"
 #include "slice/syntax/opaque.hpp"
+#include "slice/syntax/parentheses.hpp"
 
 namespace whittle::slice {
 namespace {
@@ -287,46 +288,17 @@ class Parser {
     result_.traits |= trait::kDefinition | trait::kBody;
   }
 
-  /// Whether `T x(list);` could define a variable. A parameter list shows itself by a keyword or by two names in a row.
-  bool could_initialize(TokenRange list) const {
-    const NameId first = tokens_[list.begin];
-    const bool keyword =
-        first == "..."_w || (is_specifier(first) && first != "typename"_w) || is_class_key(first) ||
-        is_attribute_keyword(first) ||
-        (is_type_keyword(first) && tokens_[list.begin + 1] != "("_w && tokens_[list.begin + 1] != "{"_w);
-    return !list.empty() && !keyword && !(is_identifier(first) && is_identifier(tokens_[list.begin + 1]));
-  }
-
-  /// Tells whether the token can start an initializer, but no parameter.
-  bool starts_expression(TokenIndex i) const {
-    const NameId word = tokens_[i];
-    const auto is_value = [word](const TemplateParameter& own) { return own.name == word && own.is_value; };
-    return word == "<literal>"_w || word == "<string>"_w || word == "{"_w || word == "("_w || is_overloadable(word) ||
-           word == "sizeof"_w || (word >= "true"_w && word <= "nullptr"_w) ||
-           (word > "template"_w && takes_template_arguments(word)) ||
-           std::ranges::any_of(result_.template_parameters, is_value) || starts_with_value(i);
-  }
-
-  /// Tells whether the name at `i` has been declared as a value or a function, and never as a type.
-  bool starts_with_value(TokenIndex i) const {
-    if (class_name_ || !result_.has(trait::kTemplate)) return false;
-    const DeclaredName name = Cursor(tokens_, source_, {i, cursor_.position()}).name();
-    const auto is_own = [&](const TemplateParameter& own) { return own.name == name.id; };
-    constexpr Meanings kTypes = meaning::kType | meaning::kCompoundType | meaning::kEnumeration | meaning::kAlias;
-    const Meanings meanings = source_.meanings[name.id];
-    return cursor_.peek() == ";"_w && (meanings & (meaning::kValue | meaning::kFunction)) != 0 &&
-           (meanings & kTypes) == 0 && std::ranges::none_of(result_.template_parameters, is_own);
-  }
-
-  /// A parameter of the type `auto` makes the function a template.
-  bool has_placeholder(TokenRange parameters) const {
-    if (!tokens_.spells(parameters, "auto"_w)) return false;
-    return std::ranges::any_of(split_list(tokens_, source_, parameters), [this](TokenRange parameter) {
-      bool has_auto = false;
-      for (TokenIndex i = parameter.begin; i < parameter.end && tokens_[i] != "="_w; i = tokens_.skip(i))
-        has_auto = tokens_[i] == "auto"_w || (has_auto && tokens_[i] != "->"_w);
-      return has_auto;
-    });
+  /// Decides between a function and a variable, or notes that the declarator may be either.
+  void judge(Declarator& declarator) {
+    if (!declarator.parameters || class_name_) return;
+    const Parentheses list = judge_parentheses(tokens_, source_, result_, *declarator.parameters);
+    if (list == Parentheses::initializer) {
+      declarator.parameters.reset();
+      result_.traits |= trait::kDefinition;
+    } else if (list != Parentheses::parameters && tokens_[declarator.name.token - 1] != "void"_w &&
+               (cursor_.peek() == ";"_w || cursor_.peek() == ","_w)) {
+      result_.traits |= trait::kMaybeVariable | (list == Parentheses::either ? 0 : trait::kLikelyVariable);
+    }
   }
 
   void read_declarators() {
@@ -346,23 +318,18 @@ class Parser {
       }
       if (!result_.declarators.empty() && !has_const_specifier) result_.traits &= ~trait::kConst;
       Declarator declarator = read_declarator();
-      if (declarator.parameters && starts_expression(declarator.parameters->begin)) {
-        declarator.parameters.reset();
-        result_.traits |= trait::kDefinition;
-      }
+      judge(declarator);
       result_.declarators.push_back(declarator.name);
       if (declarator.name.id == class_name_ && declarator.name.owner == kNoName && !result_.has(trait::kFriend) &&
           declarator.parameters) {
         result_.traits |= trait::kSpecialMember;  // A constructor's name may stand in parentheses.
       }
-      const TokenIndex tail = cursor_.position();
       read_declarator_tail();
       if (cursor_.failed()) return;
-      const bool is_surely_function =
-          tokens_[tail] == "->"_w || tokens_[tail] == "noexcept"_w || tokens_[declarator.name.token - 1] == "void"_w;
       has_variable |= !declarator.parameters;
       if (declarator.parameters) result_.parameters = *declarator.parameters;
-      if (declarator.parameters && has_placeholder(result_.parameters)) result_.traits |= trait::kTemplate;
+      if (declarator.parameters && has_placeholder(tokens_, source_, result_.parameters))
+        result_.traits |= trait::kTemplate;
       if (result_.parameters.end - result_.parameters.begin > (tokens_[result_.parameters.begin] == "void"_w ? 1U : 0U))
         result_.traits |= trait::kParameters;
       if (declarator.parameters && (cursor_.peek() == "{"_w || cursor_.peek() == ":"_w || cursor_.peek() == "try"_w)) {
@@ -372,9 +339,6 @@ class Parser {
       }
       const bool has_initializer = cursor_.peek() != ","_w && cursor_.peek() != ";"_w;
       if (has_initializer) result_.traits |= trait::kDefinition;
-      if (declarator.parameters && !has_initializer && !is_surely_function && could_initialize(result_.parameters)) {
-        result_.traits |= trait::kMaybeVariable;
-      }
       const TokenIndex initializer = cursor_.position();
       skip_initializer();
       if (!declarator.parameters && !result_.type) result_.definition = {initializer, cursor_.position()};

@@ -44,37 +44,38 @@ inline constexpr Traits kVirtual = bit(12);
 inline constexpr Traits kCLinkage = bit(13);
 inline constexpr Traits kQualified = bit(14);  ///< It declares a member of another scope.
 inline constexpr Traits kOperator = bit(15);
-inline constexpr Traits kSpecialMember = bit(16);  ///< It is a constructor or a destructor.
-inline constexpr Traits kMaybeVariable = bit(17);  ///< It reads `T x(y);`, where only the meaning of y decides.
+inline constexpr Traits kSpecialMember = bit(16);   ///< It is a constructor or a destructor.
+inline constexpr Traits kMaybeVariable = bit(17);   ///< It reads `T x(y);`, where only the meaning of y decides.
+inline constexpr Traits kLikelyVariable = bit(18);  ///< And y looks like a value.
 
 // These come from attributes and pragmas.
-inline constexpr Traits kKernel = bit(18);
-inline constexpr Traits kDevice = bit(19);  ///< It is __device__, __constant__, __shared__ or __managed__.
-inline constexpr Traits kShared = bit(20);
-inline constexpr Traits kHost = bit(21);
-inline constexpr Traits kNoInline = bit(22);
-inline constexpr Traits kRetained = bit(23);          ///< It has an effect even if it is unused.
-inline constexpr Traits kCodeAttribute = bit(24);     ///< An attribute may change the code, as `aligned` does.
-inline constexpr Traits kUnknownAttribute = bit(25);  ///< The slicer does not know what an attribute does.
+inline constexpr Traits kKernel = bit(19);
+inline constexpr Traits kDevice = bit(20);  ///< It is __device__, __constant__, __shared__ or __managed__.
+inline constexpr Traits kShared = bit(21);
+inline constexpr Traits kHost = bit(22);
+inline constexpr Traits kNoInline = bit(23);
+inline constexpr Traits kRetained = bit(24);          ///< It has an effect even if it is unused.
+inline constexpr Traits kCodeAttribute = bit(25);     ///< An attribute may change the code, as `aligned` does.
+inline constexpr Traits kUnknownAttribute = bit(26);  ///< The slicer does not know what an attribute does.
 
 // The splitter adds these, from what a declaration holds and where it stands.
-inline constexpr Traits kTemplated = bit(26);            ///< It is a template, or is inside one.
-inline constexpr Traits kStaysWithClass = bit(27);       ///< This member matters even if nobody names it.
-inline constexpr Traits kRedeclaringFriend = bit(28);    ///< This friend adds to a function that is found without it.
-inline constexpr Traits kBlockRedeclaration = bit(29);   ///< A declaration inside it adds to an outer name.
-inline constexpr Traits kStaticLocal = bit(30);          ///< Its body has a static variable that is not a constant.
-inline constexpr Traits kUnnamedType = bit(31);          ///< It has an unnamed class or a lambda, outside any body.
-inline constexpr Traits kNeedsAllMembers = bit(32);      ///< It makes the compiler use members that nobody names.
-inline constexpr Traits kOutsideClass = bit(33);         ///< It may define a member outside its class.
-inline constexpr Traits kKnownOwner = bit(34);           ///< Its one qualifier is a class, and no alias.
-inline constexpr Traits kFirstOpening = bit(35);         ///< It opens a namespace for the first time.
-inline constexpr Traits kDangling = bit(36);             ///< It names a namespace that does not exist.
-inline constexpr Traits kOnlyNamesItsType = bit(37);     ///< This variable has no initializer, or empty braces.
-inline constexpr Traits kTakesOnlyClasses = bit(38);     ///< This operator applies only if an operand is of a class.
-inline constexpr Traits kMayHoldAddress = bit(39);       ///< It is or has a constant that may point to a function.
-inline constexpr Traits kSharedLocal = bit(40);          ///< Its body has a __shared__ variable that is not extern.
-inline constexpr Traits kDeducedType = bit(41);          ///< The head of this function spells `auto`.
-inline constexpr Traits kStraySpecialization = bit(42);  ///< Its template was not declared in this namespace.
+inline constexpr Traits kTemplated = bit(27);            ///< It is a template, or is inside one.
+inline constexpr Traits kStaysWithClass = bit(28);       ///< This member matters even if nobody names it.
+inline constexpr Traits kRedeclaringFriend = bit(29);    ///< This friend adds to a function that is found without it.
+inline constexpr Traits kBlockRedeclaration = bit(30);   ///< A declaration inside it adds to an outer name.
+inline constexpr Traits kStaticLocal = bit(31);          ///< Its body has a static variable that is not a constant.
+inline constexpr Traits kUnnamedType = bit(32);          ///< It has an unnamed class or a lambda, outside any body.
+inline constexpr Traits kNeedsAllMembers = bit(33);      ///< It makes the compiler use members that nobody names.
+inline constexpr Traits kOutsideClass = bit(34);         ///< It may define a member outside its class.
+inline constexpr Traits kKnownOwner = bit(35);           ///< Its one qualifier is a class, and no alias.
+inline constexpr Traits kFirstOpening = bit(36);         ///< It opens a namespace for the first time.
+inline constexpr Traits kDangling = bit(37);             ///< It names a namespace that does not exist.
+inline constexpr Traits kOnlyNamesItsType = bit(38);     ///< This variable has no initializer, or empty braces.
+inline constexpr Traits kTakesOnlyClasses = bit(39);     ///< This operator applies only if an operand is of a class.
+inline constexpr Traits kMayHoldAddress = bit(40);       ///< It is or has a constant that may point to a function.
+inline constexpr Traits kSharedLocal = bit(41);          ///< Its body has a __shared__ variable that is not extern.
+inline constexpr Traits kDeducedType = bit(42);          ///< The head of this function spells `auto`.
+inline constexpr Traits kStraySpecialization = bit(43);  ///< Its template was not declared in this namespace.
 
 }  // namespace trait
 

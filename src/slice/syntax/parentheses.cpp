@@ -1,0 +1,87 @@
+#include "slice/syntax/parentheses.hpp"
+
+#include <algorithm>
+
+#include "slice/syntax/cursor.hpp"
+
+namespace whittle::slice {
+namespace {
+
+/// Tells whether the token stands only in expressions, where it is outside template arguments and array bounds.
+bool is_expression_word(const Tokens& tokens, TokenIndex i) {
+  const NameId word = tokens[i];
+  const bool is_in_declarators = word == "*"_w || word == "&"_w || word == "&&"_w || word == ","_w;
+  return word == "<literal>"_w || word == "<string>"_w || word == "{"_w || word == "."_w ||
+         (is_overloadable(word) && !is_in_declarators) ||
+         (word >= "new"_w && word <= "nullptr"_w && word != "this"_w) ||
+         (word > "template"_w && takes_template_arguments(word)) || tokens.text(i).starts_with("__alignof");
+}
+
+/// A parameter list shows itself by a keyword or by two names in a row.
+bool starts_parameter(const Tokens& tokens, TokenIndex i) {
+  const NameId first = tokens[i];
+  const NameId next = tokens[i + 1];
+  return first == "..."_w || (is_specifier(first) && first != "typename"_w && first != "__extension__"_w) ||
+         is_class_key(first) || is_attribute_keyword(first) ||
+         (is_type_keyword(first) && next != "("_w && next != "{"_w) || (is_identifier(first) && is_identifier(next));
+}
+
+/// Looks for an operand that starts like a parameter, as `T(1)` and `T{}` do.
+bool holds_expression(const Tokens& tokens, const SourceText& source, TokenRange list) {
+  Cursor cursor(tokens, source, list, AngleGuess::every_name);
+  while (!cursor.at_end() && cursor.peek() != "="_w) {
+    const TokenIndex i = cursor.position();
+    const NameId previous = tokens[i - 1];
+    const bool takes_operand =
+        is_typeof_keyword(previous) || is_attribute_keyword(previous) || previous == "noexcept"_w;
+    if (cursor.peek() == "<"_w && is_identifier(previous)) {
+      cursor.template_arguments();
+    } else if (is_expression_word(tokens, i)) {
+      return true;
+    } else {
+      cursor.move_to(cursor.peek() == "("_w && !takes_operand ? i + 1 : tokens.skip(i));
+    }
+  }
+  return cursor.failed();
+}
+
+}  // namespace
+
+Parentheses judge_parentheses(const Tokens& tokens, const SourceText& source, const Declaration& declaration,
+                              TokenRange list) {
+  if (list.empty()) return Parentheses::parameters;
+  const NameId first = tokens[list.begin];
+  const std::vector<TemplateParameter>& own = declaration.template_parameters;
+  const auto is_first_value = [first](const TemplateParameter& p) { return p.name == first && p.is_value; };
+  if (is_expression_word(tokens, list.begin) || first == "("_w || is_overloadable(first) ||
+      std::ranges::any_of(own, is_first_value))
+    return Parentheses::initializer;
+  // A body, a qualifier or a trailing return type shows a function.
+  const NameId next = tokens[list.end + 1];
+  const bool may_end = next == ";"_w || next == ","_w || next == ")"_w || is_attribute_keyword(next);
+  if (!may_end || starts_parameter(tokens, list.begin)) return Parentheses::parameters;
+  if (holds_expression(tokens, source, list)) return Parentheses::likely_initializer;
+
+  const DeclaredName name = Cursor(tokens, source, list).name();
+  const auto is_own = [&own](NameId id) { return std::ranges::count(own, id, &TemplateParameter::name) != 0; };
+  // Without `typename`, the member of a template's parameter is a value.
+  if (std::ranges::any_of(name.qualifiers, is_own)) return Parentheses::likely_initializer;
+  const Meanings meanings = source.meanings[name.id];
+  if (is_own(name.id) || (meanings & (meaning::kValue | meaning::kFunction)) == 0) return Parentheses::either;
+  constexpr Meanings kTypes = meaning::kType | meaning::kCompoundType | meaning::kEnumeration | meaning::kAlias;
+  // Libraries declare many function templates whose parameters' types share a name with some value.
+  const bool may_be_type = (meanings & kTypes) != 0;
+  return may_be_type && declaration.has(trait::kTemplate) ? Parentheses::either : Parentheses::likely_initializer;
+}
+
+bool has_placeholder(const Tokens& tokens, const SourceText& source, TokenRange parameters) {
+  if (!tokens.spells(parameters, "auto"_w)) return false;
+  return std::ranges::any_of(split_list(tokens, source, parameters), [&tokens](TokenRange parameter) {
+    bool has_auto = false;
+    for (TokenIndex i = parameter.begin; i < parameter.end && tokens[i] != "="_w; i = tokens.skip(i))
+      has_auto = tokens[i] == "auto"_w || (has_auto && tokens[i] != "->"_w);
+    return has_auto;
+  });
+}
+
+}  // namespace whittle::slice
