@@ -61,6 +61,19 @@ const std::vector<RuleCase> kRootCases = {
   {"AnInitializerLooksLikeAParameter", "constexpr int k = 1; struct K { static constexpr int K1 = 1; }; struct K1; template <class T> __device__ int a(T(1)); template <class T> __device__ int b(T{}); template <class T> __device__ int c(int(sizeof(T))); template <class T> __device__ int d(__alignof__ k); template <class T> __device__ int e(T::K1); D int ua() { return a<int>; } D int ub() { return b<int>; } D int uc() { return c<int>; } D int ud() { return d<int>; } D int ue() { return e<K>; } template <class T> __device__ int gone(T (&)[2], decltype(T(1)), int = 1); D int gone2(int (&v)[2]) { return sizeof gone(v, 1); }", "*out = 0;"},
   {"AConstantInParenthesesPointsToAFunction", "D int f(int x) { return x; } using F = int (*)(int); constexpr F p(f); constexpr int k = 1; constexpr int gone(k);", "*out = 0;"},
   {"AFriendCompletesAFunctionOfItsOwnClass", "template <class T> struct S; __device__ int f(S<int>*); template <class T> struct S { friend __device__ int f(S*) { return sizeof(T); } }; D void unused() { S<int> s; (void)s; } D void gone() {}", "*out = f((S<int>*)out);", "-rdc=true"},
+  {"AClassIsDeclaredOrDefinedWithADeclarator", "template <class T, class = void> struct Has { enum { v = 0 }; }; template <class T> struct Has<T, decltype(void(sizeof(T)))> { enum { v = 1 }; }; typedef struct A A; typedef struct B B_t; struct C; struct E; struct F; struct Config { using type = F; }; D int a() { return Has<A>::v; } D int b() { return Has<B_t>::v; } D int c() { return Has<C>::v; } D int e() { return Has<E>::v; } D int f() { return Has<Config::type>::v; } struct A {}; struct B {}; typedef struct C {} C_t; __device__ struct E {} root; struct F {}; D int gone() { return Has<A>::v; }", "*out = Has<A>::v + 2 * Has<B>::v + 4 * Has<C>::v + 8 * Has<E>::v + 16 * Has<F>::v;"},
+  {"AnUnusedTemplateInstantiatesEarly", "template <class T, class = void> struct Has { enum { v = 0 }; }; template <class T> struct Has<T, decltype(void(sizeof(T)))> { enum { v = 1 }; }; struct A; struct B; template <class T> struct U { char a[Has<A>::v + 1]; }; template <class T, int = Has<B>::v> struct V; struct A {}; struct B {}; template <class T, int = Has<B>::v> struct gone;", "*out = Has<A>::v + 2 * Has<B>::v;"},
+  {"ALaterOverloadTakesTheClassByAnotherName", "template <class T, class = void> struct Has { enum { v = 0 }; }; template <class T> struct Has<T, decltype(void(q(*(T*)0)))> { enum { v = 1 }; }; struct Base {}; struct A : Base {}; struct B {}; using Alias = B; typedef struct { int a; } C; D int a() { return Has<A>::v; } D int b() { return Has<B>::v; } D int c() { return Has<C>::v; } D int e() { return Has<float4>::v; } __device__ int q(Base&); __device__ int q(Alias&); __device__ int q(C&); __device__ int q(float4&); D int gone() { return Has<A>::v; }", "*out = Has<A>::v + 2 * Has<B>::v + 4 * Has<C>::v + 8 * Has<float4>::v;"},
+  {"TheFirstArgumentDecidesAnInstancesAlignment", "typedef __align__(16) float Aligned; template <class T> struct Box { T v; }; template <class T> struct Other { T v; }; D float unused(Box<Aligned> b) { return b.v; } D float gone(Other<float> o) { return o.v; }", "*out = sizeof(Box<float>) + sizeof(Other<float>);"},
+  {"AConstantOfATemplatePointsToAFunction", "struct Ops { int (*a)(int); }; template <class T> struct ByMember { static constexpr auto p = T::one; }; struct Impl { D static int one(int x) { return x; } D static int two(int x) { return 2 * x; } }; template <class T> struct ByType { static constexpr Ops ops = {T::two}; }; D int a() { return ByMember<Impl>::p(1); } D const Ops* b() { return &ByType<Impl>::ops; } template <class T> struct Size { static constexpr int value = sizeof(T); }; template <class T> struct Copy { static constexpr auto v = T::value; }; D int gone() { return Copy<Size<int>>::v; }", "*out = 0;"},
+  {"UnusedCodeGivesATemplateAFunction", "static __device__ __noinline__ int f(int x, int y) { return x * y; } struct P { __device__ virtual int g() const { return 1; } }; template <class T, T V> struct K { static constexpr T value = V; }; template <class T> struct One { static constexpr T object{}; }; D int a() { return K<int (*)(int, int), f>::value(1, 2); } D int h(int) { return 1; } using H = K<int (*)(int), h>; D int c() { return H::value(1); } D const void* b() { return &One<P>::object; } D int gone() { return K<int, 1>::value; }", "*out = f(*out, 3);"},
+  {"ALocalConstantOfATemplatePointsToAFunction", "template <class T> D T f(T x) { return x; } template <class T> D T go(int i) { using F = T (*)(T); static const F t[] = {f<T>, f<T>}; return t[i](1); } D int unused(int i) { return go<int>(i); } D void gone() {}", "*out = 0;", "-rdc=true"},
+  {"AFriendInATemplateAddsAKnownAttribute", "__device__ void f(int); template <class T> struct U { friend __attribute__((noreturn)) __device__ void f(int); }; D void unused() { U<int> u; (void)u; } template <class T> __device__ __forceinline__ void g(T); template <class T> struct V { template <class W> friend __device__ __forceinline__ void g(W); }; D void gone(V<int>) {}", "f(1); *out = 3;", "-rdc=true"},
+  {"AFriendGivesCLinkage", "extern \"C\" { struct V { friend __device__ int g(int); }; } __device__ int g(int); struct gone { friend __device__ int g(int); };", "*out = g(2);", "-rdc=true"},
+  {"ABodyGivesSharedMemoryABound", "D int unused() { extern __shared__ int smem[64]; return smem[0]; } D int gone() { extern __shared__ int smem[], more[]; return smem[0] + more[0]; }", "extern __shared__ int smem[]; *out = smem[*out];"},
+  {"UnusedCodeInstantiatesALambda", "constexpr auto next = [](auto x) { static int n; return ++n + x; }; D int unused() { return next(1); } D void gone() {}", "*out = 0;", "-rdc=true -default-device"},
+  {"ADefaultArgumentMakesALambdaInABody", "template <auto = [] {}> struct Unique {}; D void unused() { Unique<> u; (void)u; } template <class F> __device__ __noinline__ int call(F, int x) { return x * x; } D void gone() {}", "*out = call(Unique<>{}, *out);", "-std=c++20 -default-device"},
+  {"ALocalClassStandsAfterAClassBody", "struct B { D static int g(int) { return 1; } }; D int g(long) { return 2; } struct Y { int (*f)(); } constexpr y = {[] { struct L : B { __device__ int h() { return g(0); } }; return L().h(); }}; D void gone() {}", "*out = y.f();", "-default-device"},
 };
 // clang-format on
 
@@ -129,6 +142,21 @@ TEST(Slicer, AHeaderInstantiatesAKernelThroughTheMainFile) {
       "template <class T> D void* go(T t) { return hook(t); } D void* unused() { return go(Tag()); }",
       "*out = 0;");
   request.source += "template <class T> D void* hook(T) { return (void*)fill<T>; }";
+  EXPECT_TRUE(slices_like_stock(request));
+}
+
+TEST(Slicer, AHeaderInstantiatesWhatTheMainFileDeclaredBeforeIt) {
+  Request request = request_over("D void* unused() { return (void*)fill<int>; }", "*out = 0;");
+  request.source.insert(0, "template <class T> __global__ void fill(T*) {}\n");
+  EXPECT_TRUE(slices_like_stock(request));
+}
+
+TEST(Slicer, AHeaderInstantiatesAKernelThroughAClassOfTheMainFile) {
+  Request request = request_over(
+      "template <class T> __global__ void fill(T*) {} struct Config;"
+      "template <class T> D void* go(T*) { return T::template f<int>(); } D void* unused() { return go((Config*)0); }",
+      "*out = 0;");
+  request.source += "struct Config { template <class T> D static void* f() { return (void*)fill<T>; } };";
   EXPECT_TRUE(slices_like_stock(request));
 }
 

@@ -1,6 +1,7 @@
 #include "slice/reach/early_instantiation.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace whittle::slice {
@@ -9,9 +10,10 @@ namespace {
 /// Marks the names that the kept templates of the user's headers may call with arguments of a dependent type.
 std::vector<bool> find_dependent_calls(const Unit& unit, const Slice& slice) {
   std::vector<bool> is_called(unit.names.size());
+  const uint32_t end_of_headers = unit.end_of_headers();
   for (PieceId id = 0; id < slice.size(); ++id) {
     const Piece& piece = unit.pieces[id];
-    if (!slice[id].is_kept() || !piece.has(trait::kTemplated) || piece.origin == Origin::main) continue;
+    if (!slice[id].is_kept() || !piece.has(trait::kTemplated) || piece.begin >= end_of_headers) continue;
     // The body of an ordinary function is instantiated at the end of the unit, wherever it was first used.
     const bool may_run_early = piece.form != Form::function || piece.has(trait::kConstexpr | trait::kDeducedType);
     const bool counts_body = may_run_early && slice[id].is_open;
@@ -20,6 +22,23 @@ std::vector<bool> find_dependent_calls(const Unit& unit, const Slice& slice) {
     }
   }
   return is_called;
+}
+
+/// The name of a class comes first among those that its definition declares.
+bool defines_class(const Unit& unit, const Piece& piece) {
+  const bool has_declarators = piece.form != Form::function && piece.declared.count > 1 &&
+                               (unit.meanings[unit.name_of(piece)] & meaning::kType) != 0;
+  return piece.body.end != 0 && (piece.form == Form::type || has_declarators);
+}
+
+bool is_plain_alias(const Piece& piece) {
+  return piece.form == Form::alias && piece.body.end == 0 && (!piece.is_member() || !piece.has(trait::kTemplated));
+}
+
+/// Libraries add overloads for their class templates and for numbers throughout, so counting those would keep nearly
+/// everything.
+bool may_be_plain_class(Meanings meanings) {
+  return (meanings & (meaning::kType | meaning::kCompoundType)) != 0 && (meanings & meaning::kTemplate) == 0;
 }
 
 /// Holds, for the name of each class, where the last kept text stands that tells something new about it.
@@ -35,12 +54,18 @@ LastChanges find_last_changes(const Unit& unit, const Slice& slice) {
     const Piece& piece = unit.pieces[id];
     if (!slice[id].is_kept() || !piece.is_users()) continue;
     const bool is_in_template = piece.is_member() && unit.pieces[piece.parent].has(trait::kTemplated);
-    if (piece.form == Form::type && piece.body.end != 0 && !is_in_template)
-      last.definition[unit.name_of(piece)] = piece.end;
+    if (defines_class(unit, piece) && !is_in_template) last.definition[unit.name_of(piece)] = piece.end;
     if (piece.is_member() || piece.form != Form::function || piece.has(trait::kKernel)) continue;
     for (const Mention mention : unit.mentions_in(is_called[unit.name_of(piece)] ? piece.head_mentions : Range())) {
-      // Libraries add overloads for their class templates throughout, so counting those would keep nearly everything.
-      if ((unit.meanings[mention.name] & meaning::kTemplate) == 0) last.overload[mention.name] = piece.begin;
+      if (may_be_plain_class(unit.meanings[mention.name])) last.overload[mention.name] = piece.begin;
+    }
+  }
+  // An overload for an alias is one for the class that it names.
+  for (const Piece& piece : std::views::reverse(unit.pieces)) {
+    const uint32_t position = is_plain_alias(piece) ? last.overload[unit.name_of(piece)] : 0;
+    for (const Mention mention : unit.mentions_in(position != 0 ? piece.head_mentions : Range())) {
+      uint32_t& aliased = last.overload[mention.name];
+      if (may_be_plain_class(unit.meanings[mention.name])) aliased = std::max(aliased, position);
     }
   }
   return last;
@@ -52,25 +77,35 @@ class UnsettledClasses {
   UnsettledClasses(const Unit& unit, const Slice& slice) : unit_(unit), last_(find_last_changes(unit, slice)) {}
 
   void note_declaration(const Piece& piece, bool is_kept) {
-    for (const NameId name : unit_.list(piece.declared)) {
-      uint32_t& settled = settled_at_[name];
-      const bool is_own_name = name == unit_.name_of(piece);
-      if (is_own_name && piece.form == Form::alias && !piece.is_member()) {
-        for (const Mention mention : unit_.mentions_of(piece)) settled = std::max(settled, settled_at_[mention.name]);
-      } else if (is_own_name && piece.form == Form::type && piece.body.end != 0) {
-        settled = std::max({settled, last_.overload[name], is_kept ? piece.end : 0});
-      } else if (!is_own_name || piece.form == Form::type) {  // The class may be incomplete from here on.
-        settled = std::max({settled, last_.overload[name], last_.definition[name]});
-      }
+    const std::span<const NameId> names = unit_.list(piece.declared);
+    if (names.empty()) return;
+    const bool is_definition = defines_class(unit_, piece) || (piece.form == Form::alias && piece.body.end != 0);
+    // These classes may be incomplete from here on.
+    for (const NameId name : names.subspan(piece.form == Form::type && !is_definition ? 0 : 1))
+      settled_at_[name] = std::max(settled_at_[name], last_.definition[name]);
+    uint32_t& settled = settled_at_[names[0]];
+    if (is_definition) {
+      // An overload for a base serves the class too.
+      uint32_t& overload = last_.overload[names[0]];
+      for (const Mention base : unit_.mentions_in(piece.has(trait::kTemplated) ? Range() : piece.body_mentions))
+        overload = std::max(overload, last_.overload[base.name]);
+      settled = std::max({settled, overload, is_kept ? piece.end : 0});
+    } else if (is_plain_alias(piece)) {
+      for (const Mention mention : unit_.mentions_of(piece)) settled = std::max(settled, settled_at_[mention.name]);
     }
   }
 
+  /// Tells whether the name is that of a plain class whose definition is still to come.
+  bool is_incomplete(NameId name, uint32_t position) const {
+    return (unit_.meanings[name] & (meaning::kType | meaning::kTemplate)) == meaning::kType &&
+           last_.definition[name] > position;
+  }
   bool holds(NameId name, uint32_t position) const { return settled_at_[name] > position; }
 
  private:
   const Unit& unit_;
   LastChanges last_;
-  std::vector<uint32_t> settled_at_ = std::vector<uint32_t>(unit_.names.size());
+  std::vector<uint32_t> settled_at_ = last_.overload;
 };
 
 }  // namespace
@@ -84,23 +119,35 @@ std::vector<PieceId> find_early_instantiators(const Unit& unit, const Slice& sli
     if (slice[id].is_kept() && piece.has(trait::kTemplate) && !piece.has(trait::kOperator | trait::kSpecialMember))
       is_kept_template[unit.name_of(piece)] = true;
   }
+  // An instance has the alignment of the arguments that it was first given, even if an alias supplied that alignment.
+  std::vector<bool> takes_alignment(unit.names.size());
+  for (const Piece& piece : unit.pieces) {
+    if (!piece.is_users() || !piece.has(trait::kPassesAlignment)) continue;
+    for (const Mention mention : unit.mentions_of(piece))
+      takes_alignment[mention.name] = is_kept_template[mention.name];
+  }
   UnsettledClasses unsettled(unit, slice);
   for (PieceId id = 0; id < slice.size(); ++id) {
     const Piece& piece = unit.pieces[id];
     unsettled.note_declaration(piece, slice[id].is_kept());
-    if (is_root(slice[id].rule) || piece.origin != Origin::user || piece.has(trait::kTemplated)) continue;
+    if (is_root(slice[id].rule) || piece.origin != Origin::user) continue;
     // Inside its class, a function's body is compiled as if it stood after the class.
     const bool is_deferred = piece.is_member() && piece.has(trait::kBody);
     const uint32_t position = is_deferred ? unit.pieces[piece.parent].end : piece.begin;
     std::set<NameId> classes;
     std::set<NameId> templates;
+    bool decides_alignment = false;
     for (const Mention mention : unit.mentions_of(piece)) {
       if (mention.name == unit.name_of(piece)) continue;
-      if (unsettled.holds(mention.name, position)) classes.insert(mention.name);
+      // A template instantiates at once what does not depend on its parameters, which takes a plain class.
+      const bool may_be_early = !piece.has(trait::kTemplated) || unsettled.is_incomplete(mention.name, position);
+      if (may_be_early && unsettled.holds(mention.name, position)) classes.insert(mention.name);
       if (is_kept_template[mention.name]) templates.insert(mention.name);
+      decides_alignment |= takes_alignment[mention.name] && !piece.has(trait::kTemplated);
     }
     // A class template that is the only one named is instantiated itself, which is an error while it is incomplete.
-    if (!classes.empty() && !templates.empty() && (classes.size() > 1 || classes != templates)) found.push_back(id);
+    const bool sees_unsettled = !classes.empty() && !templates.empty() && (classes.size() > 1 || classes != templates);
+    if (sees_unsettled || decides_alignment) found.push_back(id);
   }
   return found;
 }

@@ -80,8 +80,7 @@ class RootFinder {
     if (is_emitted_variable(piece)) return Rule::variable;
     if (piece.origin < Origin::toolkit) return Rule::dropped;
     if (piece.has(trait::kBlockRedeclaration)) return Rule::redeclares;
-    const bool has_static_local =
-        piece.has(trait::kStaticLocal) || (piece.has(trait::kMayHoldAddress) && !piece.has(trait::kTemplated));
+    const bool has_static_local = piece.has(trait::kStaticLocal | trait::kMayHoldAddress);
     return policy_.emits_external_functions && has_static_local ? Rule::external_function : Rule::dropped;
   }
 
@@ -99,6 +98,8 @@ class RootFinder {
     const bool waits_for_class =
         piece.is_member() && (!piece.is_users() || unit_.pieces[piece.parent].has(trait::kTemplated));
     if (piece.form == Form::opaque && !waits_for_class) return Rule::not_understood;
+    if (piece.has(trait::kPassesAddress) && !piece.has(trait::kTemplated) && !policy_.omits_host_code)
+      return Rule::instantiates;
     if (piece.is_member()) return Rule::dropped;
     if (piece.has(trait::kInstantiation) && !piece.has(trait::kExtern)) return Rule::explicit_instantiation;
     if (piece.form == Form::assertion && piece.is_users()) return Rule::assertion;
@@ -180,17 +181,27 @@ class RootFinder {
     std::vector<PieceId> templates;
     for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
       const Piece& piece = unit_.pieces[id];
-      if (!piece.has(trait::kTemplated) || left_out_[id] || (policy_.omits_host_code && !piece.is_users())) continue;
+      // A lambda with a parameter of the type `auto` is a template too, and these pieces can hand one out.
+      const bool may_be_template =
+          piece.has(trait::kTemplated) || (piece.has(trait::kUnnamedType | trait::kDeducedType) &&
+                                           piece.has(trait::kStaticLocal | trait::kSharedLocal));
+      // An alias instantiates nothing, so it is its users that do.
+      if (piece.form == Form::alias && piece.has(trait::kPassesAddress) && !left_out_[id]) templates.push_back(id);
+      if (!may_be_template || left_out_[id] || (policy_.omits_host_code && !piece.is_users())) continue;
       // A friend in a class template gives its body or its attributes to a function that is declared elsewhere.
+      // Libraries repeat `__forceinline__` on the templates that they befriend, which adds nothing.
+      const Traits attributes = piece.has(trait::kTemplate) ? trait::kNoInline | trait::kUnknownAttribute
+                                                            : trait::kCodeAttribute | trait::kInline;
       const bool completes_function =
           piece.has(trait::kFriend) && piece.form == Form::function && piece.is_member() && piece.is_users() &&
           unit_.pieces[piece.parent].has(trait::kTemplated) &&
-          (piece.has(trait::kDefinition) ? only_declared.contains(signature_of(piece))
-                                         : piece.has(trait::kNoInline | trait::kUnknownAttribute));
+          (piece.has(trait::kDefinition) ? only_declared.contains(signature_of(piece)) : piece.has(attributes));
       // A kernel lists its shared variables in the order in which their functions were instantiated.
       const bool orders_shared_memory = piece.has(trait::kSharedLocal) && piece.is_users();
       const bool may_do_anything = piece.form == Form::opaque && piece.is_users();
-      if (completes_function || orders_shared_memory || may_do_anything || lasting_effect_of(piece) != Rule::dropped)
+      const bool numbers_lambda = piece.has(trait::kUnnamedType) && piece.has(trait::kTemplate) && piece.is_users();
+      if (completes_function || orders_shared_memory || may_do_anything || numbers_lambda ||
+          lasting_effect_of(piece) != Rule::dropped)
         templates.push_back(id);
     }
     return templates;

@@ -11,11 +11,11 @@ constexpr uint8_t kToolkitRank = 0;
 constexpr uint8_t kUsersRank = 1;
 constexpr uint8_t kMainRank = 2;
 
-/// Headers name what the main file defines only through a declaration of their own, and the toolkit's headers know
-/// none of the user's names. Code of a lower rank therefore never leads to code of a higher one.
-uint8_t rank_of(const Piece& piece) {
-  if (piece.origin == Origin::main) return kMainRank;
-  return piece.origin == Origin::user ? kUsersRank : kToolkitRank;
+/// Headers name what follows them in the main file only through a declaration of their own, and the toolkit's headers
+/// know none of the user's names. Code of a lower rank therefore never leads to code of a higher one.
+uint8_t rank_in(const Piece& piece, uint32_t end_of_headers) {
+  if (piece.origin == Origin::main && piece.begin >= end_of_headers) return kMainRank;
+  return piece.is_users() ? kUsersRank : kToolkitRank;
 }
 
 /// Returns, for each name, the index in Unit::mentions of every mention of it.
@@ -31,15 +31,19 @@ std::vector<bool> find_users(const Unit& unit, const std::vector<PieceId>& targe
                              bool (*leads_further)(const Piece& user, bool uses_in_head)) {
   std::vector<bool> is_user(unit.pieces.size());
   if (targets.empty()) return is_user;
+  const auto rank_of = [end = unit.end_of_headers()](const Piece& piece) { return rank_in(piece, end); };
   const ListIndex mentions = index_mentions(unit);
   std::vector<PieceId> mentioner(unit.mentions.size());
   std::vector<uint8_t> lowest_declaration(unit.names.size(), kMainRank);
   for (PieceId id = 0; id < unit.pieces.size(); ++id) {
     const Piece& piece = unit.pieces[id];
     std::fill_n(mentioner.begin() + piece.head_mentions.first, unit.mentions_of(piece).size(), id);
-    uint8_t& lowest = lowest_declaration[unit.name_of(piece)];
-    if (piece.body.end == 0 && !piece.is_member() && piece.has(trait::kTemplate))
-      lowest = std::min(lowest, rank_of(piece));
+    for (const NameId name : unit.list(piece.declared)) {
+      const bool is_class = piece.is_users() && (piece.form == Form::type || name != unit.name_of(piece));
+      const bool only_declares = (piece.body.end == 0 || name != unit.name_of(piece)) && !piece.is_member();
+      if (only_declares && (piece.has(trait::kTemplate) || is_class))
+        lowest_declaration[name] = std::min(lowest_declaration[name], rank_of(piece));
+    }
   }
 
   std::vector<PieceId> pending = targets;

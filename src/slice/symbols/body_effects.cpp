@@ -11,6 +11,8 @@ namespace {
 struct StatementHead {
   Traits traits = 0;
   bool is_pointer = false;
+  size_t unbounded_arrays = 0;
+  size_t commas = 0;
   bool has_call_syntax = false;  ///< A name is followed by parentheses, as in the declaration of a function.
 
   bool has(Traits any) const { return (traits & any) != 0; }
@@ -23,7 +25,8 @@ struct StatementHead {
     if (has(trait::kStatic) && !is_constant && !has(trait::kShared)) effects |= trait::kStaticLocal;
     if (has(trait::kDevice) && !has(trait::kShared) && !has_call_syntax) effects |= trait::kStaticLocal;
     // Plain dynamic shared memory adds nothing to its name. Any other extern variable is emitted.
-    if (has(trait::kExtern) && (!has(trait::kShared) || has(trait::kCodeAttribute)))
+    const bool is_dynamic_shared = has(trait::kShared) && unbounded_arrays > commas;
+    if (has(trait::kExtern) && (!is_dynamic_shared || has(trait::kCodeAttribute)))
       effects |= trait::kBlockRedeclaration;
     if (has_call_syntax && has(trait::kCodeAttribute | trait::kFriend) && !has(trait::kShared))
       effects |= trait::kBlockRedeclaration;
@@ -71,6 +74,8 @@ Traits effects_of_body(const Tokens& tokens, const SourceText& source, TokenRang
       effects |= trait::kNeedsAllMembers;
     } else {
       head.traits |= trait_of(word);
+      if (word == "["_w && tokens[i + 1] == "]"_w) ++head.unbounded_arrays;
+      if (word == ","_w) ++head.commas;
       const Meanings meanings = source.meanings[word];
       has_local_types |= word == "typedef"_w || word == "using"_w || is_class_key(word);
       head.is_pointer |= word == "*"_w && !head.has(trait::kConstexpr);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "slice/symbols/code_addresses.hpp"
 #include "slice/symbols/declaration_traits.hpp"
 #include "slice/symbols/members.hpp"
 #include "slice/symbols/wire_choice.hpp"
@@ -100,7 +101,8 @@ void DeclarationReader::describe(const Declaration& declaration, Piece& piece) {
   if (piece.has(trait::kUnnamedType) && piece.has(trait::kTemplate))
     unit_.meanings[unit_.name_of(piece)] |= meaning::kMakesLambda;
   // The toolkit's constants point to no functions.
-  if (!piece.is_users()) piece.traits &= ~trait::kMayHoldAddress;
+  if (!piece.is_users()) piece.traits &= ~(trait::kMayHoldAddress | trait::kPassesAddress);
+  if (piece.is_users()) note_pointers_to_code(declaration, piece);
   if (const DeclaredName* name = declaration.sole_name(); name != nullptr && name->token != kNoToken)
     piece.name_location = locator_.at(tokens_.token(name->token).begin);
   if (const TokenRange body = declaration.definition; !body.empty()) {
@@ -108,6 +110,23 @@ void DeclarationReader::describe(const Declaration& declaration, Piece& piece) {
     piece.body = {tokens_.token(body.begin).begin, tokens_.token(body.end - 1).end};
     piece.body_tokens = body.end - body.begin;
     piece.head_tokens -= piece.body_tokens;
+  }
+}
+
+/// A class points to code through its bases, its data or its virtual functions.
+void DeclarationReader::note_pointers_to_code(const Declaration& declaration, const Piece& piece) {
+  const auto note = [&](const Piece& type, TokenRange text) {
+    if (!points_to_code(tokens_, unit_, text)) return;
+    for (const NameId name : unit_.list(type.declared)) unit_.meanings[name] |= meaning::kPointsToCode;
+  };
+  const bool is_data = declaration.form == Form::variable && !declaration.has(trait::kStatic);
+  const TokenIndex body = declaration.definition.empty() ? declaration.tokens.end : declaration.definition.begin;
+  if (!declaration.class_body.empty()) {
+    note(piece, {declaration.definition.begin, declaration.class_body.begin});
+  } else if (piece.is_member() && (is_data || declaration.has(trait::kVirtual))) {
+    note(unit_.pieces[piece.parent], {declaration.tokens.begin, body});
+  } else if (declaration.form == Form::alias && !piece.has(trait::kTemplated)) {
+    note(piece, declaration.tokens);
   }
 }
 
@@ -217,11 +236,11 @@ bool DeclarationReader::is_declared_class(NameId name, ScopeId scope) const {
 /// Tells whether a bare name in the declaration may be a member of a class other than those around it.
 bool DeclarationReader::sees_unseen_classes(const Declaration& declaration) const {
   if (declaration.has(trait::kQualified | trait::kFriend) || declaration.form == Form::opaque) return true;
-  if (!declaration.class_body.empty() && !declaration.has(trait::kBody))
-    return tokens_[declaration.definition.begin] == ":"_w;
-  // A class may be defined in it, as in a function's body.
+  const bool is_class = !declaration.class_body.empty() && !declaration.has(trait::kBody);
+  if (is_class && tokens_[declaration.definition.begin] == ":"_w) return true;
+  // A class may be defined in it, as in a function's body or in a lambda.
   bool after_key = false;
-  for (TokenIndex i = declaration.specifiers; i < declaration.tokens.end; ++i) {
+  for (TokenIndex i = is_class ? declaration.class_body.end : declaration.specifiers; i < declaration.tokens.end; ++i) {
     after_key |= is_class_key(tokens_[i]);
     if (after_key && tokens_[i] == "{"_w) return true;
   }

@@ -24,6 +24,7 @@ class DeclarationReader {
   std::vector<NameId> read_piece(const Declaration& declaration, PieceId id);
   void declare_names(const Declaration& declaration, PieceId id);
   void describe(const Declaration& declaration, Piece& piece);
+  void note_pointers_to_code(const Declaration& declaration, const Piece& piece);
   void read_text(const Declaration& declaration, PieceId id, MentionList& head, MentionList& body);
   void read_members(const Declaration& type, PieceId owner, MentionList& body);
   bool is_declared_class(NameId name, ScopeId scope) const;

@@ -3,29 +3,12 @@
 #include <algorithm>
 
 #include "slice/symbols/body_effects.hpp"
+#include "slice/symbols/code_addresses.hpp"
 #include "slice/syntax/cursor.hpp"
+#include "slice/syntax/token_patterns.hpp"
 
 namespace whittle::slice {
 namespace {
-
-bool starts_lambda(const Tokens& tokens, TokenIndex i) {
-  const NameId previous = tokens[i - 1];
-  const bool is_subscript = is_identifier(previous) || is_type_keyword(previous) || previous == "operator"_w ||
-                            previous == "new"_w || previous == "delete"_w;
-  if (tokens[i] != "["_w || is_subscript || tokens[i + 1] == "["_w) return false;
-  const TokenIndex next = tokens.skip(i);
-  const bool has_attribute = is_attribute_keyword(tokens[next]) || (tokens[next] == "["_w && tokens[next + 1] == "["_w);
-  return tokens[next] == "("_w || tokens[next] == "{"_w || tokens[next] == "<"_w || tokens[next] == "->"_w ||
-         is_specifier(tokens[next]) || has_attribute;
-}
-
-template <class Test>
-bool any_token(TokenRange range, const Test& test) {
-  for (TokenIndex i = range.begin; i < range.end; ++i) {
-    if (test(i)) return true;
-  }
-  return false;
-}
 
 bool has_unnamed_type(const Tokens& tokens, const Unit& unit, const Declaration& declaration) {
   if (declaration.type && declaration.type->id == kNoName) {
@@ -36,9 +19,10 @@ bool has_unnamed_type(const Tokens& tokens, const Unit& unit, const Declaration&
   const bool has_own_numbers =
       !declaration.definition.empty() && (declaration.type || declaration.has(trait::kBody | trait::kTemplate));
   const TokenIndex body = std::max(declaration.definition.begin, declaration.class_body.begin);
-  return any_token({declaration.tokens.begin, has_own_numbers ? body : declaration.tokens.end}, [&](TokenIndex i) {
-    return starts_lambda(tokens, i) || (unit.meanings[tokens[i]] & meaning::kMakesLambda) != 0 ||
-           (declaration.form == Form::opaque && tokens[i] == "{"_w);
+  return any_token(declaration.tokens, [&](TokenIndex i) {
+    if ((unit.meanings[tokens[i]] & meaning::kMakesLambda) != 0) return i < body || !declaration.has(trait::kTemplate);
+    if (has_own_numbers && i >= body) return false;
+    return starts_lambda(tokens, i) || (declaration.form == Form::opaque && tokens[i] == "{"_w);
   });
 }
 
@@ -61,46 +45,6 @@ bool only_names_its_type(const Tokens& tokens, const Unit& unit, const Declarati
     }
   }
   return true;
-}
-
-/// Tells whether the tokens can make a type that is more than a number.
-bool is_compound(const Tokens& tokens, const Unit& unit, TokenRange type) {
-  for (TokenIndex i = type.begin; i < type.end; ++i) {
-    const NameId word = tokens[i];
-    if (is_attribute_keyword(word)) i = tokens.skip(i + 1) - 1;
-    const bool is_compound_name = (unit.meanings[word] & meaning::kCompoundType) != 0 && tokens[i + 1] != "::"_w;
-    if (is_compound_name || word == "("_w || word == "auto"_w || (is_overloadable(word) && word != ","_w) ||
-        (is_class_key(word) && word != "enum"_w))
-      return true;
-  }
-  return false;
-}
-
-/// Tells whether the name at `i` may be that of a function which is not called there.
-bool names_function(const Tokens& tokens, const Unit& unit, TokenIndex i, TokenIndex end) {
-  if ((unit.meanings[tokens[i]] & meaning::kFunction) == 0 || tokens[i - 1] == "."_w) return false;
-  const TokenIndex next = tokens[i + 1] == "<"_w ? skip_template_arguments(tokens, unit, {i + 1, end}) : i + 1;
-  return next != kNoToken && tokens[next] != "("_w && tokens[next] != "::"_w && tokens[next] != "{"_w;
-}
-
-/// NVRTC emits the function that an unused constant points to, and optimises it for unknown callers.
-bool may_hold_address(const Tokens& tokens, const Unit& unit, const Declaration& variable, bool is_templated) {
-  const TokenIndex name = variable.declarators[0].token;
-  TokenIndex type = name - 1;
-  while (type > variable.specifiers && is_specifier(tokens[type])) --type;
-  const bool is_sure = variable.declarators.size() == 1 && (!is_templated || is_type_keyword(tokens[type]));
-  const bool is_number = is_sure && !is_compound(tokens, unit, {variable.specifiers, name});
-  if (!is_templated && !is_number) return true;
-  // Nearly all constants of templates have dependent types, so for them only the initializer tells.
-  return any_token({name + 1, variable.tokens.end}, [&](TokenIndex i) {
-    const NameId previous = tokens[i - 1];
-    const bool is_address_operator =
-        tokens[i] == "&"_w && (previous == "="_w || previous == "{"_w || previous == ","_w);
-    const bool is_in_class = previous == "::"_w && !unit.means_only(tokens[i - 2], meaning::kNamespace);
-    const bool is_converted = is_number ? previous == ")"_w || previous == "&"_w || previous == "("_w : !is_in_class;
-    return is_address_operator || (!is_number && starts_lambda(tokens, i)) ||
-           (is_converted && names_function(tokens, unit, i, variable.tokens.end));
-  });
 }
 
 /// Tells whether the declaration gives an attribute to a class that it only names, as `struct alignas(8) X* p` does.
@@ -140,6 +84,14 @@ Traits traits_of_contents(const Tokens& tokens, const Unit& unit, const Declarat
   const bool is_variable = declaration.form == Form::variable || declaration.has(trait::kLikelyVariable);
   const bool is_constant = is_variable && declaration.has(trait::kConst) && !declaration.declarators.empty();
   if (is_constant && may_hold_address(tokens, unit, declaration, is_templated)) traits |= trait::kMayHoldAddress;
+  // The members of a class are pieces of their own.
+  const TokenRange own{declaration.tokens.begin,
+                       declaration.class_body.empty() ? declaration.tokens.end : declaration.class_body.begin};
+  if (!is_templated && passes_address(tokens, unit, own)) traits |= trait::kPassesAddress;
+  const auto is_aligned_argument = [&](TokenIndex i) {
+    return (unit.meanings[tokens[i]] & meaning::kAlignedAlias) != 0 && may_be_template_argument(tokens, i);
+  };
+  if (any_token(own, is_aligned_argument)) traits |= trait::kPassesAlignment;
   if (declaration.has(trait::kBody) && tokens.spells({declaration.specifiers, declaration.definition.begin}, "auto"_w))
     traits |= trait::kDeducedType;
   // A lambda may stand in any initializer or default argument, so all that is in braces counts as a body.

@@ -52,8 +52,11 @@ std::vector<Declaration> parse_members(const Tokens& tokens, Unit& unit, const D
 
 Traits traits_of_member(const Tokens& tokens, const Unit& unit, const Declaration& member, const Piece& owner) {
   Traits traits = matters_only_by_name(tokens, unit, member, owner) ? 0 : trait::kStaysWithClass;
+  if (!member.has(trait::kFriend) || member.form != Form::function) return traits;
+  const Piece* outermost = &owner;
+  while (outermost->is_member()) outermost = &unit.pieces[outermost->parent];
   const bool adds_to_function =
-      member.has(trait::kFriend) && member.form == Form::function &&
+      outermost->has(trait::kCLinkage) ||
       member.has(trait::kDefinition | trait::kCodeAttribute | trait::kInline | trait::kKernel);
   if (!adds_to_function) return traits;
   // Whoever calls or redeclares a function that takes the class must name the class, which brings the friend.

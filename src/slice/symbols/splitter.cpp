@@ -126,7 +126,7 @@ void split(Unit& unit, std::string_view preprocessed, const OriginOf& origin_of)
   // These classes exist in every slice, so nothing may conclude that they are absent.
   for (const std::string& name : begin == 0 ? predeclared_class_names() : std::vector<std::string>()) {
     const NameId id = unit.intern(name);
-    unit.meanings[id] |= meaning::kOther;
+    unit.meanings[id] |= meaning::kOther | meaning::kCompoundType;
   }
   unit.text.append(preprocessed).push_back('\n');
   Splitter(unit, begin, origin_of).run();

@@ -24,6 +24,12 @@ Unit Unit::copy_with_room(size_t bytes) const {
   return copy;
 }
 
+uint32_t Unit::end_of_headers() const {
+  const auto is_in_header = [](const Piece& piece) { return piece.origin != Origin::main; };
+  const auto last = std::find_if(pieces.rbegin(), pieces.rend(), is_in_header);
+  return last == pieces.rend() ? 0 : last->end;
+}
+
 PieceId Unit::after(PieceId id) const {
   PieceId next = id + 1;
   while (next < pieces.size() && pieces[next].is_member() && pieces[next].parent >= id) ++next;

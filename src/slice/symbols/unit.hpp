@@ -153,6 +153,8 @@ struct Unit : SourceText {
   std::string qualified_name(const Piece& piece) const;
   /// Returns a copy to which `bytes` of ordinary text can be added without moving its large arrays again.
   Unit copy_with_room(size_t bytes) const;
+  /// Returns the offset at which the last header ends. No header can name what the main file declares after it.
+  uint32_t end_of_headers() const;
   /// Returns the first piece after `id` that is not inside it.
   PieceId after(PieceId id) const;
 

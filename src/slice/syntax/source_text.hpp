@@ -45,9 +45,10 @@ inline constexpr Meanings kEnumeration = 1U << 5U;
 inline constexpr Meanings kFunction = 1U << 6U;      ///< It is a function that needs no object.
 inline constexpr Meanings kCompoundType = 1U << 7U;  ///< It is a type that may be more than a number.
 inline constexpr Meanings kAlignedAlias = 1U << 8U;
-inline constexpr Meanings kMakesLambda = 1U << 9U;  ///< Each use of this template may make the type of a lambda.
-inline constexpr Meanings kValue = 1U << 10U;       ///< It is a variable or an enumerator.
-inline constexpr Meanings kAlias = 1U << 11U;       ///< An alias or a using-declaration has this name.
+inline constexpr Meanings kMakesLambda = 1U << 9U;    ///< Each use of this template may make the type of a lambda.
+inline constexpr Meanings kValue = 1U << 10U;         ///< It is a variable or an enumerator.
+inline constexpr Meanings kAlias = 1U << 11U;         ///< An alias or a using-declaration has this name.
+inline constexpr Meanings kPointsToCode = 1U << 12U;  ///< An object of this type may point to a function.
 }  // namespace meaning
 
 /// Holds preprocessed text, with the names, files and pragmas that were found in it.
