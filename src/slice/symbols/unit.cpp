@@ -1,5 +1,7 @@
 #include "slice/symbols/unit.hpp"
 
+#include <algorithm>
+
 #include "support/text.hpp"
 
 namespace whittle::slice {
