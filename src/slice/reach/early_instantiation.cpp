@@ -119,13 +119,6 @@ std::vector<PieceId> find_early_instantiators(const Unit& unit, const Slice& sli
     if (slice[id].is_kept() && piece.has(trait::kTemplate) && !piece.has(trait::kOperator | trait::kSpecialMember))
       is_kept_template[unit.name_of(piece)] = true;
   }
-  // An instance has the alignment of the arguments that it was first given, even if an alias supplied that alignment.
-  std::vector<bool> takes_alignment(unit.names.size());
-  for (const Piece& piece : unit.pieces) {
-    if (!piece.is_users() || !piece.has(trait::kPassesAlignment)) continue;
-    for (const Mention mention : unit.mentions_of(piece))
-      takes_alignment[mention.name] = is_kept_template[mention.name];
-  }
   UnsettledClasses unsettled(unit, slice);
   for (PieceId id = 0; id < slice.size(); ++id) {
     const Piece& piece = unit.pieces[id];
@@ -136,18 +129,15 @@ std::vector<PieceId> find_early_instantiators(const Unit& unit, const Slice& sli
     const uint32_t position = is_deferred ? unit.pieces[piece.parent].end : piece.begin;
     std::set<NameId> classes;
     std::set<NameId> templates;
-    bool decides_alignment = false;
     for (const Mention mention : unit.mentions_of(piece)) {
       if (mention.name == unit.name_of(piece)) continue;
       // A template instantiates at once what does not depend on its parameters, which takes a plain class.
       const bool may_be_early = !piece.has(trait::kTemplated) || unsettled.is_incomplete(mention.name, position);
       if (may_be_early && unsettled.holds(mention.name, position)) classes.insert(mention.name);
       if (is_kept_template[mention.name]) templates.insert(mention.name);
-      decides_alignment |= takes_alignment[mention.name] && !piece.has(trait::kTemplated);
     }
     // A class template that is the only one named is instantiated itself, which is an error while it is incomplete.
-    const bool sees_unsettled = !classes.empty() && !templates.empty() && (classes.size() > 1 || classes != templates);
-    if (sees_unsettled || decides_alignment) found.push_back(id);
+    if (!classes.empty() && !templates.empty() && (classes.size() > 1 || classes != templates)) found.push_back(id);
   }
   return found;
 }

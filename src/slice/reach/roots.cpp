@@ -100,6 +100,7 @@ class RootFinder {
     if (piece.form == Form::opaque && !waits_for_class) return Rule::not_understood;
     if (piece.has(trait::kPassesAddress) && !piece.has(trait::kTemplated) && !policy_.omits_host_code)
       return Rule::instantiates;
+    if (piece.has(trait::kAlignsType) && !policy_.omits_host_code) return Rule::instantiates_early;
     if (piece.is_member()) return Rule::dropped;
     if (piece.has(trait::kInstantiation) && !piece.has(trait::kExtern)) return Rule::explicit_instantiation;
     if (piece.form == Form::assertion && piece.is_users()) return Rule::assertion;
@@ -186,7 +187,9 @@ class RootFinder {
           piece.has(trait::kTemplated) || (piece.has(trait::kUnnamedType | trait::kDeducedType) &&
                                            piece.has(trait::kStaticLocal | trait::kSharedLocal));
       // An alias instantiates nothing, so it is its users that do.
-      if (piece.form == Form::alias && piece.has(trait::kPassesAddress) && !left_out_[id]) templates.push_back(id);
+      const bool passes_address = piece.form == Form::alias && piece.has(trait::kPassesAddress);
+      // An instance keeps the alignment of the first arguments that it was given, and any user may give it these.
+      if ((passes_address || piece.has(trait::kAlignsType)) && !left_out_[id]) templates.push_back(id);
       if (!may_be_template || left_out_[id] || (policy_.omits_host_code && !piece.is_users())) continue;
       // A friend in a class template gives its body or its attributes to a function that is declared elsewhere.
       // Libraries repeat `__forceinline__` on the templates that they befriend, which adds nothing.

@@ -7,7 +7,7 @@
 namespace whittle::slice {
 namespace {
 
-/// Holds what has been seen of one statement, up to its first `=` or brace.
+/// Holds what has been seen of one statement, up to its first `=` or brace outside any parentheses.
 struct StatementHead {
   Traits traits = 0;
   bool is_pointer = false;
@@ -28,7 +28,9 @@ struct StatementHead {
     const bool is_dynamic_shared = has(trait::kShared) && unbounded_arrays > commas;
     if (has(trait::kExtern) && (!is_dynamic_shared || has(trait::kCodeAttribute)))
       effects |= trait::kBlockRedeclaration;
-    if (has_call_syntax && has(trait::kCodeAttribute | trait::kFriend) && !has(trait::kShared))
+    // With an alias of its type, a function is declared without parentheses.
+    const bool may_be_function = has_call_syntax || has(trait::kDevice | trait::kNoInline);
+    if (may_be_function && has(trait::kCodeAttribute | trait::kFriend) && !has(trait::kShared))
       effects |= trait::kBlockRedeclaration;
     return effects;
   }
@@ -51,17 +53,24 @@ Traits trait_of(NameId word) {
   }
 }
 
-}  // namespace
-
-Traits effects_of_body(const Tokens& tokens, const SourceText& source, TokenRange body) {
+Traits effects_of_block(const Tokens& tokens, const SourceText& source, TokenRange body, bool has_local_types) {
   Traits effects = 0;
   StatementHead head;
-  bool has_local_types = false;
+  bool is_static = false;  // This lasts through the initializers, to the end of the statement.
+  TokenIndex end_of_brackets = 0;
   for (TokenIndex i = body.begin; i <= body.end; ++i) {
     const NameId word = tokens[i];
     const bool starts_statement = tokens[i - 1] != ")"_w || !head.has_call_syntax || !head.has(trait::kDevice);
     const bool is_assembly = word >= "asm"_w && word <= "__asm__"_w && starts_statement && !head.has(trait::kExtern);
-    if (word == ";"_w || word == "="_w || word == "}"_w) {
+    const bool is_in_brackets = i < end_of_brackets;
+    is_static = word == "static"_w || (is_static && word != ";"_w);
+    // In `static const char text[] = "", *next = text;` only the first is a constant.
+    if (is_static && word == ","_w && (tokens[i + 1] == "*"_w || tokens[i + 1] == "("_w) && !is_in_brackets)
+      effects |= trait::kStaticLocal;
+    if (word == "{"_w && is_in_brackets) {
+      effects |= effects_of_block(tokens, source, {i + 1, tokens.partner(i)}, has_local_types);
+      i = tokens.partner(i);
+    } else if (word == ";"_w || word == "}"_w || (word == "="_w && !is_in_brackets)) {
       effects |= std::exchange(head, {}).effects();
     } else if (word == "{"_w) {
       // What has a body here is a lambda or a member of a local class, and redeclares nothing.
@@ -73,7 +82,10 @@ Traits effects_of_body(const Tokens& tokens, const SourceText& source, TokenRang
     } else if (word >= "co_await"_w && word <= "co_return"_w) {
       effects |= trait::kNeedsAllMembers;
     } else {
-      head.traits |= trait_of(word);
+      // Neither `sizeof(const int)` nor `if constexpr` makes the declared variable a constant.
+      const Traits ignored = is_in_brackets || tokens[i - 1] == "if"_w ? trait::kConst | trait::kConstexpr : 0;
+      head.traits |= trait_of(word) & ~ignored;
+      if (opens_group(word) && !is_in_brackets) end_of_brackets = tokens.partner(i);
       if (word == "["_w && tokens[i + 1] == "]"_w) ++head.unbounded_arrays;
       if (word == ","_w) ++head.commas;
       const Meanings meanings = source.meanings[word];
@@ -87,6 +99,12 @@ Traits effects_of_body(const Tokens& tokens, const SourceText& source, TokenRang
     }
   }
   return effects;
+}
+
+}  // namespace
+
+Traits effects_of_body(const Tokens& tokens, const SourceText& source, TokenRange body) {
+  return effects_of_block(tokens, source, body, false);
 }
 
 }  // namespace whittle::slice

@@ -100,8 +100,14 @@ void DeclarationReader::describe(const Declaration& declaration, Piece& piece) {
   piece.traits |= traits_of_contents(tokens_, unit_, declaration, piece.has(trait::kTemplated));
   if (piece.has(trait::kUnnamedType) && piece.has(trait::kTemplate))
     unit_.meanings[unit_.name_of(piece)] |= meaning::kMakesLambda;
-  // The toolkit's constants point to no functions.
-  if (!piece.is_users()) piece.traits &= ~(trait::kMayHoldAddress | trait::kPassesAddress);
+  // A specialization of a kernel is a kernel, whether or not it says so.
+  Meanings& meanings = unit_.meanings[unit_.name_of(piece)];
+  if (piece.has(trait::kKernel) && piece.has(trait::kTemplate)) meanings |= meaning::kKernelTemplate;
+  const bool is_specialized_function = piece.form == Form::function && piece.has(trait::kSpecialization);
+  if (is_specialized_function && !piece.has(trait::kDevice) && (meanings & meaning::kKernelTemplate) != 0)
+    piece.traits |= trait::kKernel;
+  // The toolkit's constants point to no functions, and its aliases add no alignment.
+  if (!piece.is_users()) piece.traits &= ~(trait::kMayHoldAddress | trait::kPassesAddress | trait::kAlignsType);
   if (piece.is_users()) note_pointers_to_code(declaration, piece);
   if (const DeclaredName* name = declaration.sole_name(); name != nullptr && name->token != kNoToken)
     piece.name_location = locator_.at(tokens_.token(name->token).begin);

@@ -60,6 +60,38 @@ bool adds_to_other_class(const Tokens& tokens, const Unit& unit, const Declarati
   });
 }
 
+bool is_alignment(const Tokens& tokens, TokenRange attribute) {
+  return any_token(attribute, [&](TokenIndex i) {
+    return tokens[i] == "alignas"_w || tokens.text(i) == "aligned" || tokens.text(i) == "__aligned__";
+  });
+}
+
+/// Tells whether the text gives an alignment to an alias or to a template's argument, rather than to a class or an
+/// object.
+bool aligns_type(const Tokens& tokens, TokenRange text) {
+  bool is_alias = false;
+  bool is_aligned = false;
+  for (TokenIndex i = text.begin; i < text.end; ++i) {
+    const NameId word = tokens[i];
+    if (is_attribute_keyword(word) || (word == "["_w && tokens[i + 1] == "["_w)) {
+      const NameId previous = tokens[i - 1];
+      const TokenIndex end = tokens.skip(word == "["_w ? i : i + 1);
+      if (is_class_key(previous) || !is_alignment(tokens, {i, end})) continue;
+      if (previous == "<"_w || previous == ","_w || tokens[end] == ">"_w || tokens[end] == ","_w) return true;
+      is_aligned = true;
+      i = end - 1;
+    } else if (word == "{"_w && is_alias) {
+      i = tokens.partner(i);
+    } else if (word == ";"_w || word == "{"_w) {
+      if (is_alias && is_aligned) return true;
+      is_alias = is_aligned = false;
+    } else {
+      is_alias |= word == "typedef"_w || word == "using"_w;
+    }
+  }
+  return false;
+}
+
 /// A pragma in a template or in a member function lasts only to the end of that body, so it cannot be moved out.
 bool confines_pragma(const Tokens& tokens, const Declaration& declaration, bool is_templated) {
   const TokenRange body = declaration.definition;
@@ -88,10 +120,7 @@ Traits traits_of_contents(const Tokens& tokens, const Unit& unit, const Declarat
   const TokenRange own{declaration.tokens.begin,
                        declaration.class_body.empty() ? declaration.tokens.end : declaration.class_body.begin};
   if (!is_templated && passes_address(tokens, unit, own)) traits |= trait::kPassesAddress;
-  const auto is_aligned_argument = [&](TokenIndex i) {
-    return (unit.meanings[tokens[i]] & meaning::kAlignedAlias) != 0 && may_be_template_argument(tokens, i);
-  };
-  if (any_token(own, is_aligned_argument)) traits |= trait::kPassesAlignment;
+  if (aligns_type(tokens, declaration.form == Form::type ? own : declaration.tokens)) traits |= trait::kAlignsType;
   if (declaration.has(trait::kBody) && tokens.spells({declaration.specifiers, declaration.definition.begin}, "auto"_w))
     traits |= trait::kDeducedType;
   // A lambda may stand in any initializer or default argument, so all that is in braces counts as a body.
@@ -115,11 +144,9 @@ Meanings meanings_of_declarator(const Tokens& tokens, const Unit& unit, const De
   if (declaration.form != Form::alias) return meanings;
   if (declaration.has(trait::kTemplate) || is_compound(tokens, unit, {declaration.specifiers, declaration.tokens.end}))
     meanings |= meaning::kCompoundType;
-  const bool is_aligned = declaration.class_body.empty() && any_token(declaration.tokens, [&](TokenIndex i) {
-                            const bool is_attribute = tokens.text(i) == "aligned" || tokens.text(i) == "__aligned__" ||
-                                                      tokens[i] == "alignas"_w;
-                            return is_attribute || (unit.meanings[tokens[i]] & meaning::kAlignedAlias) != 0;
-                          });
+  const auto is_aligned_alias = [&](TokenIndex i) { return (unit.meanings[tokens[i]] & meaning::kAlignedAlias) != 0; };
+  const bool is_aligned = aligns_type(tokens, declaration.tokens) ||
+                          (declaration.class_body.empty() && any_token(declaration.tokens, is_aligned_alias));
   return is_aligned ? meanings | meaning::kAlignedAlias : meanings;
 }
 

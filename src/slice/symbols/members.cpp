@@ -52,13 +52,15 @@ std::vector<Declaration> parse_members(const Tokens& tokens, Unit& unit, const D
 
 Traits traits_of_member(const Tokens& tokens, const Unit& unit, const Declaration& member, const Piece& owner) {
   Traits traits = matters_only_by_name(tokens, unit, member, owner) ? 0 : trait::kStaysWithClass;
-  if (!member.has(trait::kFriend) || member.form != Form::function) return traits;
+  // With an alias of a function's type, `friend Function f;` reads as a variable.
+  if (!member.has(trait::kFriend) || (member.form != Form::function && member.form != Form::variable)) return traits;
   const Piece* outermost = &owner;
   while (outermost->is_member()) outermost = &unit.pieces[outermost->parent];
   const bool adds_to_function =
       outermost->has(trait::kCLinkage) ||
       member.has(trait::kDefinition | trait::kCodeAttribute | trait::kInline | trait::kKernel);
   if (!adds_to_function) return traits;
+  if (member.form != Form::function || member.sole_name() == nullptr) return traits | trait::kBlockRedeclaration;
   // Whoever calls or redeclares a function that takes the class must name the class, which brings the friend.
   const std::vector<TokenRange> parameters = split_list(tokens, unit, member.parameters);
   const bool takes_own_class = std::ranges::any_of(

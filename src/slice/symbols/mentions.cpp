@@ -11,6 +11,17 @@ namespace {
 /// The keywords of C++20 count as identifiers, but none of them can name a class or a namespace.
 bool can_qualify(NameId word) { return is_identifier(word) && word > "co_return"_w; }
 
+/// Attributes may stand between the key and the name. Nobody writes more than a few.
+bool follows_class_key(const Tokens& tokens, TokenIndex name) {
+  constexpr int kMostAttributes = 8;
+  TokenIndex before = name - 1;
+  for (int count = 0; count < kMostAttributes && (tokens[before] == ")"_w || tokens[before] == "]"_w); ++count) {
+    before = tokens.partner(before) - 1;
+    if (is_attribute_keyword(tokens[before])) --before;
+  }
+  return is_class_key(tokens[before]);
+}
+
 }  // namespace
 
 void NameStack::push(NameId name) {
@@ -193,7 +204,7 @@ bool MentionReader::is_hidden(TokenIndex i, bool in_body) const {
   const NameId name = tokens_[i];
   if (around_.template_parameters.holds(name)) return true;
   // Before `::` and after `struct`, lookup passes over variables and functions.
-  if (!in_body || body_redeclares_ || tokens_[i + 1] == "::"_w || is_class_key(tokens_[i - 1])) return false;
+  if (!in_body || body_redeclares_ || tokens_[i + 1] == "::"_w || follows_class_key(tokens_, i)) return false;
   return (locals_.holds(name) || around_.members.holds(name)) && !may_declare_function(i);
 }
 
@@ -276,7 +287,7 @@ bool MentionReader::is_elaborated(TokenIndex i) const {
 NameId MentionReader::qualifier_before(TokenIndex colons) {
   // After `X<T>` the name is a member, but `a > ::name` and `(T) ::name` look the same.
   const NameId owner = tokens_[colons - 1];
-  if (!can_qualify(owner)) return kGlobalQualifier;
+  if (!can_qualify(owner) && !unit_.means_only(owner, meaning::kNamespace)) return kGlobalQualifier;
   const auto is_namespace = [this](NameId name) {
     return is_identifier(name) && (unit_.meanings[name] & meaning::kNamespace) != 0;
   };

@@ -14,7 +14,7 @@ bool is_expression_word(const Tokens& tokens, TokenIndex i) {
   return word == "<literal>"_w || word == "<string>"_w || word == "{"_w || word == "."_w ||
          (is_overloadable(word) && !is_in_declarators) ||
          (word >= "new"_w && word <= "nullptr"_w && word != "this"_w) ||
-         (word > "template"_w && takes_template_arguments(word)) || tokens.text(i).starts_with("__alignof");
+         (word > "template"_w && takes_template_arguments(word));
 }
 
 /// A parameter list shows itself by a keyword or by two names in a row.

@@ -49,6 +49,7 @@ inline constexpr Meanings kMakesLambda = 1U << 9U;    ///< Each use of this temp
 inline constexpr Meanings kValue = 1U << 10U;         ///< It is a variable or an enumerator.
 inline constexpr Meanings kAlias = 1U << 11U;         ///< An alias or a using-declaration has this name.
 inline constexpr Meanings kPointsToCode = 1U << 12U;  ///< An object of this type may point to a function.
+inline constexpr Meanings kKernelTemplate = 1U << 13U;
 }  // namespace meaning
 
 /// Holds preprocessed text, with the names, files and pragmas that were found in it.

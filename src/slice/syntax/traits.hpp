@@ -76,8 +76,8 @@ inline constexpr Traits kMayHoldAddress = bit(40);       ///< It is or has a con
 inline constexpr Traits kSharedLocal = bit(41);          ///< Its body has a __shared__ variable that is not extern.
 inline constexpr Traits kDeducedType = bit(42);          ///< The head of this function spells `auto`.
 inline constexpr Traits kStraySpecialization = bit(43);  ///< Its template was not declared in this namespace.
-inline constexpr Traits kPassesAddress = bit(44);    ///< It gives a template a function, or a type that points to one.
-inline constexpr Traits kPassesAlignment = bit(45);  ///< It gives a template an alias that has an alignment.
+inline constexpr Traits kPassesAddress = bit(44);  ///< It gives a template a function, or a type that points to one.
+inline constexpr Traits kAlignsType = bit(45);  ///< It adds an alignment to a type that can also be named without it.
 
 }  // namespace trait
 
