@@ -11,7 +11,7 @@ class DiskStore final : public Store {
   /// Throws std::system_error if the folder is not private. The first write creates it.
   DiskStore(const std::string& path, uint64_t max_bytes);
 
-  std::optional<Entry> get(const Digest& key) override { return folder_.read(key, true); }
+  std::optional<Entry> get(const Digest& key) override { return folder_.read(key, true, Check::quick); }
   void put(const Entry& entry) override;
   std::unique_ptr<KeyLock> try_lock(const Digest& key) override;
   Scope scope() const override { return Scope::machine; }
@@ -27,7 +27,7 @@ class ReadOnlyStore final : public Store {
  public:
   explicit ReadOnlyStore(const std::string& path) : folder_(path) {}
 
-  std::optional<Entry> get(const Digest& key) override { return folder_.read(key, false); }
+  std::optional<Entry> get(const Digest& key) override { return folder_.read(key, false, Check::quick); }
   void put(const Entry& /*entry*/) override {}
   Scope scope() const override { return Scope::machine; }
   CacheOutcome outcome() const override { return CacheOutcome::disk; }

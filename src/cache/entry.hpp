@@ -28,16 +28,24 @@ struct EntryHeader {
   Digest checksum;  ///< This covers the fields above and the payload.
 };
 
+/// Says how an entry is proved whole. On a processor without instructions for it, the SHA-256 of a header index would
+/// take a fifth of a compile. So an index's payload ends with a *seal*, which is a cheaper checksum of the entry.
+enum class Check {
+  full,
+  quick,  ///< The seal is enough, if there is one.
+};
+
 /// A payload with the header that proves it whole. Every store holds entries in this form.
 class Entry {
  public:
   Entry(EntryKind kind, const Digest& key, std::string_view payload);
   /// Returns nothing unless `bytes` are exactly one entry of this version.
-  static std::optional<Entry> parse(std::string bytes);
+  static std::optional<Entry> parse(std::string bytes, Check check = Check::full);
 
   EntryKind kind() const { return header_.kind; }
   const Digest& key() const { return header_.key; }
-  std::string_view payload() const { return std::string_view(bytes_).substr(sizeof(EntryHeader)); }
+  /// Returns the payload without its seal.
+  std::string_view payload() const;
   const std::string& bytes() const { return bytes_; }
 
  private:

@@ -19,11 +19,11 @@ std::string Folder::entry_path(const Digest& key) const {
   return concat(root_, "/", name.substr(0, 2), "/", name);
 }
 
-std::optional<Entry> Folder::read(const Digest& key, bool mark_used) const {
+std::optional<Entry> Folder::read(const Digest& key, bool mark_used, Check check) const {
   const std::optional<File> file = File::try_open(entry_path(key), O_RDONLY | O_NONBLOCK);
   if (!file) return std::nullopt;
   try {
-    std::optional<Entry> entry = Entry::parse(file->read(file->stamp().size));
+    std::optional<Entry> entry = Entry::parse(file->read(file->stamp().size), check);
     if (!entry || entry->key() != key) return std::nullopt;
     if (mark_used) Folder::mark_used(*file);
     return entry;

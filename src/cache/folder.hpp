@@ -28,7 +28,7 @@ class Folder {
   std::string scratch_path() const { return root_ + "/scratch"; }
 
   /// Returns nothing for a file that is absent or damaged.
-  std::optional<Entry> read(const Digest& key, bool mark_used) const;
+  std::optional<Entry> read(const Digest& key, bool mark_used, Check check = Check::full) const;
   std::optional<StoredFile> inspect(const Digest& key) const;
   /// Lists every entry, with the least recently used first. Nothing else scans the folder.
   std::vector<StoredFile> list() const;

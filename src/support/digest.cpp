@@ -1,6 +1,7 @@
 #include "support/digest.hpp"
 
 #include <nettle/base16.h>
+#include <nettle/umac.h>
 #include <nettle/version.h>
 
 #include <charconv>
@@ -45,6 +46,22 @@ Digest digest_of(std::string_view bytes) {
   sha256_init(&state);
   update(state, bytes.data(), bytes.size());
   return finish_hash(state);
+}
+
+Checksum checksum_of(std::initializer_list<std::string_view> parts) {
+  constexpr std::array<uint8_t, UMAC_KEY_SIZE> kKey{};
+  umac128_ctx state{};
+  umac128_set_key(&state, kKey.data());
+  for (const std::string_view part : parts) {
+    if (!part.empty()) umac128_update(&state, part.size(), reinterpret_cast<const uint8_t*>(part.data()));
+  }
+  Checksum checksum{};
+#if NETTLE_VERSION_MAJOR >= 4
+  umac128_digest(&state, checksum.data());
+#else
+  umac128_digest(&state, checksum.size(), checksum.data());
+#endif
+  return checksum;
 }
 
 Hasher::Hasher() { sha256_init(&state_); }

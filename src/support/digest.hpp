@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <string>
@@ -32,6 +33,11 @@ struct DigestHash {
 };
 
 Digest digest_of(std::string_view bytes);
+
+/// A UMAC-128 value under a fixed key. It finds damage at a fraction of SHA-256's cost, but anyone can make two texts
+/// share one, so it must not name anything.
+using Checksum = std::array<unsigned char, 16>;
+Checksum checksum_of(std::initializer_list<std::string_view> parts);
 
 /// Hashes a sequence of fields. Each carries its length, so that no two sequences run together.
 class Hasher {

@@ -130,7 +130,7 @@ Message WorkerProcess::serve_until_answer(const Channel::AbortCheck& check_abort
         break;
       }
       case MessageKind::put: {
-        const std::optional<cache::Entry> entry = cache::Entry::parse(std::move(message.body));
+        const std::optional<cache::Entry> entry = cache::Entry::parse(std::move(message.body), cache::Check::quick);
         if (!entry || entry->kind() == cache::EntryKind::image) throw ChannelClosed();
         cache_.insert_entry(*entry);
         break;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstddef>
 #include <filesystem>
 #include <future>
 #include <random>
@@ -12,6 +13,7 @@
 #include "cache/cache.hpp"
 #include "cache/disk_store.hpp"
 #include "helpers.hpp"
+#include "support/archive.hpp"
 
 namespace whittle::testing {
 namespace {
@@ -71,6 +73,30 @@ TEST_F(Store, EveryTruncationAndChangedByteIsAMiss) {
   EXPECT_FALSE(store.get(key(1))) << "an entry under another's name";
   write_file(path, whole);
   EXPECT_TRUE(store.get(key(1)));
+}
+
+TEST_F(Store, ADamagedIndexIsNeverServedAndVerifyFindsAnyChangedByte) {
+  DiskStore store(folder.path(), 1 << 20);
+  const Entry index(cache::EntryKind::index, key(1), "the pieces of a header");
+  store.put(index);
+  EXPECT_EQ(store.get(key(1)).value().payload(), "the pieces of a header");
+  for (size_t i = 0; i < index.bytes().size(); ++i) {
+    std::string changed = index.bytes();
+    changed[i] = static_cast<char>(changed[i] ^ 0x01);
+    write_file(layout.entry_path(key(1)), changed);
+    const bool is_in_sha256 = i >= offsetof(cache::EntryHeader, checksum) && i < sizeof(cache::EntryHeader);
+    ASSERT_EQ(store.get(key(1)).has_value(), is_in_sha256) << i;
+    ASSERT_EQ(DiskCache({.folder = folder.path()}).verify(), 1) << i;
+  }
+}
+
+TEST(Entry, AnIndexWithoutASealIsWhole) {
+  for (const std::string payload : {"", "short", "an index of the first release"}) {
+    cache::EntryHeader header{.kind = cache::EntryKind::index, .size = payload.size(), .key = key(1), .checksum = {}};
+    header.checksum = Hasher().add(encode(header)).add(payload).finish();
+    EXPECT_TRUE(Entry::parse(encode(header) + payload, cache::Check::quick));
+    EXPECT_TRUE(Entry::parse(encode(header) + payload, cache::Check::full));
+  }
 }
 
 TEST_F(Store, AnyDamagedFileIsReplacedByTheNextCompile) {

@@ -35,7 +35,7 @@ class ParentStore final : public cache::Store {
   explicit ParentStore(ParentConnection& parent) : parent_(parent) {}
 
   std::optional<cache::Entry> get(const Digest& key) override {
-    return cache::Entry::parse(parent_.ask(MessageKind::get, encode(key)).body);
+    return cache::Entry::parse(parent_.ask(MessageKind::get, encode(key)).body, cache::Check::quick);
   }
   void put(const cache::Entry& entry) override { parent_.send(MessageKind::put, entry.bytes()); }
   std::unique_ptr<cache::KeyLock> try_lock(const Digest& key) override {
