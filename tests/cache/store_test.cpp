@@ -79,7 +79,7 @@ TEST_F(Store, ADamagedIndexIsNeverServedAndVerifyFindsAnyChangedByte) {
   DiskStore store(folder.path(), 1 << 20);
   const Entry index(cache::EntryKind::index, key(1), "the pieces of a header");
   store.put(index);
-  EXPECT_EQ(store.get(key(1)).value().payload(), "the pieces of a header");
+  EXPECT_EQ(store.get(key(1)).value_or(entry(2)).payload(), "the pieces of a header");
   for (size_t i = 0; i < index.bytes().size(); ++i) {
     std::string changed = index.bytes();
     changed[i] = static_cast<char>(changed[i] ^ 0x01);

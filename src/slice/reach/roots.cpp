@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "slice/reach/early_friends.hpp"
 #include "slice/reach/users.hpp"
 #include "support/text.hpp"
 
@@ -179,6 +180,7 @@ class RootFinder {
       if (may_be_function && piece.is_users() && is_in_namespace && !piece.has(trait::kDefinition))
         only_declared.insert(signature_of(piece));
     }
+    const std::vector<bool> is_early_friend = find_early_friends(unit_);
     std::vector<PieceId> templates;
     for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
       const Piece& piece = unit_.pieces[id];
@@ -203,7 +205,7 @@ class RootFinder {
       const bool orders_shared_memory = piece.has(trait::kSharedLocal) && piece.is_users();
       const bool may_do_anything = piece.form == Form::opaque && piece.is_users();
       const bool numbers_lambda = piece.has(trait::kUnnamedType) && piece.has(trait::kTemplate) && piece.is_users();
-      if (completes_function || orders_shared_memory || may_do_anything || numbers_lambda ||
+      if (completes_function || is_early_friend[id] || orders_shared_memory || may_do_anything || numbers_lambda ||
           lasting_effect_of(piece) != Rule::dropped)
         templates.push_back(id);
     }

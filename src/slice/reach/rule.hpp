@@ -137,7 +137,7 @@ enum class Rule : uint8_t {
   ///                D int unused(); };
   ///     __global__ void k() { S s; }
   part_of_class,
-  /// A friend declaration adds its body or its attributes to the function, even if nothing uses the class.
+  /// A friend may add a body or attributes to a function, or declare a template first, even if nothing uses the class.
   ///     D int f(int x) { return x; }
   ///     struct Unused { friend __noinline__ D int f(int); };  // kept
   ///     __global__ void k() { f(1); }

@@ -215,7 +215,9 @@ void DeclarationReader::read_members(const Declaration& type, PieceId owner, Men
   for (const Declaration& member : members) {
     if (member.type) around.class_contents.push(member.type->id);
     for (const DeclaredName& name : member.declarators) around.class_contents.push(name.id);
-    if (member.has(trait::kFriend | trait::kSpecialMember) || member.form == Form::deduction_guide) continue;
+    // A using-declaration may inherit constructors, which have no name.
+    const bool may_lack_name = member.form == Form::deduction_guide || member.form == Form::using_declaration;
+    if (member.has(trait::kFriend | trait::kSpecialMember) || may_lack_name) continue;
     for (const DeclaredName& name : member.declarators) around.members.push(name.id);
   }
   for (const Declaration& member : members) {

@@ -56,8 +56,10 @@ Traits traits_of_member(const Tokens& tokens, const Unit& unit, const Declaratio
   if (!member.has(trait::kFriend) || (member.form != Form::function && member.form != Form::variable)) return traits;
   const Piece* outermost = &owner;
   while (outermost->is_member()) outermost = &unit.pieces[outermost->parent];
+  // A template takes its attributes, the names of its parameters and what its head finds from its first declaration.
+  const bool may_declare_template_first = member.has(trait::kTemplate) && !member.has(trait::kQualified);
   const bool adds_to_function =
-      outermost->has(trait::kCLinkage) ||
+      outermost->has(trait::kCLinkage) || may_declare_template_first ||
       member.has(trait::kDefinition | trait::kCodeAttribute | trait::kInline | trait::kKernel);
   if (!adds_to_function) return traits;
   if (member.form != Form::function || member.sole_name() == nullptr) return traits | trait::kBlockRedeclaration;

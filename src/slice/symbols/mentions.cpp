@@ -189,8 +189,10 @@ void MentionReader::read_pragmas(TokenRange range, MentionList& list) const {
   if (range.empty()) return;
   for (const Pragma& pragma : tokens_.pragmas_before(range.begin, range.end - 1)) {
     if (pragma.kind == PragmaKind::lasting) continue;
+    constexpr uint32_t kSought = Mention::kLookup | Mention::kMember;
     for (const NameId name : pragma.arguments)
-      list.mentions.push_back(Mention::of(name, Mention::kLookup | Mention::kMember, Mention::kAnywhere));
+      list.mentions.push_back(Mention::of(name, kSought | Mention::kBare, Mention::kAnywhere));
+    for (const NameId name : pragma.operators) list.mentions.push_back(Mention::of(name, kSought, Mention::kAnywhere));
   }
 }
 

@@ -166,8 +166,9 @@ RelatedClassReader::Result RelatedClassReader::read(const Declaration& declarati
     if (!source_.means_only(qualifier, meaning::kNamespace)) result.classes.push_back(qualifier);
   }
   if (!result.classes.empty()) {
-    // In `A::B::f`, B may be an alias of any class.
-    const bool is_known = result.classes.size() == 1 && source_.means_only(result.classes[0], meaning::kType);
+    // In `A::B::f`, B may be an alias of any class. In `struct A::B {}`, NVRTC lets B belong to a base of A.
+    const bool is_known = result.classes.size() == 1 && source_.means_only(result.classes[0], meaning::kType) &&
+                          declaration.form != Form::type;
     result.traits = trait::kOutsideClass | (is_known ? trait::kKnownOwner : 0);
   } else if (declaration.has(trait::kSpecialization) && declaration.form != Form::function) {
     add_specialized_classes(name->arguments, declaration, 0, result.classes);

@@ -136,6 +136,17 @@ class Tokenizer {
     add_pragma(span_from(keyword), lex(content));
   }
 
+  void add_operators(const Lexeme& word, std::vector<NameId>& operators) {
+    const NameId token = id_of(word);
+    if (is_overloadable(token)) operators.push_back(function_for(token));
+    // A comparison may be rewritten as another, and its `>` may be half of a shift.
+    if (token >= "<"_w && token <= "!="_w)
+      operators.insert(operators.end(), {"operator<=>"_w, "operator=="_w, "operator!="_w, "operator>>"_w});
+    if (token != "<literal>"_w && token != "<string>"_w) return;
+    if (const std::string name = literal_operator_of(word.text); !name.empty())
+      operators.push_back(source_.intern(name));
+  }
+
   void add_pragma(TextSpan span, std::span<const Lexeme> words) {
     if (words.empty() || is_one_of(words[0].text, {"once", "nv_hdrstop"})) {
       // They speak of files, and a slice is one file.
@@ -143,8 +154,9 @@ class Tokenizer {
       std::replace_if(source_.text.begin() + span.begin, source_.text.begin() + span.end, blank, ' ');
       return;
     }
-    Pragma pragma{span, static_cast<TokenIndex>(result_.tokens_.size()), kind_of_pragma(words[0].text), {}, false};
+    Pragma pragma{span, static_cast<TokenIndex>(result_.tokens_.size()), kind_of_pragma(words[0].text), {}, {}, false};
     for (const Lexeme& word : words.subspan(1)) {
+      if (pragma.kind == PragmaKind::attached) add_operators(word, pragma.operators);
       if (word.is_identifier()) pragma.arguments.push_back(source_.intern(word.text));
     }
     pragma.affects_code = pragma.kind == PragmaKind::unknown || words[0].text == "pack";

@@ -38,7 +38,8 @@ struct Pragma {
   TokenIndex next_token = kNoToken;
   PragmaKind kind = PragmaKind::unknown;
   std::vector<NameId> arguments;
-  bool affects_code = false;  ///< It is lasting, and not about diagnostics.
+  std::vector<NameId> operators;  ///< An expression in it may call these without naming them.
+  bool affects_code = false;      ///< It is lasting, and not about diagnostics.
 };
 
 /// The tokens of preprocessed text, with directives set aside and brackets matched.
