@@ -49,7 +49,7 @@ std::string ParsedSource::marked_body(std::string_view body, const std::vector<s
 
 void ParsedSource::add_body(std::string_view text) {
   const auto in_main_file = [](const std::string& /*file*/, uint32_t /*line*/) { return slice::Origin::main; };
-  slice::split(unit_, before(text, kNameMark), in_main_file);
+  slice::add_pieces(unit_, before(text, kNameMark), in_main_file);
   for (text = after(text, kNameMark); contains(text, kNameMark); text = after(text, kNameMark)) {
     name_expressions_.push_back(without_directives(before(text, kNameMark)));
     slice::add_name_expression(unit_, name_expressions_.back());
@@ -153,7 +153,7 @@ void ParsedSource::parse_whole() {
     const std::string_view rest = after(preprocessed.text, kBodyMark);
     const slice::OriginOf origin_of = origins_for(input_, context_.installation, unskippable);
     try {
-      slice::split(unit_, headers, origin_of);
+      slice::add_pieces(unit_, headers, origin_of);
       index.unit = unit_;
       add_body(rest);
     } catch (const slice::Unsliceable&) {
@@ -161,7 +161,7 @@ void ParsedSource::parse_whole() {
       unit_ = index.unit = {};
       unit_.omits_host_code = input_.omits_host_code;
       name_expressions_.clear();
-      slice::split(unit_, concat(headers, before(rest, kNameMark)), origin_of);
+      slice::add_pieces(unit_, concat(headers, before(rest, kNameMark)), origin_of);
       add_body(rest.substr(before(rest, kNameMark).size()));
     }
   });

@@ -69,12 +69,13 @@ std::string unskippable_macros(const toolkit::Nvrtc& nvrtc, std::vector<std::str
 std::set<uint32_t> unskippable_lines(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options) {
   std::set<uint32_t> lines;
   slice::Unit unit;
-  slice::split(unit, preprocess(nvrtc, empty_program(std::move(code_options))).text,
-               [&lines](const std::string& file, uint32_t line) {
-                 if (file != kBuiltinHeader) throw slice::Unsliceable("NVRTC reads '" + file + "' in every compile");
-                 lines.insert(line);
-                 return slice::Origin::unskippable;
-               });
+  slice::add_pieces(unit, preprocess(nvrtc, empty_program(std::move(code_options))).text,
+                    [&lines](const std::string& file, uint32_t line) {
+                      if (file != kBuiltinHeader)
+                        throw slice::Unsliceable("NVRTC reads '" + file + "' in every compile");
+                      lines.insert(line);
+                      return slice::Origin::unskippable;
+                    });
   if (unit.names.find("threadIdx") != slice::kNoName) throw slice::Unsliceable("NVRTC cannot skip its built-in header");
   return lines;
 }

@@ -36,8 +36,8 @@ inline Outcome exercise(std::string_view text) {
   for (const slice::Origin origin : {slice::Origin::toolkit, slice::Origin::user, slice::Origin::main}) {
     try {
       slice::Unit unit;
-      slice::split(unit, "#line 1 \"f\"\n" + std::string(text),
-                   [origin](const std::string& /*file*/, uint32_t /*line*/) { return origin; });
+      slice::add_pieces(unit, "#line 1 \"f\"\n" + std::string(text),
+                        [origin](const std::string& /*file*/, uint32_t /*line*/) { return origin; });
       const slice::Slice kept =
           slice::reach(unit, {.emits_external_functions = true}, {.others = slice::BodyChoice::Others::guessed});
       slice::write_slice(unit, kept, &aligner);

@@ -105,13 +105,13 @@ TEST(Slicer, InternalNamesFollowTheFirstExternalDefinition) {
 
 TEST(Slicer, VerifyExcusesOnlyPlainConstants) {
   slice::Unit unit;
-  slice::split(unit,
-               "#line 1 \"h\"\nnamespace a { inline namespace v { constexpr int n = 1; } }\n"
-               "namespace b { __attribute__((device)) const int n = 1; }\n"
-               "template <class T> struct S { static constexpr int c = 1; static inline int m; };\n"
-               "template <class T> extern T declval; extern int flag;\n"
-               "int f() { static int s; } int g() { static const int s = 1; }\n",
-               [](const std::string& /*file*/, uint32_t /*line*/) { return slice::Origin::user; });
+  slice::add_pieces(unit,
+                    "#line 1 \"h\"\nnamespace a { inline namespace v { constexpr int n = 1; } }\n"
+                    "namespace b { __attribute__((device)) const int n = 1; }\n"
+                    "template <class T> struct S { static constexpr int c = 1; static inline int m; };\n"
+                    "template <class T> extern T declval; extern int flag;\n"
+                    "int f() { static int s; } int g() { static const int s = 1; }\n",
+                    [](const std::string& /*file*/, uint32_t /*line*/) { return slice::Origin::user; });
   const image::PlainConstants constants(unit);
   for (const char* symbol : {"_ZN1a1v1nE", "_ZN1SIiE1cE", "_ZZ1gvE1s", "_Z7declvalIiE"})
     EXPECT_TRUE(constants.holds(symbol)) << symbol;

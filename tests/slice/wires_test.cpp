@@ -145,8 +145,8 @@ TEST(LearnedBodies, AnErrorInTheSourceIsNotRetried) {
 
 TEST(LearnedBodies, AListingOfAnotherFormTeachesNothing) {
   slice::Unit unit;
-  slice::split(unit, "#line 1 \"h\"\ninline int f() { return 1; }\nint x = f();",
-               [](const std::string& /*file*/, uint32_t /*line*/) { return slice::Origin::user; });
+  slice::add_pieces(unit, "#line 1 \"h\"\ninline int f() { return 1; }\nint x = f();",
+                    [](const std::string& /*file*/, uint32_t /*line*/) { return slice::Origin::user; });
   const auto used_by = [&](std::string_view listing) {
     return slice::find_used_bodies(unit, slice::reach(unit, {}), listing, true);
   };

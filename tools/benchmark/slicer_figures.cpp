@@ -48,7 +48,7 @@ Cost slice_once(std::string_view text) {
   const Stopwatch stopwatch;
   slice::Unit unit;
   double peak = 0;
-  slice::split(unit, text, [&](const std::string& file, uint32_t line) {
+  slice::add_pieces(unit, text, [&](const std::string& file, uint32_t line) {
     // The tokens take most of the memory, and they live only during the split.
     if (file == "block_sum.cu" && line > 1) peak = std::max(peak, in_use());
     return file == "block_sum.cu" ? slice::Origin::main : slice::Origin::toolkit;

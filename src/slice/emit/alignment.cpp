@@ -115,7 +115,7 @@ const SourceAligner::Source& SourceAligner::source(const std::string& file) {
   Source& source = entry->second;
   if (!is_new) return source;
   source.text = read_(file).value_or("");
-  for (const std::string_view line : whittle::split(source.text, '\n')) {
+  for (const std::string_view line : split(source.text, '\n')) {
     source.line_starts.push_back(static_cast<size_t>(line.data() - source.text.data()));
   }
   source.tokens = lex(source.text);

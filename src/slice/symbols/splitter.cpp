@@ -121,7 +121,7 @@ class Splitter {
 
 }  // namespace
 
-void split(Unit& unit, std::string_view preprocessed, const OriginOf& origin_of) {
+void add_pieces(Unit& unit, std::string_view preprocessed, const OriginOf& origin_of) {
   const size_t begin = unit.text.size();
   // These classes exist in every slice, so nothing may conclude that they are absent.
   for (const std::string& name : begin == 0 ? predeclared_class_names() : std::vector<std::string>()) {
