@@ -1,6 +1,7 @@
 #include "helpers.hpp"
 #include "image/ptx_compare.hpp"
 #include "slice/program_writer.hpp"
+#include "slice/rule_case.hpp"
 
 namespace whittle::testing {
 namespace {
@@ -18,13 +19,14 @@ TEST(Slicer, GeneratedProgramsCompileAsWithStockHeaders) {
   unsigned valid = 0;
   for (unsigned seed = first; seed < first + seeds; ++seed) {
     const ProgramWriter program(seed);
+    const std::string header = seed % 3 == 0 ? program.header() : as_library(program.header());
     Compiler compiler = fresh_compiler();
     const auto compile = [&](size_t probes, HeaderMode mode) {
       return compiler.compile({.source = program.source(probes),
                                .arch = "compute_90",
                                .emit = Emit::ptx,
                                .header_mode = mode,
-                               .headers = {{"generated.h", program.header()}},
+                               .headers = {{"generated.h", header}},
                                .options = {"-w"},
                                .strict = true});
     };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "helpers.hpp"
+#include "slice/reach/small_headers.hpp"
 
 namespace whittle::testing {
 
@@ -14,6 +15,11 @@ struct RuleCase {
 };
 
 class Rules : public ::testing::TestWithParam<RuleCase> {};
+
+/// Returns the header with enough unused text to count as a library, of which the slicer keeps less.
+inline std::string as_library(std::string_view header) {
+  return concat(header, "\n__device__ inline void padding() {", std::string(slice::kMaxSmallHeaderTokens, ';'), "}\n");
+}
 
 /// In the header, D stands for `__device__ inline`.
 inline Request request_over(std::string_view header, std::string_view statements) {

@@ -9,6 +9,8 @@ TEST_P(Rules, GiveStockCodeAndLeaveOutWhatIsGone) {
   Request request = request_over(GetParam().header, GetParam().statements);
   for (const std::string_view option : split(GetParam().options, ' ')) request.options.emplace_back(option);
   EXPECT_TRUE(slices_like_stock(request));
+  request.headers["rule.h"] = as_library(request.headers["rule.h"]);
+  EXPECT_TRUE(slices_like_stock(request));
   const std::string slice = private_compiler().trim(request);
   EXPECT_FALSE(contains(slice, "gone")) << after(slice, "rule.h");
 }

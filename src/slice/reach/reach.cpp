@@ -15,6 +15,7 @@
 #include "slice/reach/operator_sets.hpp"
 #include "slice/reach/piece_index.hpp"
 #include "slice/reach/roots.hpp"
+#include "slice/reach/small_headers.hpp"
 #include "slice/symbols/scopes.hpp"
 
 namespace whittle::slice {
@@ -88,7 +89,11 @@ class Reacher {
   /// Returns whether it added anything.
   bool keep_early_instantiators() {
     bool has_added = false;
-    for (const PieceId id : find_early_instantiators(unit_, slice_)) {
+    std::vector<PieceId> found = find_early_instantiators(unit_, slice_);
+    // Whoever names pieces that are never chosen compares the result with stock NVRTC's.
+    if (never_chosen_.empty())
+      std::ranges::copy(find_first_users_in_small_headers(unit_, slice_, barred_), std::back_inserter(found));
+    for (const PieceId id : found) {
       keep(id, Rule::instantiates_early, kNoPiece);
       if (!slice_[id].is_kept()) continue;
       slice_[id].rule = Rule::instantiates_early;  // It may have been kept with a wire.
@@ -245,7 +250,7 @@ class Reacher {
   }
 
   /// Each way of using a name is noted once, which keeps the whole search linear.
-  void note_use(NameId name, PieceId NameUses::* how, PieceId cause) {
+  void note_use(NameId name, PieceId NameUses::*how, PieceId cause) {
     if (uses_[name].*how != kNoPiece) return;
     uses_[name].*how = cause;
     for (const PieceId id : by_name_[name]) {
@@ -297,7 +302,7 @@ class Reacher {
   /// Three kinds of piece take more than their name to find, and an operator may have a wire in its place.
   void keep_once_it_can_be_found(PieceId id) {
     const Piece& piece = unit_.pieces[id];
-    const auto waits_for = [&](NameId name, PieceId NameUses::* how) {
+    const auto waits_for = [&](NameId name, PieceId NameUses::*how) {
       if (uses_[name].*how != kNoPiece) return false;
       waiting_[name].push_back(id);
       return true;

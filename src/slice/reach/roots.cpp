@@ -213,12 +213,7 @@ class RootFinder {
   }
 
   void add_instantiators() {
-    // The body of a plain function has done its instantiating, whoever calls the function. One that deduces
-    // its type may still hand out an object whose members have more to do.
-    const auto leads_further = [](const Piece& user, bool uses_in_head) {
-      return uses_in_head || user.form != Form::function || user.has(trait::kTemplated | trait::kDeducedType);
-    };
-    const std::vector<bool> is_user = find_users(unit_, templates_with_effects(), left_out_, leads_further);
+    const std::vector<bool> is_user = find_users(unit_, templates_with_effects(), left_out_, may_pass_instantiation_on);
     for (PieceId id = 0; id < is_user.size(); ++id) {
       if (is_user[id]) add_root(id, Rule::instantiates);
     }

@@ -54,7 +54,7 @@ enum class Rule : uint8_t {
   ///     D void* unused() { return address<int>(); }    // kept
   instantiates,
   /// A class template is instantiated once, so the first use decides what it sees, even if that use is in unused code.
-  /// That includes an alignment which an alias gives to an argument.
+  /// That includes an alignment which an alias gives to an argument. small_headers.hpp says when more is kept.
   ///     struct Node;
   ///     using Unused = char[IsComplete<Node>::value + 1];  // kept, if Node and IsComplete are
   ///     struct Node {};

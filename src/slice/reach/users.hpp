@@ -12,4 +12,11 @@ namespace whittle::slice {
 std::vector<bool> find_users(const Unit& unit, const std::vector<PieceId>& targets, const std::vector<bool>& skipped,
                              bool (*leads_further)(const Piece& user, bool uses_in_head));
 
+/// This is `leads_further` for a search for whatever instantiates the targets. The body of a plain function has done
+/// its instantiating, whoever calls the function. One that deduces its type may still hand out an object whose members
+/// have more to do.
+inline bool may_pass_instantiation_on(const Piece& user, bool uses_in_head) {
+  return uses_in_head || user.form != Form::function || user.has(trait::kTemplated | trait::kDeducedType);
+}
+
 }  // namespace whittle::slice

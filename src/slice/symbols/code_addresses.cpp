@@ -12,6 +12,12 @@ bool names_function(const Tokens& tokens, const Unit& unit, TokenIndex i, TokenI
   return next != kNoToken && tokens[next] != "("_w && tokens[next] != "::"_w && tokens[next] != "{"_w;
 }
 
+NameId last_word_of_type(const Tokens& tokens, const Declaration& variable) {
+  TokenIndex type = variable.declarators[0].token - 1;
+  while (type > variable.specifiers && is_specifier(tokens[type])) --type;
+  return tokens[type];
+}
+
 }  // namespace
 
 bool is_compound(const Tokens& tokens, const Unit& unit, TokenRange type) {
@@ -26,13 +32,16 @@ bool is_compound(const Tokens& tokens, const Unit& unit, TokenRange type) {
   return false;
 }
 
+bool is_surely_number(const Tokens& tokens, const Unit& unit, const Declaration& variable, bool is_templated) {
+  const bool is_sure =
+      variable.declarators.size() == 1 && (!is_templated || is_type_keyword(last_word_of_type(tokens, variable)));
+  return is_sure && !is_compound(tokens, unit, {variable.specifiers, variable.declarators[0].token});
+}
+
 bool may_hold_address(const Tokens& tokens, const Unit& unit, const Declaration& variable, bool is_templated) {
   const TokenIndex name = variable.declarators[0].token;
-  TokenIndex type = name - 1;
-  while (type > variable.specifiers && is_specifier(tokens[type])) --type;
-  const bool is_sure = variable.declarators.size() == 1 && (!is_templated || is_type_keyword(tokens[type]));
-  const bool is_deduced = tokens[type] == "auto"_w;
-  const bool is_number = is_sure && !is_compound(tokens, unit, {variable.specifiers, name});
+  const bool is_deduced = last_word_of_type(tokens, variable) == "auto"_w;
+  const bool is_number = is_surely_number(tokens, unit, variable, is_templated);
   if (!is_templated && !is_number) return true;
   if (points_to_code(tokens, unit, {variable.specifiers, name})) return true;
   // Nearly all constants of templates have dependent types, so for them only the initializer tells.

@@ -11,6 +11,8 @@ namespace whittle::slice {
 /// Tells whether the tokens can make a type that is more than a number.
 bool is_compound(const Tokens& tokens, const Unit& unit, TokenRange type);
 
+bool is_surely_number(const Tokens& tokens, const Unit& unit, const Declaration& variable, bool is_templated);
+
 /// Tells whether the constant may point to a function.
 bool may_hold_address(const Tokens& tokens, const Unit& unit, const Declaration& variable, bool is_templated);
 

@@ -116,6 +116,9 @@ Traits traits_of_contents(const Tokens& tokens, const Unit& unit, const Declarat
   const bool is_variable = declaration.form == Form::variable || declaration.has(trait::kLikelyVariable);
   const bool is_constant = is_variable && declaration.has(trait::kConst) && !declaration.declarators.empty();
   if (is_constant && may_hold_address(tokens, unit, declaration, is_templated)) traits |= trait::kMayHoldAddress;
+  if (is_constant && declaration.has(trait::kStatic | trait::kTemplate) &&
+      !is_surely_number(tokens, unit, declaration, is_templated))
+    traits |= trait::kCompoundConstant;
   // The members of a class are pieces of their own.
   const TokenRange own{declaration.tokens.begin,
                        declaration.class_body.empty() ? declaration.tokens.end : declaration.class_body.begin};

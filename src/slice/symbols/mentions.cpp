@@ -116,9 +116,18 @@ bool MentionReader::declares_local(TokenIndex i) const {
   return previous == ";"_w || previous == "{"_w || previous == "}"_w;
 }
 
+TokenIndex MentionReader::end_of_arguments(TokenIndex opening) const {
+  const TokenIndex end = skip_template_arguments(tokens_, unit_, {opening, template_header_end_});
+  return (end == kNoToken ? template_header_end_ : end) - 1;
+}
+
 TokenIndex MentionReader::read_token(TokenIndex i, bool in_body, MentionList& list) {
   const NameId word = tokens_[i];
   add_implied_names(tokens_, i, unit_, list.mentions);
+  if (i < template_header_end_ && i > nested_list_end_) {
+    if (word == "("_w) nested_list_end_ = tokens_.partner(i);
+    if (is_identifier(word) && tokens_[i + 1] == "<"_w) nested_list_end_ = end_of_arguments(i + 1);
+  }
   switch (word) {
     case "operator"_w:
       return read_operator_name(i, in_body, list);
@@ -281,8 +290,8 @@ bool MentionReader::is_elaborated(TokenIndex i) const {
   const NameId before = tokens_[key - 1];
   if (next == ";"_w)
     return before != "friend"_w && before != ";"_w && before != "{"_w && before != "}"_w && before != ">"_w;
-  const bool is_parameter = i < template_header_end_ && tokens_[key] == "class"_w && before != "="_w &&
-                            (next == ","_w || next == ">"_w || next == "="_w);
+  const bool is_parameter = i < template_header_end_ && i > nested_list_end_ && tokens_[key] == "class"_w &&
+                            before != "="_w && (next == ","_w || next == ">"_w || next == "="_w);
   return !is_parameter;
 }
 

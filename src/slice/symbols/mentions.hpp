@@ -58,6 +58,7 @@ class MentionReader {
 
  private:
   /// Returns the last token that it used.
+  TokenIndex end_of_arguments(TokenIndex opening) const;
   TokenIndex read_token(TokenIndex i, bool in_body, MentionList& list);
   TokenIndex read_operator_name(TokenIndex i, bool in_body, MentionList& list);
   void read_name(TokenIndex i, NameId name, TokenIndex next, bool in_body, MentionList& list);
@@ -81,6 +82,7 @@ class MentionReader {
   std::vector<TokenIndex> parameter_names_;
   TokenIndex declarator_ = kNoToken;
   TokenIndex template_header_end_ = kNoToken;
+  TokenIndex nested_list_end_ = kNoToken;  ///< Up to here, the commas of that header do not separate its parameters.
   bool in_using_declaration_ = false;
   bool body_redeclares_ = false;
 };

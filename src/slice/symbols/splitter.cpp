@@ -42,7 +42,7 @@ class Splitter {
   Traits read_prefixes(Cursor& cursor, Traits linkage) const {
     for (cursor.attributes();; cursor.attributes()) {
       if (cursor.peek() == "extern"_w && cursor.peek(1) == "<string>"_w) {
-        linkage = tokens_.text(cursor.position() + 1) == "\"C\"" ? trait::kCLinkage : 0;
+        linkage = linkage_named(tokens_.text(cursor.position() + 1));
         cursor.move_to(cursor.position() + 2);
       } else if (!cursor.accept("__extension__"_w)) {
         return linkage;

@@ -92,7 +92,7 @@ class Parser {
     for (;;) {
       read_attributes();
       if (cursor_.peek() == "extern"_w && cursor_.peek(1) == "<string>"_w) {
-        result_.traits |= trait::kExtern | (tokens_.text(cursor_.position() + 1) == "\"C\"" ? trait::kCLinkage : 0);
+        result_.traits |= trait::kExtern | linkage_named(tokens_.text(cursor_.position() + 1));
         cursor_.move_to(cursor_.position() + 2);
       } else if (cursor_.peek() == "extern"_w || cursor_.peek() == "__extension__"_w) {
         result_.traits |= meaning_of_specifier(cursor_.peek());

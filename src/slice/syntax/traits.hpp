@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace whittle::slice {
 
@@ -78,7 +79,11 @@ inline constexpr Traits kDeducedType = bit(42);          ///< The head of this f
 inline constexpr Traits kStraySpecialization = bit(43);  ///< Its template was not declared in this namespace.
 inline constexpr Traits kPassesAddress = bit(44);  ///< It gives a template a function, or a type that points to one.
 inline constexpr Traits kAlignsType = bit(45);  ///< It adds an alignment to a type that can also be named without it.
+inline constexpr Traits kCompoundConstant = bit(46);  ///< It is a static constant that is not surely a number.
 
 }  // namespace trait
+
+/// A literal has many ways to spell "C", and taking one for it wrongly only keeps more.
+constexpr Traits linkage_named(std::string_view literal) { return literal == R"("C++")" ? 0 : trait::kCLinkage; }
 
 }  // namespace whittle::slice

@@ -1,0 +1,70 @@
+#include "slice/reach/small_headers.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "slice/reach/users.hpp"
+#include "support/text.hpp"
+
+namespace whittle::slice {
+namespace {
+
+bool has_small_headers(const Unit& unit) {
+  size_t tokens = 0;
+  for (const Piece& piece : unit.pieces) {
+    if (piece.origin == Origin::user) tokens += piece.head_tokens + piece.body_tokens;
+  }
+  return tokens > 0 && tokens <= kMaxSmallHeaderTokens;
+}
+
+/// Tells whether instantiating the piece asks something about its arguments that later text could answer differently.
+bool asks_about_arguments(const Unit& unit, const Piece& piece, bool is_open) {
+  constexpr std::array<std::string_view, 8> kQuestions{"::",       "sizeof",   "alignof", "decltype",
+                                                       "noexcept", "requires", "__is_",   "__has_"};
+  // The body of an ordinary function is instantiated at the end of the unit, wherever it was first used.
+  const bool may_run_early = piece.form != Form::function || piece.has(trait::kConstexpr | trait::kDeducedType);
+  const bool counts_body = is_open && may_run_early;
+  const uint32_t end = counts_body || piece.body.end == 0 ? piece.end : piece.body.begin;
+  const std::string_view text = unit.text_of(TextSpan{piece.begin, end});
+  const auto calls = [&](Mention m) { return m.has(Mention::kByArguments) && m.name != unit.name_of(piece); };
+  return std::ranges::any_of(kQuestions, [text](std::string_view word) { return contains(text, word); }) ||
+         std::ranges::any_of(counts_body ? unit.mentions_of(piece) : unit.mentions_in(piece.head_mentions), calls);
+}
+
+/// The first use of a template also decides how its arguments are spelled.
+bool prints_template_arguments(const Unit& unit, const Slice& slice) {
+  for (PieceId id = 0; id < slice.size(); ++id) {
+    const Piece& piece = unit.pieces[id];
+    if (slice[id].is_open && piece.is_users() && piece.has(trait::kBody) &&
+        contains(unit.text_of(piece), "__PRETTY_FUNCTION__"))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::vector<PieceId> find_first_users_in_small_headers(const Unit& unit, const Slice& slice,
+                                                       const std::vector<bool>& barred) {
+  if (!has_small_headers(unit)) return {};
+  const bool prints_arguments = prints_template_arguments(unit, slice);
+  std::vector<PieceId> templates;
+  for (PieceId id = 0; id < slice.size(); ++id) {
+    const Piece& piece = unit.pieces[id];
+    if (!piece.is_users() || !piece.has(trait::kTemplated) || barred[id]) continue;
+    // These leave something behind even if no kept code uses the template.
+    const bool defines_friend = piece.has(trait::kFriend) && piece.has(trait::kBody) && !piece.has(trait::kOperator);
+    const bool outlasts_use = defines_friend || piece.has(trait::kCompoundConstant);
+    const bool is_kept = slice[id].is_kept();
+    if (outlasts_use || (is_kept && (prints_arguments || asks_about_arguments(unit, piece, slice[id].is_open))))
+      templates.push_back(id);
+  }
+  const std::vector<bool> is_user = find_users(unit, templates, barred, may_pass_instantiation_on);
+  std::vector<PieceId> found;
+  for (PieceId id = 0; id < slice.size(); ++id) {
+    if (is_user[id] && unit.pieces[id].origin == Origin::user && !is_root(slice[id].rule)) found.push_back(id);
+  }
+  return found;
+}
+
+}  // namespace whittle::slice
