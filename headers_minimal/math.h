@@ -1,12 +1,10 @@
 // The functions themselves are NVRTC's. This adds the constants, the names in std, and calls with mixed arguments.
 #pragma once
 
-#define INFINITY (1.0F / 0.0F)
-#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
-#define NAN (__builtin_bit_cast(float, 0x7fc00000))
-#else
-#define NAN (-(0.0F / 0.0F))  // The division gives a negative NaN on x86-64.
-#endif
+#include "whittle/nvcc/math.h"
+
+#define INFINITY (__builtin_inff())
+#define NAN (__builtin_nanf(""))
 #define HUGE_VALF INFINITY
 #define HUGE_VAL (1.0 / 0.0)
 #define MAXFLOAT 3.40282346638528859812e+38F
@@ -69,8 +67,13 @@ WHITTLE_PROMOTING(tgamma) WHITTLE_PROMOTING(trunc)
 WHITTLE_WITH_FLOAT(frexp) WHITTLE_WITH_FLOAT(ilogb) WHITTLE_WITH_FLOAT(ldexp) WHITTLE_WITH_FLOAT(llrint)
 WHITTLE_WITH_FLOAT(llround) WHITTLE_WITH_FLOAT(lrint) WHITTLE_WITH_FLOAT(lround) WHITTLE_WITH_FLOAT(modf)
 WHITTLE_WITH_FLOAT(nan) WHITTLE_WITH_FLOAT(remquo) WHITTLE_WITH_FLOAT(scalbln) WHITTLE_WITH_FLOAT(scalbn)
-WHITTLE_USE(abs) WHITTLE_USE(isfinite) WHITTLE_USE(isinf) WHITTLE_USE(isnan) WHITTLE_USE(signbit) WHITTLE_USE(float_t)
-WHITTLE_USE(double_t)
+WHITTLE_USE(abs) WHITTLE_USE(float_t) WHITTLE_USE(double_t)
+using std::fpclassify;
+using std::isfinite;
+using std::isinf;
+using std::isnan;
+using std::isnormal;
+using std::signbit;
 #undef WHITTLE_PROMOTING
 #undef WHITTLE_WITH_FLOAT
 #undef WHITTLE_USE

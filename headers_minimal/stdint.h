@@ -17,6 +17,11 @@ WHITTLE_INTEGERS(_fast32, long) WHITTLE_INTEGERS(_fast64, long)
 WHITTLE_INTEGERS(ptr, long) WHITTLE_INTEGERS(max, long)
 #undef WHITTLE_INTEGERS
 
+// libcu++ gives some of these macros other values and types, so it must come first if it comes at all.
+#if __cplusplus >= 201703L && __has_include(<cuda/std/cstdint>)
+#include <cuda/std/cstdint>
+#endif
+
 #define INT8_MAX 127
 #define INT8_MIN (-INT8_MAX - 1)
 #define UINT8_MAX 255

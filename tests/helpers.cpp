@@ -41,7 +41,7 @@ std::string as_test_name(std::string_view text) {
 
 Finished whittle_cli(std::vector<std::string> arguments, std::vector<std::string> variables, const std::string& input) {
   arguments.insert(arguments.begin(), program_path("whittle"));
-  Finished done = cli::run_process(std::move(arguments), std::move(variables), input);
+  Finished done = run_process(std::move(arguments), std::move(variables), input);
   // AddressSanitizer remarks on NVRTC's own stack, once in each process.
   std::vector<std::string_view> lines = split(done.errors, '\n');
   std::erase_if(lines, [](std::string_view line) {

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "support/file.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
-#include "whittle/process.hpp"
+#include "whittle/scratch_folder.hpp"
 #include "whittle/whittle.hpp"
 
 namespace whittle::testing {
 
-using cli::Finished;
 using cli::ScratchFolder;
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)

@@ -39,7 +39,7 @@ struct FileTokens {
 struct Report {
   HeaderMode header_mode = HeaderMode::stock;  ///< This mode made the code.
   std::string fallback_reason{};               ///< This says why that is not the mode that was asked for.
-  bool lenient = false;  ///< Stock NVRTC rejects the source, so host code was left out or stand-in headers were used.
+  bool lenient = false;  ///< The source was compiled in nvcc's dialect, because NVRTC rejects it or by request.
   CacheOutcome cache = CacheOutcome::miss;
   bool reused_index = false;  ///< A stored header index spared preprocessing the includes.
   double seconds = 0;

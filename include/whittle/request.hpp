@@ -39,11 +39,13 @@ struct Request {
   std::vector<std::string> defines{};
   /// These are any other options of NVRTC.
   std::vector<std::string> options{};
-  /// If this is set, host code and standard headers are rejected, as NVRTC rejects them. Otherwise sliced mode leaves
-  /// the first out and stands in for the second.
+  /// If this is set, host code and standard headers are rejected, as NVRTC rejects them. Otherwise sliced mode
+  /// compiles such a source as nvcc would.
   bool strict = false;
   /// This is the path of a header that `whittle-clang trim` made for this source. Naming one selects HeaderMode::exact.
   std::string exact_header{};
+  /// If this is set, the source gets nvcc's meaning even if NVRTC would accept it, and so has no `__CUDACC_RTC__`.
+  bool as_nvcc = false;
 };
 
 std::string_view to_string(Emit emit);

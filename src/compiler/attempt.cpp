@@ -1,15 +1,19 @@
 #include "compiler/attempt.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/slice_compiler.hpp"
-#include "dialect/error_analysis.hpp"
+#include "dialect/nvcc_dialect.hpp"
 #include "dialect/stand_ins.hpp"
 #include "headers/dependency_finder.hpp"
+#include "headers/index_builder.hpp"
 #include "headers/minimal_header.hpp"
 #include "headers/path_dependence.hpp"
 #include "headers/sliced_program.hpp"
 #include "image/diagnostics.hpp"
+#include "slice/directives/gnu_syntax.hpp"
+#include "slice/reach/host_code.hpp"
 #include "support/text.hpp"
 
 namespace whittle::compiler {
@@ -17,14 +21,7 @@ namespace {
 
 using headers::CompileContext;
 using headers::TranslationUnit;
-
-std::string first_error(std::string_view log) {
-  for (const Diagnostic& diagnostic : parse_diagnostics(log)) {
-    if (diagnostic.severity == Severity::error)
-      return concat(diagnostic.file, "(", diagnostic.line, "): ", diagnostic.message);
-  }
-  return std::string(before(log, "\n"));
-}
+using image::first_error;
 
 AttemptResult slicing_failure(std::string problem, std::string log = {}, bool stock_would_fail_too = false) {
   AttemptResult result{.problem = std::move(problem), .stock_would_fail_too = stock_would_fail_too};
@@ -33,23 +30,44 @@ AttemptResult slicing_failure(std::string problem, std::string log = {}, bool st
   return result;
 }
 
+/// Like nvcc, this keeps the system's and the toolkit's headers quiet.
+std::string as_nvcc_would_log(std::string_view log, const TranslationUnit& input, const CompileContext& context) {
+  const std::set<uint32_t> no_lines;
+  const slice::OriginOf origin_of = headers::origins_for(input, context.installation, no_lines);
+  const auto is_quiet = [&](const std::string& file) {
+    const auto holds_file = [&file](const std::string& folder) { return file.starts_with(folder + "/"); };
+    return origin_of(file, 0) < slice::Origin::user || std::ranges::any_of(input.system_dirs, holds_file);
+  };
+  return log.empty() ? "" : slice::restore_renamed_functions(image::without_warnings_in(log, is_quiet));
+}
+
+const slice::Piece* find_rejected_host_code(const slice::Unit& unit, const TranslationUnit& input) {
+  const bool may_be_accepted = slice::may_suppress_host_errors(join(input.effective.others, " "));
+  return may_be_accepted ? nullptr : slice::find_rejected_host_code(unit, input.slicing_policy());
+}
+
 /// Throws Unsliceable if the slicer meets something that it cannot handle.
-AttemptResult slice_and_compile(headers::ParsedSource& parsed, Dialect dialect, const TranslationUnit& input,
+AttemptResult slice_and_compile(headers::ParsedSource& parsed, const Attempt& attempt, const TranslationUnit& input,
                                 const Measurements& measurements, CompileContext& context) {
+  if (const slice::Piece* host =
+          attempt.yields_to_host_code ? find_rejected_host_code(parsed.unit(), input) : nullptr) {
+    AttemptResult result = slicing_failure("it has host code", {}, true);
+    result.header_is_at_fault = host->origin != slice::Origin::main;
+    return result;
+  }
   using headers::LearnedBodies;
   LearnedBodies learned = parsed.reused_index() ? LearnedBodies::load(context.cache, parsed.index()) : LearnedBodies();
   auto [slice, text, generated, has_learned] = compile_slice(parsed, input, learned, measurements, context);
   if (has_learned && parsed.dependencies()) learned.store(context.cache, parsed.index());
   // Stock headers can take over in NVRTC's dialect. In nvcc's they cannot, so there the slice stands.
-  if (const std::string macro = parsed.macro_in_pragma(); !macro.empty() && dialect == Dialect::nvrtc)
+  if (const std::string macro = parsed.macro_in_pragma(); !macro.empty() && !input.is_for_nvcc())
     return slicing_failure(concat("a pragma uses the macro ", macro));
 
   std::string& log = generated.output.log;
   slice::SourceAligner aligner = headers::aligner_for(input);
   log = image::join_logs(parsed.log(), image::restore_source_lines(log, aligner));
-  if (!generated.output.succeeded())
-    return slicing_failure("the slice does not compile: " + first_error(log), log,
-                           dialect::complains_of_host_code(log));
+  if (input.is_for_nvcc()) log = as_nvcc_would_log(log, input, context);
+  if (!generated.output.succeeded()) return slicing_failure("the slice does not compile: " + first_error(log), log);
 
   AttemptResult result{.generated = std::move(generated),
                        .paths_in_code = headers::spelled_file_names(text, parsed.unit()),
@@ -59,16 +77,22 @@ AttemptResult slice_and_compile(headers::ParsedSource& parsed, Dialect dialect, 
   return result;
 }
 
-AttemptResult compile_sliced(Dialect dialect, const TranslationUnit& input, const Measurements& measurements,
+AttemptResult compile_sliced(const Attempt& attempt, const TranslationUnit& input, const Measurements& measurements,
                              CompileContext& context) {
   std::optional<headers::ParsedSource> parsed;
   AttemptResult result;
   try {
-    result = slice_and_compile(parsed.emplace(input, context), dialect, input, measurements, context);
+    result = slice_and_compile(parsed.emplace(input, context), attempt, input, measurements, context);
   } catch (const headers::PreprocessorError& error) {
     result = slicing_failure(error.what(), error.log, true);
+    const auto is_in_prelude = [&input, lines = slice::find_prelude(input.source).lines](const Diagnostic& found) {
+      return found.severity == Severity::error &&
+             (found.file != input.name() || std::cmp_less_equal(found.line, lines));
+    };
+    result.header_is_at_fault = std::ranges::any_of(parse_diagnostics(error.log), is_in_prelude);
   } catch (const slice::Unsliceable& problem) {
     result = slicing_failure(problem.what());
+    result.is_unsliceable = true;
   }
   if (parsed) result.unit = std::move(*parsed).take_unit();
   return result;
@@ -96,10 +120,28 @@ std::optional<std::vector<std::string>> list_headers(const TranslationUnit& inpu
   }
 }
 
+/// In nvcc's dialect the text must be preprocessed first, so that GCC's syntax can be taken out of it.
+toolkit::Program whole_program(const TranslationUnit& input, CompileContext& context) {
+  toolkit::Program program = input.stock_program();
+  if (!input.is_for_nvcc()) return program;
+  try {
+    const std::string text = slice::lower_gnu_syntax(headers::preprocess(context.nvrtc, program).text);
+    toolkit::Program lowered{.source = text, .name = input.name(), .options = input.code_options()};
+    lowered.options.emplace_back(headers::kSkipBuiltinHeader);
+    for (const std::string& expression : input.name_expressions())
+      lowered.name_expressions.push_back(slice::lower_gnu_syntax(expression));
+    return lowered;
+  } catch (const slice::Unsliceable&) {
+    return program;  // The compile will give the preprocessor's error.
+  }
+}
+
 AttemptResult compile_whole(const TranslationUnit& input, const Measurements& measurements, CompileContext& context) {
   // The headers are listed before the compile and read after it, so that one which comes or goes meanwhile is noticed.
   const std::optional<std::vector<std::string>> files = list_headers(input, context);
-  AttemptResult result{.generated = generate_code(input.stock_program(), measurements, context)};
+  AttemptResult result{.generated = generate_code(whole_program(input, context), measurements, context)};
+  std::string& log = result.generated.output.log;
+  if (input.is_for_nvcc()) log = as_nvcc_would_log(log, input, context);
   if (!result.succeeded()) result.problem = first_error(result.generated.output.log);
   if (!result.succeeded() || !files) return result;
 
@@ -118,17 +160,28 @@ const headers::UserHeaders& AttemptInputs::user_headers() {
   return user_headers_.emplace(headers::find_user_headers(original_, context_.installation));
 }
 
+const std::optional<dialect::HostCompiler>& AttemptInputs::host_compiler() {
+  if (!host_compiler_) {
+    host_compiler_ = context_.timeline.measure("index", [&] {
+      return dialect::find_host_compiler(dialect::standard_of(original_.effective), context_.cache);
+    });
+  }
+  return *host_compiler_;
+}
+
 TranslationUnit AttemptInputs::input_for(const Attempt& attempt) {
   TranslationUnit input = original_;
   if (attempt.strips_byte_order_marks) headers::strip_byte_order_marks(input, user_headers());
-  if (attempt.dialect == Dialect::nvcc) dialect::use_nvcc_dialect(input, user_headers());
+  if (attempt.dialect != Dialect::nvrtc) dialect::use_nvcc_dialect(input, context_.installation);
+  if (attempt.dialect == Dialect::nvcc) dialect::use_host_headers(input, host_compiler().value());
+  if (attempt.dialect == Dialect::nvcc_with_stand_ins) dialect::use_stand_ins(input, user_headers());
   if (attempt.header_mode == HeaderMode::minimal) headers::use_minimal_header(input);
   return input;
 }
 
 AttemptResult run_attempt(const Attempt& attempt, const TranslationUnit& input, const Measurements& measurements,
                           CompileContext& context) {
-  return attempt.header_mode == HeaderMode::sliced ? compile_sliced(attempt.dialect, input, measurements, context)
+  return attempt.header_mode == HeaderMode::sliced ? compile_sliced(attempt, input, measurements, context)
                                                    : compile_whole(input, measurements, context);
 }
 

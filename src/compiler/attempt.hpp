@@ -5,6 +5,7 @@
 
 #include "compiler/code_generator.hpp"
 #include "compiler/plan.hpp"
+#include "dialect/host_compiler.hpp"
 #include "headers/user_headers.hpp"
 #include "slice/symbols/unit.hpp"
 
@@ -19,11 +20,13 @@ class AttemptInputs {
 
   headers::TranslationUnit input_for(const Attempt& attempt);
   const headers::UserHeaders& user_headers();
+  const std::optional<dialect::HostCompiler>& host_compiler();
 
  private:
   const headers::TranslationUnit& original_;
   headers::CompileContext& context_;
   std::optional<headers::UserHeaders> user_headers_;
+  std::optional<std::optional<dialect::HostCompiler>> host_compiler_;  ///< This is empty until it is sought.
 };
 
 /// Holds what one attempt gave, whether or not it succeeded.
@@ -33,6 +36,8 @@ struct AttemptResult {
 
   std::string problem{};              ///< This says in one line why the attempt failed.
   bool stock_would_fail_too = false;  ///< The failure of a sliced attempt cannot be the slicer's fault.
+  bool header_is_at_fault = false;    ///< Nor can it be that of the source after its prelude.
+  bool is_unsliceable = false;
 
   std::optional<cache::Dependencies> dependencies{};  ///< This is empty if the result must not be stored.
   std::set<std::string> paths_in_code{};              ///< The code may spell the paths of these files.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "dialect/error_analysis.hpp"
 #include "image/suggestions.hpp"
 #include "support/source_text.hpp"
 #include "support/text.hpp"
@@ -22,6 +21,7 @@ std::string missing_header_hint(const Diagnostic& error, const headers::Translat
   const std::string_view header = first_quoted(error.message);
   std::vector<std::string> searched = input.effective.include_dirs;
   const std::string own = folder_of(error.file);
+  searched.insert(searched.end(), input.system_dirs.begin(), input.system_dirs.end());
   searched.insert(searched.begin(), concat(own.empty() ? "." : own, " (for \"...\" only)"));
   return concat(
       "'", header, "' was sought in ", join(searched, ", "), "; add its folder with -I",
@@ -61,8 +61,7 @@ std::string hint_for(const Diagnostic& error, const headers::TranslationUnit& in
   const std::string& message = error.message;
   if (contains(message, "unrecognized token") || contains(message, "invalid character"))
     return encoding_hint(error.file);
-  if (dialect::complains_of_host_code(message) && !input.omits_host_code)
-    return "host code is left out only with sliced headers and without --strict";
+  if (contains(message, "JIT mode")) return "host code is accepted only with sliced headers and without --strict";
   if (contains(message, "open source file")) return missing_header_hint(error, input);
   if (contains(message, "Input name expression was") || contains(message, "name expression must")) {
     return name_expression_hint(message, kernels);

@@ -42,12 +42,6 @@ slice::Slice smallest_slice(ParsedSource& parsed, const TranslationUnit& input, 
   return compiled.generated.output.succeeded() ? std::move(compiled.slice) : std::move(whole);
 }
 
-/// Only a compile shows which dialect a source needs.
-TranslationUnit input_as_compiled(const Job& job, CompileContext& context) {
-  const Dialect dialect = plan_and_compile(job, context).image.is_lenient ? Dialect::nvcc : Dialect::nvrtc;
-  return AttemptInputs(job.input, context).input_for({.dialect = dialect});
-}
-
 bool declares(const slice::Unit& unit, const slice::Piece& piece, std::string_view wanted) {
   if (wanted.starts_with("::")) wanted.remove_prefix(2);
   if (contains(wanted, "::")) return concat("::", unit.qualified_name(piece)).ends_with(concat("::", wanted));

@@ -4,6 +4,7 @@
 
 #include "cache/revision.hpp"
 #include "compiler/request_fields.hpp"
+#include "dialect/host_compiler.hpp"
 #include "headers/exact_header.hpp"
 #include "support/log.hpp"
 #include "support/source_text.hpp"
@@ -40,6 +41,21 @@ toolkit::Options sort_options(const Request& request) {
     throw Error(ErrorKind::usage, concat("-dlto makes LTO-IR, not ", to_string(request.emit), "; emit ltoir"));
   }
   return options;
+}
+
+/// nvcc's dialect always has what these options switch on, so all that is left of them is their macros. Returns whether
+/// there was one.
+bool take_nvcc_options(toolkit::Options& options) {
+  const auto take = [&options](std::initializer_list<std::string_view> names, std::string_view macro) {
+    const auto is_named = [&](std::string_view option) {
+      return option.starts_with('-') && std::ranges::count(names, option.substr(option.starts_with("--") ? 2 : 1)) != 0;
+    };
+    if (std::erase_if(options.others, is_named) == 0) return false;
+    options.macros.push_back(concat("-D", macro));
+    return true;
+  };
+  const bool relaxes_constexpr = take({"expt-relaxed-constexpr"}, "__CUDACC_RELAXED_CONSTEXPR__");
+  return take({"extended-lambda", "expt-extended-lambda"}, "__CUDACC_EXTENDED_LAMBDA__") || relaxes_constexpr;
 }
 
 void read_sources(const Request& request, headers::TranslationUnit& input) {
@@ -86,6 +102,9 @@ std::string source_name_of(const Request& request) { return request.file.empty()
 Job::Job(Request given, const toolkit::Installation& installation, Caller from)
     : request(std::move(given)), caller(from), emit(request.emit), header_mode(request.header_mode) {
   input.options = sort_options(request);
+  is_for_nvcc = (!request.strict && take_nvcc_options(input.options)) || request.as_nvcc;
+  if (is_for_nvcc && request.strict)
+    throw Error(ErrorKind::usage, "a request cannot be both strict and in nvcc's dialect");
   read_sources(request, input);
   target_is_default = input.options.arch.empty();
   input.target = choose_target(input.options.arch, emit);
@@ -114,6 +133,8 @@ Digest Job::key() const {
   // The file's base name counts, because it is part of the symbols in unnamed namespaces.
   hasher.add(input.source).add(name_of(input.name())).add_all(input.options.macros);
   add_fields_as_given(hasher, request);
+  if (is_for_nvcc) hasher.add("for nvcc");
+  if (const std::string_view host = environment(dialect::kHostCompilerVariable); !host.empty()) hasher.add(host);
   return hasher.finish();
 }
 
@@ -139,6 +160,7 @@ Request with_everything_in_memory(const Job& job, headers::SelfContainedSource f
   request.source = std::move(files.source);
   request.headers = std::move(files.headers);
   request.file = job.input.name();
+  request.as_nvcc = job.is_for_nvcc;
   request.arch = job.input.target.name();
   request.defines.clear();  // They are among the options now.
   request.options = options.others;

@@ -26,6 +26,7 @@ struct Job {
   Emit emit;                       ///< This differs from the request's if fit_target fell back to PTX.
   HeaderMode header_mode;          ///< This differs from the request's if that names an exact header.
   bool target_is_default = false;  ///< The request names no target, so the GPU's was taken.
+  bool is_for_nvcc = false;        ///< The request says so, or has an option that only nvcc takes.
 
   /// Returns the key of the image in a store. It leaves out the folders of the source and the headers.
   Digest key() const;

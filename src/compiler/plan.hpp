@@ -10,23 +10,25 @@ namespace whittle::compiler {
 /// Says which compiler a source is taken to be written for.
 enum class Dialect {
   nvrtc,
-  nvcc,  ///< Host code is left out, and stand-ins serve for the standard headers.
+  nvcc,                 ///< The host's GCC supplies the standard headers and the predefined macros.
+  nvcc_with_stand_ins,  ///< Whittle supplies a small part of them.
 };
 
 /// Says when an attempt is made. It is skipped if its condition does not hold after the attempt before it has failed.
 enum class Condition {
   always,
-  header_has_byte_order_mark,
-  nvrtc_might_accept,  ///< The failure has not already shown that the source needs nvcc's dialect.
-  errors_suggest_nvcc,
+  nvrtc_might_accept,  ///< Neither the preprocessor nor the index has shown that NVRTC must reject the source.
+  slicer_gave_up,
 };
 
-/// One way to compile a job.
+/// One way to compile a job. One in Dialect::nvcc is skipped on a machine that has no GCC.
 struct Attempt {
   Condition condition = Condition::always;
   Dialect dialect = Dialect::nvrtc;
   HeaderMode header_mode = HeaderMode::sliced;
   bool strips_byte_order_marks = true;
+  bool needs_byte_order_marks = false;  ///< It is skipped unless a header has one.
+  bool yields_to_host_code = false;     ///< It ends before it compiles if the source has host code.
 };
 
 /// Says which extra options are passed to make NVRTC report on a compile.
@@ -37,7 +39,7 @@ struct Measurements {
 
 /// A plan says how a job is to be compiled. It is made before anything compiles.
 struct Plan {
-  std::vector<Attempt> attempts;  ///< The first that succeeds gives the image. If none does, the last gives the error.
+  std::vector<Attempt> attempts;  ///< The first that succeeds gives the image.
   std::string fallback_reason;    ///< This says why the first attempt is not in the header mode that was asked for.
   Measurements measurements;
   bool describes_kernels = true;  ///< The image lists its kernels, or its log says why it has none.

@@ -1,8 +1,10 @@
 #include "compiler/plan_runner.hpp"
 
+#include <algorithm>
+
 #include "compiler/attempt.hpp"
 #include "compiler/hints.hpp"
-#include "dialect/error_analysis.hpp"
+#include "compiler/rejected_prelude.hpp"
 #include "headers/path_dependence.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -22,18 +24,35 @@ struct FinishedAttempt {
   const toolkit::ProgramOutput& output() const { return result.generated.output; }
 };
 
-bool holds(Condition condition, const FinishedAttempt& failed, AttemptInputs& inputs) {
-  switch (condition) {
-    case Condition::always:
-      return true;
-    case Condition::header_has_byte_order_mark:
-      return headers::has_byte_order_marks(inputs.user_headers());
-    case Condition::nvrtc_might_accept:
-      return !(failed.result.stock_would_fail_too && dialect::errors_suggest_nvcc(failed.output().log));
-    case Condition::errors_suggest_nvcc:
-      return dialect::errors_suggest_nvcc(failed.output().log);
-  }
-  return false;
+/// Holds what the conditions ask about the attempt that failed last.
+struct LastFailure {
+  Dialect dialect = Dialect::nvrtc;
+  std::string problem{};
+  bool stock_would_fail_too = false;
+  bool is_unsliceable = false;
+};
+
+bool is_due(const Attempt& attempt, const LastFailure& last, AttemptInputs& inputs) {
+  if (attempt.condition == Condition::nvrtc_might_accept && last.stock_would_fail_too) return false;
+  if (attempt.condition == Condition::slicer_gave_up && (!last.is_unsliceable || last.dialect != attempt.dialect))
+    return false;
+  if (attempt.needs_byte_order_marks && !headers::has_byte_order_marks(inputs.user_headers())) return false;
+  return attempt.dialect != Dialect::nvcc || inputs.host_compiler();
+}
+
+size_t count_errors(const FinishedAttempt& failed) {
+  const std::vector<Diagnostic> diagnostics = parse_diagnostics(failed.output().log);
+  return static_cast<size_t>(std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity));
+}
+
+/// Tells whether the later of two failures is the one to report. Where both of the main dialects have given a
+/// compiler's verdict, the one with fewer errors is likely to be the source's.
+bool is_more_telling(const FinishedAttempt& later, const FinishedAttempt& earlier) {
+  if (later.attempt.needs_byte_order_marks != earlier.attempt.needs_byte_order_marks) return true;
+  if (later.attempt.dialect == earlier.attempt.dialect) return true;
+  if (earlier.attempt.dialect != Dialect::nvrtc) return false;
+  return earlier.result.stock_would_fail_too ||
+         (count_errors(later) != 0 && count_errors(later) < count_errors(earlier));
 }
 
 /// No later attempt can mend a bad option or a broken toolkit, so these failures end the plan.
@@ -51,14 +70,9 @@ void throw_unless_source_is_at_fault(const toolkit::ProgramOutput& output, const
 [[noreturn]] void throw_compile_error(const FinishedAttempt& last, const toolkit::Nvrtc& nvrtc) {
   throw_unless_source_is_at_fault(last.output(), nvrtc);
   const std::optional<slice::Unit>& unit = last.result.unit;
-  const bool is_for_nvcc = last.attempt.dialect == Dialect::nvcc;
   std::string log = last.output().log;
-  if (is_for_nvcc && unit) log = dialect::blame_host_code(log, *unit, last.input.slicing_policy());
-  if (log.empty() && !last.result.problem.empty()) {
-    log =
-        concat(last.input.name(), ": error: ", is_for_nvcc ? "its host code cannot be left out" : "it cannot be sliced",
-               ": ", last.result.problem);
-  }
+  if (log.empty() && !last.result.problem.empty())
+    log = concat(last.input.name(), ": error: it cannot be sliced: ", last.result.problem);
   const std::vector<DeclaredKernel> kernels = unit ? declared_kernels(*unit) : std::vector<DeclaredKernel>();
   throw CompileError(log, hints_for(log, last.input, last.attempt.header_mode, kernels), kCompileCall,
                      last.output().status);
@@ -91,7 +105,7 @@ detail::ImageData make_image(const Job& job, const Plan& plan, const FinishedAtt
   image.arch = job.input.target.name();
   image.log = output.log;
   image.header_mode = success.attempt.header_mode;
-  image.is_lenient = success.attempt.dialect == Dialect::nvcc;
+  image.is_lenient = success.attempt.dialect != Dialect::nvrtc;
   const std::vector<std::string> expressions = job.input.name_expressions();
   for (size_t i = 0; i < expressions.size(); ++i) image.names.push_back({expressions[i], output.lowered_names[i]});
   if (plan.keeps_ptx && job.emit != Emit::ptx) image.ptx = output.ptx;
@@ -122,24 +136,48 @@ Compiled finish(const Job& job, const Plan& plan, FinishedAttempt success, const
   return compiled;
 }
 
-}  // namespace
-
-Compiled plan_and_compile(const Job& job, headers::CompileContext& context) {
-  const Plan plan = make_plan(job, NvrtcFeatures::of(context.nvrtc));
+/// Returns the first attempt that succeeds, and in `last` how the one before it failed. Throws if none does.
+FinishedAttempt run_plan(const Job& job, const Plan& plan, headers::CompileContext& context, LastFailure& last) {
   AttemptInputs inputs(job.input, context);
-  FinishedAttempt failed;
+  std::optional<FinishedAttempt> reported;
+  RejectedPrelude rejected(job.input, inputs, context.cache);
+  const bool may_skip = plan.attempts[0].yields_to_host_code && job.caller != Caller::untrusted;
+  const bool skips_nvrtc = may_skip && context.timeline.measure("index", [&] { return rejected.is_known(); });
+  bool has_rejected_prelude = false;
   for (const Attempt& attempt : plan.attempts) {
-    if (!holds(attempt.condition, failed, inputs)) continue;
+    if (skips_nvrtc && attempt.dialect == Dialect::nvrtc && !attempt.needs_byte_order_marks) continue;
+    if (!is_due(attempt, last, inputs)) continue;
     FinishedAttempt tried{.attempt = attempt, .input = inputs.input_for(attempt)};
     tried.result = run_attempt(attempt, tried.input, plan.measurements, context);
     const bool is_sliced = attempt.header_mode == HeaderMode::sliced;
     // Stock headers are not parsed by Whittle, so the kernels' declarations come from the slice that failed.
-    if (!is_sliced) tried.result.unit = std::move(failed.result.unit);
-    if (tried.result.succeeded()) return finish(job, plan, std::move(tried), failed.result.problem);
+    if (!is_sliced && reported && reported->attempt.dialect == attempt.dialect)
+      tried.result.unit = std::move(reported->result.unit);
+    if (has_rejected_prelude && attempt.dialect == Dialect::nvcc && is_sliced) rejected.remember();
+    has_rejected_prelude = attempt.dialect == Dialect::nvrtc && tried.result.header_is_at_fault;
+    if (tried.result.succeeded()) return tried;
     if (!is_sliced) throw_unless_source_is_at_fault(tried.output(), context.nvrtc);
-    failed = std::move(tried);
+    last = {attempt.dialect, tried.result.problem, tried.result.stock_would_fail_too, tried.result.is_unsliceable};
+    log_debug(concat("an attempt at ", job.input.name(), " failed: ", last.problem));
+    if (!reported || is_more_telling(tried, *reported)) reported = std::move(tried);
   }
-  throw_compile_error(failed, context.nvrtc);
+  throw_compile_error(reported.value(), context.nvrtc);
+}
+
+}  // namespace
+
+Compiled plan_and_compile(const Job& job, headers::CompileContext& context) {
+  const Plan plan = make_plan(job, NvrtcFeatures::of(context.nvrtc));
+  LastFailure last;
+  FinishedAttempt success = run_plan(job, plan, context, last);
+  return finish(job, plan, std::move(success), last.problem);
+}
+
+headers::TranslationUnit input_as_compiled(const Job& job, headers::CompileContext& context) {
+  LastFailure last;
+  Attempt attempt = run_plan(job, make_plan(job, NvrtcFeatures::of(context.nvrtc)), context, last).attempt;
+  attempt.header_mode = HeaderMode::sliced;
+  return AttemptInputs(job.input, context).input_for(attempt);
 }
 
 }  // namespace whittle::compiler

@@ -9,4 +9,7 @@ namespace whittle::compiler {
 /// is not the source's.
 Compiled plan_and_compile(const Job& job, headers::CompileContext& context);
 
+/// Compiles the job, and returns its translation unit in the dialect that served.
+headers::TranslationUnit input_as_compiled(const Job& job, headers::CompileContext& context);
+
 }  // namespace whittle::compiler

@@ -35,7 +35,7 @@ struct RequestField {
 void for_each_field(auto& request, const auto& visit) {
   // This line stops compiling when Request gains a field, so that the list cannot fall behind.
   auto& [source, file, kernels, names, arch, emit, header_mode, headers, include_dirs, defines, options, strict,
-         exact_header] = request;
+         exact_header, as_nvcc] = request;
   visit(RequestField{"source", Keyed::by_job, Sent::as_content}, source);
   visit(RequestField{"file", Keyed::by_job}, file);
   visit(RequestField{"kernels"}, kernels);
@@ -49,6 +49,7 @@ void for_each_field(auto& request, const auto& visit) {
   visit(RequestField{"options", Keyed::by_job}, options);
   visit(RequestField{"strict"}, strict);
   visit(RequestField{"exact_header", Keyed::by_job, Sent::never}, exact_header);
+  visit(RequestField{"as_nvcc"}, as_nvcc);
 }
 
 /// Skips the fields that are empty, false, zero or their enumeration's first value, which must be each field's default.

@@ -1,8 +1,11 @@
 #include "compiler/slice_compiler.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "dialect/host_code_errors.hpp"
 #include "headers/sliced_program.hpp"
+#include "image/diagnostics.hpp"
 #include "slice/emit/listing.hpp"
 #include "slice/emit/wires.hpp"
 #include "support/log.hpp"
@@ -34,12 +37,65 @@ class SliceCompiler {
         context_(context) {}
 
   CompiledSlice run() && {
+    compile_until_no_wire_trips();
+    if (policy_.is_for_nvcc()) settle_host_code();
+    return std::move(result_);
+  }
+
+ private:
+  toolkit::ProgramOutput& output() { return result_.generated.output; }
+
+  /// Host code that NVRTC rejects is given up: first the pieces with errors, and then all of it.
+  void settle_host_code() {
+    constexpr int kMostRounds = 3;
+    const bool has_stand_ins = policy_.has_stand_ins;
+    const slice::HostCode least = has_stand_ins ? slice::HostCode::omitted : slice::HostCode::declared;
+    std::string warning;
+    std::string errors;
+    for (int round = 0; (errors = dialect::errors_for_host_symbols(output(), unit_, result_.slice, policy_)).empty();
+         ++round) {
+      if (output().succeeded()) break;
+      const dialect::Blame blame = dialect::assign_blame(output().log, unit_, result_.slice, policy_);
+      if (blame.is_users_device_code && (!has_stand_ins || policy_.host_code == slice::HostCode::launches)) break;
+      const bool rewrites = round < kMostRounds && reject(blame.host_pieces);
+      const auto launches = [this](slice::PieceId id) { return unit_.pieces[id].form == slice::Form::function; };
+      const bool was_launching = policy_.host_code == slice::HostCode::launches;
+      if (warning.empty() && was_launching && (!rewrites || std::ranges::any_of(blame.host_pieces, launches)))
+        warning = dialect::lost_launches_warning(input_.name(), unit_, result_.slice, image::first_error(output().log));
+      if (!rewrites) {
+        // Without launchers, the slice would be the same again.
+        if (policy_.host_code == least || (!has_stand_ins && warning.empty())) break;
+        policy_.host_code = least;
+        round = 0;
+      }
+      log_info(concat(input_.name(), " is compiled again with less host code: ", image::first_error(output().log)));
+      compile_until_no_wire_trips();
+    }
+    if (!errors.empty()) {
+      output().status = NVRTC_ERROR_COMPILATION;
+      output().log = errors;
+    } else if (output().succeeded()) {
+      output().log += warning;
+    } else if (has_stand_ins) {
+      output().log = dialect::explain_missing_names(output().log, unit_, policy_);
+    }
+  }
+
+  /// Returns whether any of the pieces was not rejected before.
+  bool reject(const std::vector<slice::PieceId>& pieces) {
+    const size_t known = rejected_.size();
+    rejected_.insert(pieces.begin(), pieces.end());
+    return rejected_.size() > known;
+  }
+
+  void compile_until_no_wire_trips() {
     // Wires are written in C++11.
     const bool can_have_wires = !contains(join(input_.effective.others, " "), "c++03");
     for (const Others others : {Others::wired, Others::guessed, Others::open}) {
       if ((others == Others::wired && learned_.is_empty()) || (others != Others::open && !can_have_wires)) continue;
-      result_.slice = context_.timeline.measure(
-          "slice", [&] { return slice::reach(unit_, input_.slicing_policy(), {learned_.listed(unit_), others}); });
+      result_.slice = context_.timeline.measure("slice", [&] {
+        return slice::reach(unit_, policy_, {learned_.listed(unit_), others, {rejected_.begin(), rejected_.end()}});
+      });
       if (others == Others::wired && learned_.expects_trip(unit_, result_.slice)) continue;
       compile(can_have_wires && others != Others::wired && has_something_to_learn(unit_, result_.slice));
       if (result_.generated.output.succeeded()) break;
@@ -50,14 +106,12 @@ class SliceCompiler {
                       ", so it is compiled again"));
       learned_.add_bodies(tripped);
     }
-    return std::move(result_);
   }
 
- private:
   void compile(bool learns) {
     const bool asks_for_positions = slice::asks_for_source_positions(unit_, result_.slice);
     // Stock headers can take over in NVRTC's dialect. In nvcc's they cannot, so there the aligner does its best.
-    if (asks_for_positions && !input_.omits_host_code)
+    if (asks_for_positions && !input_.is_for_nvcc())
       throw slice::Unsliceable("the code asks for its own line or column, which preprocessing may change");
     const bool aligns = asks_for_positions || input_.effective.line_info || input_.effective.debug;
     toolkit::Program program = context_.timeline.measure(
@@ -104,6 +158,8 @@ class SliceCompiler {
   headers::LearnedBodies& learned_;
   const Measurements& measurements_;
   headers::CompileContext& context_;
+  slice::Policy policy_ = input_.slicing_policy();
+  std::set<slice::PieceId> rejected_;
   CompiledSlice result_;
 };
 

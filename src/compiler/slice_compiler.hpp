@@ -15,7 +15,8 @@ struct CompiledSlice {
 
 /// Compiles slices of `parsed` until one trips no wire. The first has only the `learned` bodies, the second adds those
 /// that are guessed, and the third has all that are reachable. What the compiles show is added to `learned`.
-/// A failure that no wire caused is returned. Throws Unsliceable if no slice can give stock NVRTC's code.
+/// In nvcc's dialect, host code that does not compile is given up, with a warning if it launches kernels.
+/// Any other failure is returned. Throws Unsliceable if no slice can give stock NVRTC's code.
 CompiledSlice compile_slice(headers::ParsedSource& parsed, const headers::TranslationUnit& input,
                             headers::LearnedBodies& learned, const Measurements& measurements,
                             headers::CompileContext& context);

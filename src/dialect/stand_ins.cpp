@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <regex>
 
 #include "headers/embedded.hpp"
 #include "slice/directives/source_scan.hpp"
@@ -17,6 +18,12 @@ using headers::kOwnHeaderFolder;
 constexpr std::array<std::string_view, 10> kImplicitHeaders{"stddef.h",  "stdint.h",   "limits.h", "math.h",
                                                             "stdlib.h",  "string.h",   "stdio.h",  "time.h",
                                                             "algorithm", "sys/types.h"};
+
+#ifdef __aarch64__
+constexpr std::string_view kProcessorMacro = "#define __aarch64__ 1\n";
+#else
+constexpr std::string_view kProcessorMacro = "#define __x86_64__ 1\n#define __amd64__ 1\n";
+#endif
 
 const slice::Vocabulary& implicit_vocabulary() {
   static const slice::Vocabulary vocabulary = [] {
@@ -36,10 +43,6 @@ bool looks_declared(const Words& words, size_t name) {
   return words[name + 1].text == ";" && follows_type && words[name - 2].text != "using";
 }
 
-bool is_macro_name(const Words& words, size_t name) {
-  return words[name - 2].text == "#" && words[name - 1].text == "define";
-}
-
 /// Matches `std::name`, but not `cuda::std::name`.
 bool is_member_of_std(const Words& words, size_t name) {
   const bool is_in_cuda = name >= 4 && words[name - 4].text == "cuda";
@@ -48,7 +51,10 @@ bool is_member_of_std(const Words& words, size_t name) {
 
 /// Tells whether an implicit header declares `name` as a type, which an #undef cannot take back.
 bool declares_type(std::string_view header, std::string_view name) {
-  if (header == "stdint.h") return name.ends_with("_t") && (name.starts_with("int") || name.starts_with("uint"));
+  if (header == "stdint.h") {
+    static const std::regex kIntegerType("u?int((_least|_fast)?(8|16|32|64)|ptr|max)_t");
+    return name.ends_with("_t") && std::regex_match(name.begin(), name.end(), kIntegerType);
+  }
   return header == "sys/types.h" && (name == "uint" || name == "ulong" || name == "ushort" || name == "ssize_t");
 }
 
@@ -68,15 +74,17 @@ class UserNames {
     const std::string padded = concat("; ;\n", text);  // Every word then has two before it.
     const std::vector<slice::Lexeme> words = slice::lex(padded);
     for (size_t i = 2; i + 1 < words.size(); ++i) {
-      if (words[i].is_identifier() && (looks_declared(words, i) || is_macro_name(words, i)))
-        names_.emplace(words[i].text);
+      if (words[i].is_identifier() && looks_declared(words, i)) names_.emplace(words[i].text);
+      opens_std_ |= words[i].text == "std" && words[i - 1].text == "namespace" && words[i + 1].text == "{";
+      asks_for_gcc_ |= words[i].text.starts_with("__GNU");
       if (is_member_of_std(words, i)) standard_names_.emplace(words[i].text);
     }
   }
 
   /// Returns the text that comes before the source. It leaves out whatever would clash with the user's own names.
   std::string implicit_header() const {
-    std::string text = "#ifndef __linux__\n#define __linux__ 1\n#endif\n";
+    std::string text = concat(kProcessorMacro, asks_for_gcc_ ? "#define WHITTLE_AS_GCC\n" : "", "#include \"",
+                              kOwnHeaderFolder, "nvcc/with_stand_ins.h\"\n");
     for (const std::string_view header : kImplicitHeaders) {
       const auto clashes = [header](const std::string& name) { return declares_type(header, name); };
       if (std::ranges::none_of(names_, clashes)) text += concat("#include \"", kOwnHeaderFolder, header, "\"\n");
@@ -84,7 +92,7 @@ class UserNames {
     // nvcc's headers bring these along too. They come from libcu++, which costs time, so only where they are used.
     for (const std::string_view header : {"limits", "type_traits", "utility"}) {
       const auto is_offered = [header](std::string_view name) { return offers_standard_name(header, name); };
-      if (std::ranges::any_of(standard_names_, is_offered))
+      if (!opens_std_ && std::ranges::any_of(standard_names_, is_offered))
         text += concat("#include \"", kOwnHeaderFolder, header, "\"\n");
     }
     for (const std::string& name : names_) {
@@ -96,23 +104,20 @@ class UserNames {
  private:
   std::set<std::string> names_;
   std::set<std::string> standard_names_;  ///< The user spells these after `std::`.
+  bool opens_std_ = false;                ///< The user may have defined those names.
+  bool asks_for_gcc_ = false;
 };
 
 }  // namespace
 
-bool is_declared_implicitly(std::string_view name) {
-  if (name.ends_with("_t") && contains(name, "int")) return true;  // stdint.h pastes its names together.
-  const slice::Vocabulary& vocabulary = implicit_vocabulary();
-  const bool may_be_short_unsigned_type = name.starts_with('u') && vocabulary.spells(name);  // Such as uint and ulong.
-  return vocabulary.defines(name) || may_be_short_unsigned_type;
-}
-
-void use_nvcc_dialect(headers::TranslationUnit& input, const headers::UserHeaders& user_headers) {
+void use_stand_ins(headers::TranslationUnit& input, const headers::UserHeaders& user_headers) {
+  input.has_stand_ins = true;
   UserNames user_names;
   user_names.add(input.source);
-  for (const auto& header : input.headers) user_names.add(header.second);
+  for (const auto& [name, text] : input.headers) {
+    if (!input.own_headers.contains(name)) user_names.add(text);
+  }
   for (const auto& header : user_headers.texts) user_names.add(header.second);
-  for (const std::string& macro : input.options.macros) user_names.add(concat("#define ", macro.substr(2), " ;"));
 
   const auto offer = [&](const std::string& name, const std::string& text) {
     const auto holds_it = [&name](const std::string& folder) { return stamp_of(path_in(folder, name)).has_value(); };
@@ -120,7 +125,7 @@ void use_nvcc_dialect(headers::TranslationUnit& input, const headers::UserHeader
       input.add_own_header(name, text);
   };
   for (const auto& [name, text] : embedded_headers()) {
-    if (name == "intrinsics.h" || name == "empty.txt") continue;
+    if (name == "intrinsics.h" || name == "empty.txt" || name.starts_with("nvcc/")) continue;
     const std::string forward = concat("#include \"", kOwnHeaderFolder, name, "\"\n");
     input.add_own_header(concat(kOwnHeaderFolder, name), std::string(text));
     offer(std::string(name), forward);
@@ -132,11 +137,6 @@ void use_nvcc_dialect(headers::TranslationUnit& input, const headers::UserHeader
   const std::string implicit = concat(kOwnHeaderFolder, "implicit.h");
   input.add_own_header(implicit, user_names.implicit_header());
   input.options.pre_includes.insert(input.options.pre_includes.begin(), implicit);
-  // What is left without an execution space is constexpr, which nvcc evaluates too. The warnings are of a macro that
-  // the user or libcu++ defines again, of the divisions that make INFINITY and NAN, and of placeholders.
-  if (!input.effective.device_is_default) input.options.others.emplace_back("-default-device");
-  input.options.others.emplace_back("-diag-suppress=47,39,222,445");
-  input.omits_host_code = true;
 }
 
 }  // namespace whittle::dialect

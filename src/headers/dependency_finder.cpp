@@ -116,6 +116,7 @@ class DependencyFinder {
   /// `#include MACRO` led to one of the files that were read, so try every name that any of them could go by.
   void resolve_computed(const RelativePath& includer) {
     std::vector<std::string> folders = input_.paths.folders;
+    folders.insert(folders.end(), input_.system_dirs.begin(), input_.system_dirs.end());
     folders.push_back(folder_of(full_path(includer)));
     for (const auto& [identity, file] : read_) {
       for (const std::string& path : file.paths) {
@@ -138,6 +139,7 @@ class DependencyFinder {
     if (!searched_.emplace(lookup.name, lookup.is_probe).second) return;
     for (uint32_t folder = 1; folder < input_.paths.folders.size(); ++folder)
       visit({folder, lookup.name}, lookup.is_probe);
+    for (const std::string& folder : input_.system_dirs) visit({.path = path_in(folder, lookup.name)}, lookup.is_probe);
   }
 
   std::string full_path(const RelativePath& location) const {

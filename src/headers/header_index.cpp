@@ -18,7 +18,9 @@ IndexCache::IndexCache(cache::Cache& cache, const TranslationUnit& input, const 
   items_.insert(items_.end(), prelude.items.begin(), prelude.items.end());
   Hasher hasher = input.start_key();
   hasher.add("index").add(build_identity()).add_all(input.effective.include_dirs);
-  const bool searches_source_folder = prelude.searches_own_folder || !input.options.pre_includes.empty();
+  const auto is_own = [&input](const std::string& header) { return input.own_headers.contains(header); };
+  const bool searches_source_folder =
+      prelude.searches_own_folder || !std::ranges::all_of(input.options.pre_includes, is_own);
   hasher.add(prelude.holds_code ? input.name() : "").add(searches_source_folder ? input.paths.folders[0] : "");
   for (const slice::PreludeItem& item : items_) {
     if (item.macro.empty()) hasher.add(item.text);

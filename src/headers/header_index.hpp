@@ -33,14 +33,17 @@ class IndexCache {
   /// Waits briefly if another thread or worker is building the index. After a miss, the others wait for this object in
   /// turn, until it is destroyed or release_claim is called.
   cache::Cached<HeaderIndex> find_or_claim();
+  cache::Cached<HeaderIndex> find() const { return find(likely_key()); }
   void insert(const cache::Cached<HeaderIndex>& index) const;
   void release_claim() { claim_ = {}; }
 
   /// Returns the -D options and #define lines that an index with this vocabulary does not hold.
   std::vector<slice::PreludeItem> left_out(const slice::Vocabulary& vocabulary) const;
 
- private:
+  const Digest& key_without_defines() const { return key_without_defines_; }
   Digest key_for(const slice::Vocabulary& vocabulary) const;
+
+ private:
   Digest likely_key() const;
   cache::Cached<HeaderIndex> find(const Digest& key) const;
 

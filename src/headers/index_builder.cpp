@@ -1,6 +1,7 @@
 #include "headers/index_builder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "headers/dependency_finder.hpp"
@@ -16,6 +17,15 @@ bool lists_every_file(const slice::Unit& unit, const HeaderFacts& facts, const T
   return facts.renumbers_lines || std::ranges::all_of(unit.files, [&](const std::string& file) {
            return listed.contains(file) || file == input.name() || file == kBuiltinHeader;
          });
+}
+
+/// A system folder also holds the libraries that the user has installed, each in a folder of its own.
+bool is_standard_header(std::string_view file, std::string_view system_dir) {
+  if (!file.starts_with(system_dir) || !file.substr(system_dir.size()).starts_with('/')) return false;
+  if (contains(system_dir, "/c++/")) return true;
+  const std::string_view path = file.substr(system_dir.size() + 1);
+  constexpr std::array<std::string_view, 6> kFolders{"bits", "sys", "gnu", "linux", "asm", "asm-generic"};
+  return contains(path, "/") ? std::ranges::count(kFolders, before(path, "/")) != 0 : path.ends_with(".h");
 }
 
 }  // namespace
@@ -68,16 +78,20 @@ cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, co
 slice::OriginOf origins_for(const TranslationUnit& input, const toolkit::Installation& installation,
                             const std::set<uint32_t>& unskippable) {
   std::vector<std::string> toolkit_prefixes;
-  for (const std::string& folder : input.effective.include_dirs) {
-    for (const std::string& part : installation.toolkit_parts_of(folder))
-      toolkit_prefixes.push_back(path_in(folder, part));
+  for (const auto* folders : {&input.effective.include_dirs, &input.system_dirs}) {
+    for (const std::string& folder : *folders) {
+      for (const std::string& part : installation.toolkit_parts_of(folder))
+        toolkit_prefixes.push_back(path_in(folder, part));
+    }
   }
   return [&input, &unskippable, toolkit_prefixes](const std::string& file, uint32_t line) {
     if (file == kBuiltinHeader) return unskippable.contains(line) ? slice::Origin::unskippable : slice::Origin::builtin;
     if (input.own_headers.contains(file)) return slice::Origin::stand_in;
     if (file == input.name()) return slice::Origin::main;
     const auto holds_file = [&file](const std::string& prefix) { return file.starts_with(prefix); };
-    return std::ranges::any_of(toolkit_prefixes, holds_file) ? slice::Origin::toolkit : slice::Origin::user;
+    if (std::ranges::any_of(toolkit_prefixes, holds_file)) return slice::Origin::toolkit;
+    const auto has_as_standard = [&file](const std::string& folder) { return is_standard_header(file, folder); };
+    return std::ranges::any_of(input.system_dirs, has_as_standard) ? slice::Origin::standard : slice::Origin::user;
   };
 }
 

@@ -5,6 +5,7 @@
 #include "headers/dependency_finder.hpp"
 #include "headers/index_builder.hpp"
 #include "image/diagnostics.hpp"
+#include "slice/directives/gnu_syntax.hpp"
 #include "slice/directives/qualifiers.hpp"
 #include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
@@ -106,8 +107,10 @@ std::optional<Preprocessed> ParsedSource::preprocess_body(const HeaderIndex& ind
 bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index) {
   const std::vector<slice::PreludeItem> defines = index_cache_.left_out(index.value->vocabulary);
   const std::optional<Preprocessed> preprocessed = context_.timeline.measure("preprocess", [&] {
-    std::optional<Preprocessed> plain = expand_plain_body(*index.value, defines);
-    return plain ? std::move(plain) : preprocess_body(*index.value, defines);
+    std::optional<Preprocessed> text = expand_plain_body(*index.value, defines);
+    if (!text) text = preprocess_body(*index.value, defines);
+    if (text && input_.is_for_nvcc()) text->text = slice::lower_gnu_syntax(text->text);
+    return text;
   });
   if (!preprocessed) return false;
   context_.timeline.measure("slice", [&] {
@@ -130,8 +133,9 @@ void ParsedSource::parse_whole() {
     if (context_.may_fork && prelude_.length != 0)
       forked_listing_.emplace([this] { return make_listings(input_, prelude_, context_.nvrtc); });
     unskippable = unskippable_lines(context_.nvrtc, input_.code_options());
-
-    return preprocess(context_.nvrtc, std::move(program));
+    Preprocessed whole = preprocess(context_.nvrtc, std::move(program));
+    if (input_.is_for_nvcc()) whole.text = slice::lower_gnu_syntax(whole.text);
+    return whole;
   });
   // NVRTC's front end runs one compile at a time, so the listing must overlap with other work. Long headers are listed
   // while their text is split, and short ones while the slice is in the back end.
@@ -148,7 +152,7 @@ void ParsedSource::parse_whole() {
   const std::string expansions = without_directives(before(after(preprocessed.text, kQualifiersMark), kBodyMark));
   for (const std::string_view expansion : split(expansions, ';')) index.qualifiers.emplace_back(trim(expansion));
   timeline.measure("slice", [&] {
-    unit_.omits_host_code = input_.omits_host_code;
+    unit_.is_for_nvcc = input_.is_for_nvcc();
     const std::string_view headers = before(preprocessed.text, kQualifiersMark);
     const std::string_view rest = after(preprocessed.text, kBodyMark);
     const slice::OriginOf origin_of = origins_for(input_, context_.installation, unskippable);
@@ -159,7 +163,7 @@ void ParsedSource::parse_whole() {
     } catch (const slice::Unsliceable&) {
       // The last #include may stand inside a function or a namespace. Then the two parts only parse together.
       unit_ = index.unit = {};
-      unit_.omits_host_code = input_.omits_host_code;
+      unit_.is_for_nvcc = input_.is_for_nvcc();
       name_expressions_.clear();
       slice::add_pieces(unit_, concat(headers, before(rest, kNameMark)), origin_of);
       add_body(rest.substr(before(rest, kNameMark).size()));

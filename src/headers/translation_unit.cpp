@@ -18,7 +18,8 @@ slice::Policy TranslationUnit::slicing_policy() const {
   return {.emits_external_functions = effective.relocatable || effective.link_time_optimized || effective.debug,
           .device_is_default = effective.device_is_default,
           .only_named_kernels = !kernels.empty(),
-          .omits_host_code = omits_host_code};
+          .host_code = host_code,
+          .has_stand_ins = has_stand_ins};
 }
 
 bool TranslationUnit::code_holds_paths() const {
@@ -36,6 +37,7 @@ std::vector<std::string> TranslationUnit::code_options() const {
 toolkit::Program TranslationUnit::stock_program() const {
   toolkit::Program program{source, name(), code_options(), headers, name_expressions()};
   for (const std::string& folder : options.include_dirs) program.options.push_back("-I" + folder);
+  for (const std::string& folder : system_dirs) program.options.push_back("-I" + folder);
   program.options.insert(program.options.end(), options.macros.begin(), options.macros.end());
   for (const std::string& header : options.pre_includes) program.options.push_back("--pre-include=" + header);
   return program;
@@ -45,6 +47,7 @@ Hasher TranslationUnit::start_key() const {
   Hasher hasher;
   hasher.add(nvrtc_identity).add_all(code_options()).add_all(options.pre_includes).add(paths.folders.size());
   toolkit::add_options_from_environment(hasher).add_all(headers);
+  if (!system_dirs.empty()) hasher.add_all(system_dirs);
   return hasher;
 }
 

@@ -30,9 +30,13 @@ struct TranslationUnit {
   toolkit::Options options;    ///< These are passed to NVRTC. They include the toolkit's include folders.
   toolkit::Options effective;  ///< These add the options that NVRTC takes from the environment.
   Digest nvrtc_identity;
-  bool omits_host_code = false;
+  slice::HostCode host_code = slice::HostCode::absent;
+  bool has_stand_ins = false;
+  /// These are searched last. They belong to the machine and not to the request, so `paths` does not have them.
+  std::vector<std::string> system_dirs{};
 
   const std::string& name() const { return paths.source_name; }
+  bool is_for_nvcc() const { return host_code != slice::HostCode::absent; }
   /// Does nothing if the user has an in-memory header of that name.
   void add_own_header(const std::string& header, std::string text);
   /// Returns the kernels followed by the other names.

@@ -53,10 +53,32 @@ bool has_error(std::string_view log) {
   return std::ranges::any_of(parse_diagnostics(log), [](const Diagnostic& d) { return d.severity == Severity::error; });
 }
 
+std::string first_error(std::string_view log) {
+  for (const Diagnostic& diagnostic : parse_diagnostics(log)) {
+    if (diagnostic.severity == Severity::error)
+      return concat(diagnostic.file, "(", diagnostic.line, "): ", diagnostic.message);
+  }
+  return std::string(before(log, "\n"));
+}
+
 std::string join_logs(std::string_view first, std::string_view second) {
   const size_t remark = second.find("Remark: The warnings can be suppressed");
   if (remark == std::string_view::npos || !contains(first, "Remark: The warnings")) return concat(first, second);
   return concat(first, second.substr(0, remark), after(second.substr(remark), "\n\n"));
+}
+
+std::string without_warnings_in(std::string_view log, const std::function<bool(const std::string&)>& is_quiet) {
+  std::string kept;
+  bool is_dropped = false;
+  for (const std::string_view line : split(log, '\n')) {
+    if (const std::optional<Diagnostic> heading = parse_heading(line))
+      is_dropped = heading->severity != Severity::error && !heading->file.empty() && is_quiet(heading->file);
+    // A diagnostic goes on in lines that are indented or empty.
+    else if (!line.empty() && !line.starts_with(' ') && !contains(line, "): note"))
+      is_dropped = line.starts_with("Remark: The warnings");
+    if (!is_dropped) kept += concat(line, "\n");
+  }
+  return trim(kept).empty() ? "" : kept.substr(0, kept.size() - 1);
 }
 
 std::string restore_source_lines(std::string_view log, slice::SourceAligner& aligner) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,8 +15,14 @@ std::optional<Diagnostic> parse_heading(std::string_view line);
 
 bool has_error(std::string_view log);
 
+/// Returns "file(line): message", or the first line of a log that has no error.
+std::string first_error(std::string_view log);
+
 /// Joins the logs of two runs. The remark that follows a run's first warning is kept only once.
 std::string join_logs(std::string_view first, std::string_view second);
+
+/// Returns the log without the warnings for whose file `is_quiet` holds.
+std::string without_warnings_in(std::string_view log, const std::function<bool(const std::string&)>& is_quiet);
 
 /// In the log of a slice, this puts each quoted line and caret back as the user wrote it, before macros expanded.
 std::string restore_source_lines(std::string_view log, slice::SourceAligner& aligner);

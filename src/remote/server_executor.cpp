@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "compiler/connect_to_server.hpp"
+#include "dialect/host_compiler.hpp"
 #include "headers/dependency_finder.hpp"
 #include "remote/server_client.hpp"
 #include "support/log.hpp"
@@ -97,7 +98,10 @@ class ServerExecutor final : public compiler::Executor {
 
   std::optional<Compiled> compile(const Job& job, Timeline& /*timeline*/, const Cancellation& cancellation) override {
     try {
-      return ask_server(job, cancellation);
+      Compiled compiled = ask_server(job, cancellation);
+      if (!compiled.image.is_lenient || !has_better_headers(job)) return compiled;
+    } catch (const CompileError&) {
+      if (!has_better_headers(job)) throw;
     } catch (const ServerUnavailable& problem) {
       give_way(problem.what());
     } catch (const Error& error) {
@@ -108,6 +112,12 @@ class ServerExecutor final : public compiler::Executor {
   }
 
  private:
+  /// A server has only the stand-ins for the standard headers, and so compiles less of a file for nvcc.
+  bool has_better_headers(const Job& job) const {
+    return toolkit_.problem.empty() && !job.request.strict && job.header_mode == HeaderMode::sliced &&
+           !dialect::host_compiler_path().empty();
+  }
+
   Compiled ask_server(const Job& job, const Cancellation& cancellation) {
     if (client_.is_paused()) throw ServerUnavailable("it did not answer a moment ago");
     UserFiles files = read_user_files(job.input, toolkit_.installation);

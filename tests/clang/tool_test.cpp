@@ -30,12 +30,12 @@ class ClangTool : public ::testing::Test {
     files.insert(files.begin(), {program_path("whittle-clang"), "trim", "--arch", "sm_90", "-o", header, "--json"});
     files.emplace_back("--");
     files.insert(files.end(), flags.begin(), flags.end());
-    return cli::run_process(files);
+    return run_process(files);
   }
 
   Finished bind(std::vector<std::string> arguments) const {
     arguments.insert(arguments.begin(), {program_path("whittle-clang"), "bind", "-o", header});
-    return cli::run_process(arguments);
+    return run_process(arguments);
   }
 
   /// Plain NVRTC, with the header in place of the source's includes.
@@ -172,8 +172,8 @@ static_assert(sizeof(geo::Row<char, 2>) == 3 && Node::fork == 1);
 int counter;
 void use(const whittle::Stream& stream, geo::Row<int, 1>* row) { k(stream, {}, nullptr, {}, {}); t(stream, {}, row); })");
   const Finished built =
-      cli::run_process({"c++", "-std=c++17", "-Wall", "-Werror", "-fsyntax-only", "-I" + source_path("include"),
-                        "-I" + private_compiler().toolkit().include_dirs.at(0), user});
+      run_process({"c++", "-std=c++17", "-Wall", "-Werror", "-fsyntax-only", "-I" + source_path("include"),
+                   "-I" + private_compiler().toolkit().include_dirs.at(0), user});
   EXPECT_EQ(built.status, 0) << built.errors;
 }
 

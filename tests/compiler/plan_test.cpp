@@ -14,15 +14,19 @@ compiler::Plan plan_for(Request request, compiler::Caller caller = compiler::Cal
 
 std::string attempts_of(const compiler::Plan& plan) {
   std::vector<std::string> names;
-  names.reserve(plan.attempts.size());
+  constexpr std::array kDialects{"", "/nvcc", "/stand-ins"};
   for (const compiler::Attempt& attempt : plan.attempts)
-    names.push_back(concat(to_string(attempt.header_mode), attempt.dialect == compiler::Dialect::nvcc ? "/nvcc" : ""));
+    if (!attempt.needs_byte_order_marks)
+      names.push_back(concat(to_string(attempt.header_mode), kDialects.at(static_cast<size_t>(attempt.dialect))));
   return join(names, " ");
 }
 
 TEST(Plan, TriesNvccsDialectLastAndOnlyForSlicedHeadersWithoutStrict) {
-  EXPECT_EQ(attempts_of(plan_for({})), "sliced sliced stock sliced/nvcc");
-  EXPECT_EQ(attempts_of(plan_for({.strict = true})), "sliced sliced stock");
+  EXPECT_EQ(attempts_of(plan_for({})), "sliced stock sliced/nvcc stock/nvcc sliced/stand-ins stock/stand-ins");
+  EXPECT_EQ(attempts_of(plan_for({.as_nvcc = true})), "sliced/nvcc stock/nvcc sliced/stand-ins stock/stand-ins");
+  EXPECT_EQ(attempts_of(plan_for({.options = {"--extended-lambda"}})), attempts_of(plan_for({.as_nvcc = true})));
+  EXPECT_EQ(attempts_of(plan_for({}, compiler::Caller::untrusted)), "sliced stock sliced/stand-ins stock/stand-ins");
+  EXPECT_EQ(attempts_of(plan_for({.strict = true})), "sliced stock");
   EXPECT_EQ(attempts_of(plan_for({.header_mode = HeaderMode::stock})), "stock");
   EXPECT_EQ(attempts_of(plan_for({.header_mode = HeaderMode::minimal})), "minimal");
 }
@@ -40,7 +44,7 @@ TEST(Plan, SaysWhyItStartsInAnotherMode) {
 TEST(Plan, AddsNoOptionWhereTheCubinMustBeNvrtcsOwn) {
   EXPECT_TRUE(plan_for({}).measurements.resources);
   EXPECT_FALSE(plan_for({.header_mode = HeaderMode::stock}).measurements.resources);
-  const compiler::Plan drop_in = plan_for({}, compiler::Caller::drop_in);
+  const compiler::Plan drop_in = plan_for({.strict = true}, compiler::Caller::drop_in);
   EXPECT_EQ(attempts_of(drop_in), "sliced");
   EXPECT_FALSE(drop_in.measurements.resources || drop_in.measurements.phase_times || drop_in.describes_kernels);
 }

@@ -27,6 +27,7 @@ std::map<std::string, Request> varied_requests(const ScratchFolder& folder) {
   vary("defines").defines = {"N"};
   vary("options").options = {"-w"};
   vary("strict").strict = true;
+  vary("as_nvcc").as_nvcc = true;
   vary("exact_header").exact_header =
       write_file(folder / "exact.h", "// Whittle exact header, format 1\n// Options: \"-arch=sm_90\"\n");
   return requests;

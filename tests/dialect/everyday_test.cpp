@@ -20,6 +20,8 @@ TEST_P(Everyday, CompilesUnlessStrict) {
   EXPECT_TRUE(image.report().lenient);
   EXPECT_EQ(image.symbol("probe"), "probe");
   EXPECT_EQ(image.log(), "");
+  const ScopedVariable variable("WHITTLE_HOST_COMPILER", "none");
+  EXPECT_EQ(private_compiler().compile(request).symbol("probe"), "probe");
   request.strict = true;
   EXPECT_THROW(private_compiler().compile(request), CompileError);
 }
@@ -30,8 +32,8 @@ INSTANTIATE_TEST_SUITE_P(Files, Everyday, ::testing::ValuesIn(kernels_in("tests/
 TEST_F(Gpu, EverydayFilesGiveNvccsResults) {
   const ScratchFolder folder;
   for (const std::string& file : kernels_in("tests/kernels/everyday")) {
-    const Finished nvcc = cli::run_process({"nvcc", "-cubin", "--expt-relaxed-constexpr", "-arch=" + context().arch(),
-                                            source_path(file), "-o", folder / "k.cubin"});
+    const Finished nvcc = run_process({"nvcc", "-cubin", "--expt-relaxed-constexpr", "-arch=" + context().arch(),
+                                       source_path(file), "-o", folder / "k.cubin"});
     if (nvcc.status == 127) GTEST_SKIP() << "there is no nvcc";
     ASSERT_EQ(nvcc.status, 0) << nvcc.errors;
     for (const float input : {2.0F, 1e20F, NAN}) {
@@ -64,7 +66,11 @@ std::string hexadecimal(T value) {
            std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), value, std::chars_format::hex).ptr);
 }
 
-TEST(StandIns, AgreeWithTheHostsHeaders) {
+class StandIns : public ::testing::Test {
+  const ScopedVariable variable_{"WHITTLE_HOST_COMPILER", "none"};
+};
+
+TEST_F(StandIns, AgreeWithTheHostsHeaders) {
   const std::string checks =
       concat(SAME_VALUE(INT_MIN), SAME_VALUE(UINT_MAX), SAME_VALUE(LONG_MAX), SAME_VALUE(ULLONG_MAX),
              SAME_VALUE(SHRT_MIN), SAME_VALUE(INT64_MIN), SAME_VALUE(UINT32_MAX), SAME_VALUE(UINT8_MAX),
@@ -77,22 +83,23 @@ TEST(StandIns, AgreeWithTheHostsHeaders) {
       compile(storing("offsetof(dim3, z) + sizeof(uint)", "#include <cstdint>\n#include <float.h>\n" + checks)), 12));
 }
 
-TEST(StandIns, InfinityAndNanAreConstantsWithTheUsualBits) {
+TEST_F(StandIns, InfinityAndNanAreConstantsWithTheUsualBits) {
   EXPECT_TRUE(
       has_constant(compile(storing("__float_as_int(kValue)", "constexpr float kValue = INFINITY;")), 0x7f800000));
   EXPECT_TRUE(has_constant(compile(storing("__float_as_int(kValue)", "constexpr float kValue = NAN;")), 0x7fc00000));
 }
 
-TEST(StandIns, NamesThatNvccsHeadersBringAlongNeedNoInclude) {
+TEST_F(StandIns, NamesThatNvccsHeadersBringAlongNeedNoInclude) {
   EXPECT_TRUE(has_constant(
       compile(storing("std::is_same_v<uint, unsigned> + std::numeric_limits<int8_t>::max() + std::min(2, 3)")), 130));
 }
 
-TEST(StandIns, WorkBeforeAndAfterLibcuxx) {
+TEST_F(StandIns, WorkBeforeAndAfterLibcuxx) {
   std::string ours;
   for (const auto& header : headers::embedded_headers()) {
     const bool is_everywhere = header.first != "optional" && header.first != "span" && header.first != "concepts";
-    if (is_everywhere && header.first != "intrinsics.h" && header.first != "empty.txt")
+    if (is_everywhere && header.first != "intrinsics.h" && header.first != "empty.txt" &&
+        !header.first.starts_with("nvcc/"))
       ours += concat("#include <", header.first, ">\n");
   }
   const std::string theirs =
@@ -111,7 +118,7 @@ TEST(StandIns, WorkBeforeAndAfterLibcuxx) {
   }
 }
 
-TEST(StandIns, YieldToTheUsersHeadersAndNames) {
+TEST_F(StandIns, YieldToTheUsersHeadersAndNames) {
   const ScratchFolder folder;
   const Compiler compiler = private_compiler();
   const Request request{.source = storing("sizeof(uint16_t) + INT_MAX / INT_MAX",
@@ -132,7 +139,7 @@ TEST(StandIns, YieldToTheUsersHeadersAndNames) {
   EXPECT_TRUE(has_constant(compile(storing("M_PI + INFINITY + CHAR_BIT", own)), 15));
 }
 
-TEST(HostCode, IsLeftOutAndClassesKeepTheirLayout) {
+TEST_F(StandIns, LeaveHostCodeOutAndClassesKeepTheirLayout) {
   const Image image =
       private_compiler().compile({.source = storing("sizeof(Derived) * 100 + sizeof(Shape) + twice(kSize)", R"(
     #include <map>
@@ -164,7 +171,8 @@ TEST(HostCode, UsedByDeviceCodeIsAnErrorAtThatLine) {
   EXPECT_TRUE(fails_with(ErrorKind::compile,
                          "source.cu(3): error: identifier \"helper\" is undefined in device code: it is host code",
                          [&] { compile(storing("helper()", host)); }));
-  EXPECT_TRUE(fails_with(ErrorKind::compile, "\"cout\" in device code: it is host-only",
+  EXPECT_TRUE(fails_with(ErrorKind::compile,
+                         "source.cu(3): error: identifier \"operator!\" is undefined in device code",
                          [&] { compile(storing("!std::cout", host)); }));
   EXPECT_TRUE(fails_with(ErrorKind::compile, "source.cu(3)",
                          [&] { compile(storing("1", host + "\n__device__ void unused() { int x = ; }")); }));

@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
   [[maybe_unused]] void* const library = argc > 1 ? ::dlopen(argv[1], RTLD_NOW) : nullptr;
   for (int round = 0; round < 2; ++round) {
     const char* const name = "h.h";
-    const char* const header = "inline __device__ int f() { return 4321; }";
+    const char* const header = argc > 2 ? argv[2] : "inline __device__ int f() { return 4321; }";
     nvrtcProgram program = nullptr;
     NVRTC(nvrtcCreateProgram)(&program, "#include \"h.h\"\n__global__ void k(int* p) { *p = f(); }", "k.cu", 1, &header,
                               &name);

@@ -21,9 +21,19 @@ TEST(Exec, ServesAProgramHoweverItGetsNvrtc) {
     const Finished done = whittle_cli(words, variables);
     EXPECT_EQ(done.status, 0);
     EXPECT_TRUE(has_text(done.output, "4321"));
-    EXPECT_EQ(done.output, cli::run_process(command, variables).output);
+    EXPECT_EQ(done.output, run_process(command, variables).output);
     EXPECT_TRUE(has_text(done.errors, "whittle: 1 compiled, 1 hits, 0 fallbacks, 0 passed on, 0 rejected, "));
   }
+}
+
+TEST(Exec, CompilesWhatNvrtcRejectsOnlyIfLenient) {
+  const auto run = [](const char* flag) {
+    return whittle_cli(
+        {"exec", flag, "--", program_path("nvrtc-client-opening"), private_compiler().toolkit().library,
+         "#include <numeric>\ninline __device__ int f() { constexpr int n = std::lcm(29, 149); return n; }"});
+  };
+  EXPECT_EQ(run("--stats").status, 1);
+  EXPECT_TRUE(has_text(run("--lenient").output, "4321"));
 }
 
 TEST(Exec, IsOtherwiseInvisible) {
@@ -42,8 +52,8 @@ TEST(Exec, IsOtherwiseInvisible) {
 }
 
 TEST(Exec, PassesASignalOnAndStillReports) {
-  cli::Process exec({program_path("whittle"), "exec", "--stats", "--", "sh", "-c",
-                     "trap 'exit 7' TERM; echo up; while :; do sleep 0.05; done"});
+  Process exec({program_path("whittle"), "exec", "--stats", "--", "sh", "-c",
+                "trap 'exit 7' TERM; echo up; while :; do sleep 0.05; done"});
   ASSERT_TRUE(eventually([&exec] { return !exec.output().empty(); }));
   exec.signal(SIGTERM);
   const Finished done = exec.wait();

@@ -184,7 +184,7 @@ INSTANTIATE_TEST_SUITE_P(Cases, DropIn, ::testing::ValuesIn(kCases), [](const au
 
 /// Without the versions that follow an @.
 std::vector<std::string> exports_of(const std::string& library) {
-  const std::string listing = cli::run_process({"nm", "-D", "--defined-only", "--format=just-symbols", library}).output;
+  const std::string listing = run_process({"nm", "-D", "--defined-only", "--format=just-symbols", library}).output;
   std::vector<std::string> names;
   for (const std::string_view line : split(trim(listing), '\n')) names.emplace_back(before(line, "@"));
   return names;

@@ -11,7 +11,7 @@ namespace {
 std::set<std::string> functions_of(const std::string& library, bool exported_only) {
   std::vector<std::string> command{"nm", "-C", "--defined-only", program_path("../" + library)};
   if (exported_only) command.emplace_back("-D");
-  const std::string listing = cli::run_process(command).output;
+  const std::string listing = run_process(command).output;
   std::set<std::string> names;
   for (const std::string_view line : split(listing, '\n')) {
     if (contains(line, " T ") || (exported_only && contains(line, " W ")))

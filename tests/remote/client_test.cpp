@@ -53,7 +53,17 @@ TEST(Client, AHeaderInMemoryStillWinsOverAFile) {
   EXPECT_TRUE(has_constant(Server().client().compile(request), 2222));
 }
 
+TEST(Client, CompilesAFileForNvccItselfIfItHasTheRealHeaders) {
+  const Server server;
+  const Compiler compiler({.cache = {.use_disk = false}, .server = server.address()});
+  for (const char* before :
+       {"#include <cstdint>\nconstexpr int n = 6;", "#include <numeric>\nconstexpr int n = std::gcd(12, 18);"})
+    EXPECT_EQ(compiler.compile(ptx_request(storing("n", before))).report().site, Site::caller) << before;
+  EXPECT_EQ(compiler.compile(ptx_request(storing("6"))).report().site, Site::server);
+}
+
 TEST(Client, GetsWhatALocalCompileGives) {
+  const ScopedVariable variable("WHITTLE_HOST_COMPILER", "none");  // A server has only the stand-ins.
   const Server server;
   for (const char* file :
        {"kernels/block_sum.cu", "tests/kernels/everyday/whole_program.cu", "tests/kernels/lookup/range_for.cu"}) {

@@ -135,7 +135,7 @@ TEST_F(Confinement, TheKernelRefusesByItself) {
   }
   int status = 0;
   ::waitpid(child, &status, 0);
-  if (cli::exit_status_of(status) == 77) GTEST_SKIP() << "this kernel has no Landlock";
+  if (exit_status_of(status) == 77) GTEST_SKIP() << "this kernel has no Landlock";
   EXPECT_EQ(status, 0);
   Server server;
   server.post({{"source", storing("1")}});

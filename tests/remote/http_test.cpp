@@ -46,13 +46,13 @@ TEST(Http, CurlGetsJsonOrTheCodeItself) {
   std::vector<std::string> curl{"curl", "-sS",           "--noproxy",
                                 "*",    "--unix-socket", server.folder() / "s",
                                 "-d",   body.dump(),     "http://localhost/v1/compile"};
-  const json answer = json::parse(cli::run_process(curl).output);
+  const json answer = json::parse(run_process(curl).output);
   EXPECT_EQ(answer["headers"], "sliced");
   EXPECT_EQ(answer["cache"], "miss");
   EXPECT_EQ(answer["kernels"][0]["symbol"], "_Z1kIiEvPT_");
   curl.insert(curl.end(), {"-H", "Accept: application/octet-stream", "-H", "Expect: 100-continue", "-H",
                            "Transfer-Encoding: chunked"});
-  const std::string code = cli::run_process(curl).output;
+  const std::string code = run_process(curl).output;
   EXPECT_TRUE(has_text(code, ", 1234;"));
   EXPECT_EQ(code, from_base64(answer["code"].get<std::string>()));
   EXPECT_EQ(server.metric("results_total{cache=\"memory\"}"), 1);

@@ -19,7 +19,7 @@ bool RedisServer::start() {
                                    "--save",       "",       "--dir",     folder_.path()};
   command.insert(command.end(), flags_.begin(), flags_.end());
   process_.reset();
-  process_ = std::make_unique<cli::Process>(command);
+  process_ = std::make_unique<Process>(command);
   eventually([this] { return !process_->is_running() || contains(process_->output(), "Ready to accept"); });
   return process_->is_running();
 }
@@ -41,7 +41,7 @@ Server::Server(std::vector<std::string> flags, std::vector<std::string> variable
     flags.insert(flags.end(), {"--socket", folder_ / "s"});
   flags.insert(flags.begin(), {program_path("whittle"), "serve"});
   variables.push_back("WHITTLE_CACHE_DIR=" + (folder_ / "cache"));
-  process_ = std::make_unique<cli::Process>(flags, variables);
+  process_ = std::make_unique<Process>(flags, variables);
   eventually([this] { return !process_->is_running() || process_->output().ends_with('\n'); });
   address_ = trim(after(process_->output(), "listening on "));
   if (address_.empty()) throw std::runtime_error("whittle serve does not start: " + process_->errors());

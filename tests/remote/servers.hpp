@@ -18,7 +18,7 @@ class RedisServer {
   /// The server comes back empty, on the same port.
   void restart();
   std::string url(std::string_view login = "") const { return concat("redis://", login, "127.0.0.1:", port_); }
-  cli::Process& process() { return *process_; }
+  Process& process() { return *process_; }
   std::string call(std::initializer_list<std::string_view> command) const;
   /// Returns the names that match, with spaces between.
   std::string keys(std::string_view pattern) const;
@@ -29,7 +29,7 @@ class RedisServer {
   ScratchFolder folder_;
   std::vector<std::string> flags_;
   int port_ = 0;
-  std::unique_ptr<cli::Process> process_;
+  std::unique_ptr<Process> process_;
 };
 
 /// Runs `whittle serve` with a disk cache of its own. Unless the flags say otherwise, it listens on a socket.
@@ -42,7 +42,7 @@ class Server {
 
   const std::string& address() const { return address_; }
   const ScratchFolder& folder() const { return folder_; }
-  cli::Process& process() { return *process_; }
+  Process& process() { return *process_; }
   remote::HttpResponse send(remote::HttpRequest request) const;
   /// `arch` and `emit` default to sm_90 and ptx.
   remote::HttpResponse post(nlohmann::json body) const;
@@ -52,7 +52,7 @@ class Server {
 
  private:
   ScratchFolder folder_;
-  std::unique_ptr<cli::Process> process_;
+  std::unique_ptr<Process> process_;
   std::string address_;
 };
 

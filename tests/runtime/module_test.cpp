@@ -68,8 +68,8 @@ TEST_F(Gpu, PtxCubinAndFatbinFilesLoad) {
   std::vector<std::string> files{
       write_file(folder / "k.cubin", default_compiler().compile({.source = kSource}).code()),
       write_file(folder / "k.ptx", default_compiler().compile({.source = kSource, .emit = Emit::ptx}).code())};
-  if (cli::run_process({"nvcc", "-fatbin", "-arch=" + context().arch(), write_file(folder / "k.cu", kSource), "-o",
-                        folder / "k.fatbin"})
+  if (run_process({"nvcc", "-fatbin", "-arch=" + context().arch(), write_file(folder / "k.cu", kSource), "-o",
+                   folder / "k.fatbin"})
           .status == 0) {
     files.push_back(folder / "k.fatbin");
   }

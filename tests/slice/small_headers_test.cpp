@@ -8,7 +8,7 @@ namespace {
 class SmallHeaders : public ::testing::TestWithParam<RuleCase> {};
 
 TEST_P(SmallHeaders, KeepWhateverLeadsToATemplateWhoseFirstUseMatters) {
-  constexpr std::string_view kTemplates = R"(
+  constexpr std::string_view kSharedText = R"(
     template <class T, class = void> struct Complete { enum { v = 0 }; };
     template <class T> struct Complete<T, decltype(void(sizeof(T)))> { enum { v = 1 }; };
     template <class T, class = void> struct HasF { enum { v = 0 }; };
@@ -18,8 +18,8 @@ TEST_P(SmallHeaders, KeepWhateverLeadsToATemplateWhoseFirstUseMatters) {
     struct A { static __noinline__ __device__ int g(int x) { return x * x + 1; } };
     D int gone() { return Plain<int>().value; }
   )";
-  Request request = request_over(concat(kTemplates, GetParam().header), GetParam().statements);
-  request.options = {GetParam().options};
+  Request request = request_over(concat(kSharedText, GetParam().header), GetParam().statements);
+  for (const std::string_view option : split(GetParam().options, ' ')) request.options.emplace_back(option);
   EXPECT_TRUE(slices_like_stock(request));
   EXPECT_FALSE(contains(private_compiler().trim(request), "gone"));
 }
@@ -37,6 +37,8 @@ const std::vector<RuleCase> kSmallHeaderCases = {
   {"APointerArrivesThroughATemplate", "template <class T> struct H : Hold<(&T::g)> {}; D int unused() { return H<A>::pointer(1); }", "*out = A::g(3);"},
   {"APointerSharesItsNameWithAValue", "struct Color { float r, g, b; }; template <class T> struct U { char c[sizeof(Hold<&A::g>::pointer)]; };", "*out = A::g(3);"},
   {"AnArgumentHasTwoSpellings", "enum E { one = 1, first = 1 }; template <E> struct Tag {}; using Unused = Tag<first>; template <class T> D const char* name() { return __PRETTY_FUNCTION__; }", "*out = name<Tag<one>>()[*out];"},
+  {"BracesChooseAConstructor", "struct B { int b; }; struct N; struct Tag { int v; __device__ constexpr Tag(B*) : v(1) {} __device__ constexpr Tag(void*) : v(2) {} }; template <class P> struct W { enum { v = Tag{P{}}.v }; }; extern __device__ N* head; D int unused() { return W<decltype(head)>::v; } struct N : B {};", "*out = W<N*>::v;"},
+  {"AGenericLambdaAsks", "struct N; constexpr auto ask = [](auto* q) { if constexpr (requires { sizeof(*q); }) return 1; else return 2; }; D int unused(N* n) { return ask(n); } struct N { int a; };", "*out = ask((N*)out);", "-std=c++20 -default-device"},
   {"AFriendDefinesWhatABlockDeclares", "template <class T> struct W { friend __device__ int h(int x) { return x * 3; } }; D int unused() { return sizeof(W<int>); } D int use(int x) { __device__ int h(int); return h(x); }", "*out = use(*out);", "-rdc=true"},
 };
 // clang-format on

@@ -18,7 +18,7 @@ const std::vector<RuleCase> kWireCases = {
   {"WhatOnlyAnUnusedFunctionUses", "template <class T> D int g(T) { T gone = 1; return gone; } D int g(char*) { return 2; } D int f(long*) { return g(1); } D int f(int) { return g((char*)nullptr); }", "*out = f(1);"},
   {"OperatorsThatNoClassMeets", "struct gone { D gone(int) {} }; D int operator+(gone, gone) { return 1; } D int operator++(gone, int) { return 1; } enum E { e = 3 }; D int operator+(E, int) { return 7; } struct A {}; D int operator-(A) { return 2; }", "*out = (e + 1) + out[1]++ + -A();"},
   {"AnOperatorThatIsCalledByNameHasNone", "struct B { D B(int) {} }; D int operator+(B, B) { return 2; } D int operator*(B gone, B); template <class T> D auto f(T t, int) -> decltype(operator+(t, t)) { return 1; } template <class T> D int f(T, long) { return 2; }", "*out = f(1, 0);"},
-  {"NorHasOneThatAFriendOrASpecializationNames", "template <class T> struct S; template <class T> D int operator+(S<T>, S<T>) { return T::gone; } template <class T> D int operator-(S<T>, S<T>) { return T::gone; } template <class T> struct S { friend __device__ int operator+<>(S, S); int a; }; template <> D int operator-(S<int>, S<int>) { return 4; }", "S<int> s{1}; *out = s.a + *out - out[1];"},
+  {"NorHasOneThatAFriendOrASpecializationNames", "template <class T> struct S; template <class T> D int operator+(S<T>, S<T>) { return T::never; } template <class T> D int operator-(S<T>, S<T>) { return T::gone; } template <class T> struct S { friend __device__ int operator+<>(S, S); int a; }; template <> D int operator-(S<int>, S<int>) { return 4; }", "S<int> s{1}; *out = s.a + *out - out[1];"},
   {"AConstexprFunctionHasNone", "D constexpr int f(int) { return 1; } D auto g(int) { return 2; } template <class T> D int g(T*) { return T::gone; } template <class T, int = f(T()), class = decltype(g(T()))> D int h(T, int) { return 1; } template <class T> D int h(T, long) { return 2; }", "*out = h(1, 1);"},
   {"AClassThatIsDeducedHasNone", "template <class T> struct X { D X(T t) { t.gone(); } }; template <class T> D auto h(T t, int) -> decltype(X(t), 1) { return 1; } template <class T> D int h(T, long) { return 2; }", "*out = h(1, 1);"},
   {"NorHasOneThatIsDeducedThroughAnAlias", "template <class T> struct X { D X(T t) { t.gone(); } }; template <class T> using A = X<T>; template <class T> D auto h(T t, int) -> decltype(A(t), 1) { return 1; } template <class T> D int h(T, long) { return 2; }", "*out = h(1, 1);", "-std=c++20"},
@@ -69,7 +69,7 @@ class Trips : public ::testing::TestWithParam<TripCase> {};
 TEST_P(Trips, CostOneMoreCompileAndAreLearned) {
   const Compiler compiler({.cache = {.use_disk = false, .reuse_images = false}});
   const auto verifies = [&compiler](const char* statement) {
-    Request request = request_over(GetParam().header, statement);
+    Request request = request_over(as_library(GetParam().header), statement);
     request.options = {GetParam().option};
     const Verification verification = compiler.verify(request);
     return verification.header_mode == HeaderMode::sliced && verification.differences.empty();
@@ -97,9 +97,9 @@ TEST(Wires, AnOperandOfAClassTripsTheWireOfItsOperator) {
       "return 2; }";
   for (const char* statement : {"A a; *out = f(a, 0) + g(a * 1, 0);", "A a; *out = f(a * 1, 0) + g(a, 0);"}) {
     const Compiler compiler = private_compiler();
-    compiler.compile(request_over(kLibrary, "A a; *out = f(a * 1, 0) + g(a * 1, 0);"));
+    compiler.compile(request_over(as_library(kLibrary), "A a; *out = f(a * 1, 0) + g(a * 1, 0);"));
     const CapturedLog log(LogLevel::info);
-    EXPECT_EQ(join(compiler.verify(request_over(kLibrary, statement)).differences, "\n"), "");
+    EXPECT_EQ(join(compiler.verify(request_over(as_library(kLibrary), statement)).differences, "\n"), "");
     EXPECT_TRUE(has_text(log.text(), "needs the body of operator"));
   }
 }
@@ -108,7 +108,7 @@ TEST(LearnedBodies, ADeepChainOfNewCallsCostsOneMoreCompileAtMost) {
   std::string header = "template <class T> D int f0(T t) { return *t; }\n";
   for (int i = 1; i <= 40; ++i)
     header += concat("template <class T> D int f", i, "(T t) { return f", i - 1, "(t); }\n");
-  header += "D int f(int) { return 1; } D int f(int* p) { return f40(p); }";
+  header = as_library(header + "D int f(int) { return 1; } D int f(int* p) { return f40(p); }");
   const Compiler compiler = private_compiler();
   compiler.compile(request_over(header, "*out = f(*out);"));
   const CapturedLog log(LogLevel::info);

@@ -66,7 +66,8 @@ TEST_F(Layout, CondaKeepsHeadersUnderTargetsAndCuda13KeepsCubUnderCccl) {
 }
 
 TEST_F(Layout, WithoutHeadersIncludeFreeKernelsCompileAndOthersNameThePackage) {
-  const std::vector<std::string> variables{"WHITTLE_NVRTC=" + place_library("runtime/lib")};
+  const std::vector<std::string> variables{"WHITTLE_NVRTC=" + place_library("runtime/lib"),
+                                           "WHITTLE_HOST_COMPILER=none"};
   const std::vector<std::string> command{"compile", "-", "--emit=ptx"};
   EXPECT_EQ(whittle_cli(command, variables, storing("1")).status, 0);
   EXPECT_TRUE(
@@ -83,9 +84,11 @@ TEST_F(Layout, ACopyHasTheSameIdentityAndAnotherBuildDoesNot) {
   EXPECT_NE(toolkit::find_installation(library).identity, real.identity);
 }
 
-TEST(Toolkit, TheSystemsIncludeFolderIsNeverSearched) {
-  EXPECT_TRUE(fails_with(ErrorKind::compile, "elf.h",
-                         [] { private_compiler().compile(ptx_request(storing("ELFMAG0", "#include <elf.h>"))); }));
+TEST(Toolkit, TheSystemsIncludeFolderIsSearchedOnlyInNvccsDialect) {
+  Request request = ptx_request(storing("ELFMAG0", "#include <elf.h>"));
+  EXPECT_TRUE(has_constant(private_compiler().compile(request), 127));
+  request.strict = true;
+  EXPECT_TRUE(fails_with(ErrorKind::compile, "elf.h", [&] { private_compiler().compile(request); }));
 }
 
 TEST(Toolkit, ADiskHitLoadsNoNvrtc) {

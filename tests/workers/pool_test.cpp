@@ -124,8 +124,7 @@ TEST(Workers, CancellingEndsAWaitForAnEqualRequest) {
 }
 
 TEST(Workers, NoneOutlivesItsParent) {
-  cli::Process parent({program_path("whittle"), "compile", "-", "-j", "1", "--emit", "ptx"}, {},
-                      endless_request().source);
+  Process parent({program_path("whittle"), "compile", "-", "-j", "1", "--emit", "ptx"}, {}, endless_request().source);
   const pid_t worker = busy_worker_of(parent.id());
   parent.signal(SIGKILL);
   EXPECT_TRUE(eventually([worker] { return !is_alive(worker); }));

@@ -2,13 +2,14 @@
 
 #include "cache/disk_store.hpp"
 #include "figures.hpp"
+#include "support/process.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 #include "whittle/compiler.hpp"
 #include "whittle/example_kernels.hpp"
 #include "whittle/plain_compile.hpp"
-#include "whittle/process.hpp"
 #include "whittle/samples.hpp"
+#include "whittle/scratch_folder.hpp"
 #include "whittle/terminal.hpp"
 
 namespace whittle::benchmark {

@@ -10,11 +10,12 @@
 #include "compiler/job.hpp"
 #include "figures.hpp"
 #include "json/result.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 #include "whittle/batch.hpp"
 #include "whittle/example_kernels.hpp"
-#include "whittle/process.hpp"
 #include "whittle/samples.hpp"
+#include "whittle/scratch_folder.hpp"
 #include "whittle/terminal.hpp"
 #include "workers/pool.hpp"
 
@@ -52,7 +53,7 @@ double seconds_each(unsigned threads, size_t count, const std::function<void(siz
   return stopwatch.seconds() / static_cast<double>(count);
 }
 
-double seconds_of(const cli::Finished& done) {
+double seconds_of(const Finished& done) {
   if (done.status != 0) throw Error(ErrorKind::compile, done.errors);
   return done.seconds;
 }
@@ -89,8 +90,8 @@ std::vector<double> hammer(const std::string& socket, const std::string& body, d
 Figures measure_service() {
   constexpr double kSeconds = 3;
   const cli::ScratchFolder folder;
-  const cli::Process server({cli_path(), "serve", "--socket", folder / "s"},
-                            {"WHITTLE_CACHE_DIR=" + folder.path(), "WHITTLE_SHARED_CACHE=none", "WHITTLE_TOKEN=none"});
+  const Process server({cli_path(), "serve", "--socket", folder / "s"},
+                       {"WHITTLE_CACHE_DIR=" + folder.path(), "WHITTLE_SHARED_CACHE=none", "WHITTLE_TOKEN=none"});
   while (server.is_running() && server.output().empty()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
   Figures figures;
   for (const char* kernel : {"saxpy.cu", "block_sum.cu"}) {
@@ -123,7 +124,7 @@ Figures measure_sweep() {
 
   int runs = 0;
   const auto sweep = [&](unsigned jobs) {
-    return seconds_of(cli::run_process(
+    return seconds_of(run_process(
         {cli_path(), "compile", file, "--arch", "sm_90", "--sweep", sweeps[0], "--sweep", sweeps[1], "-j", concat(jobs),
          "-o", folder / "out"},
         {"WHITTLE_CACHE_DIR=" + (folder / concat(++runs)), "WHITTLE_SHARED_CACHE=none", "WHITTLE_SERVER=none"}));
@@ -143,8 +144,8 @@ Figures measure_sweep() {
   const double loop = count * seconds_each(1, 8, in_process);
   const double threads = count * seconds_each(cores, cores, in_process);
   const double processes = count * seconds_each(cores, 4 * cores, [&](size_t i) {
-                             seconds_of(cli::run_process({cli_path(), "bench-plain", file, "--arch", "sm_90",
-                                                          "-D" + sampled(i).defines[0], "-D" + sampled(i).defines[1]}));
+                             seconds_of(run_process({cli_path(), "bench-plain", file, "--arch", "sm_90",
+                                                     "-D" + sampled(i).defines[0], "-D" + sampled(i).defines[1]}));
                            });
 
   const auto row = [&](const std::string& what, double seconds) {

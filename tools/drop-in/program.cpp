@@ -48,7 +48,7 @@ Program::Program(RealLibrary& library, Handle handle, const char* source, const 
     : library_(library), handle_(handle) {
   request_.source = source;
   request_.file = name == nullptr || name[0] == '\0' ? "default_program" : name;
-  request_.strict = true;
+  request_.strict = environment(kLenientVariable) != "1";
   if (request_.source.empty()) request_.source = "// Nothing.\n";  // CuPy compiles that, to learn the version.
   is_handed_over_ = request_.source.starts_with(kByteOrderMark);   // Whittle would accept the mark, and NVRTC does not.
   for (size_t i = 0; i < texts.size(); ++i) {

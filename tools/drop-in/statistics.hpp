@@ -13,6 +13,8 @@
 namespace whittle::drop_in {
 
 inline constexpr const char* kStatisticsVariable = "WHITTLE_STATS_FILE";
+/// `whittle exec --lenient` sets this to 1.
+inline constexpr const char* kLenientVariable = "WHITTLE_LENIENT";
 
 enum class Outcome : uint32_t { compiled, hit, fallback, passed_on, rejected };
 

@@ -114,6 +114,7 @@ int run(const ServeCommand& command);
 struct ExecCommand {
   std::vector<std::string> words;
   bool stats = false;
+  bool lenient = false;
 };
 int run(ExecCommand command);
 

@@ -7,10 +7,11 @@
 #include "cache/open_stores.hpp"
 #include "commands.hpp"
 #include "drop-in/statistics.hpp"
-#include "process.hpp"
+#include "scratch_folder.hpp"
 #include "support/archive.hpp"
 #include "support/helper_programs.hpp"
 #include "support/log.hpp"
+#include "support/process.hpp"
 #include "terminal.hpp"
 #include "whittle/error.hpp"
 
@@ -80,6 +81,7 @@ int run(ExecCommand command) {
   if (command.words.empty()) throw Error(ErrorKind::usage, "name a program, as in: whittle exec -- python train.py");
   require_sound_cache_settings();
   preload_drop_in();
+  if (command.lenient) ::setenv(drop_in::kLenientVariable, "1", 1);
   const std::vector<char*> arguments = pointers_to(command.words);
   if (!command.stats) {
     ::execvp(arguments[0], arguments.data());

@@ -82,6 +82,7 @@ class CommandLine {
     add_list(app, "-I", request.include_dirs, "DIR", "Search this folder for headers");
     add_list(app, "-D", request.defines, "N[=V]", "Define a macro");
     app.add_flag("--strict", request.strict, "Reject host code and standard headers, as NVRTC does");
+    app.add_flag("--as-nvcc", request.as_nvcc, "Read the source as nvcc does, even if NVRTC would accept it");
     add_list(app, "--kernel", request.kernels, "NAME",
              "Compile this kernel, such as 'scale<float>', and leave the others out");
   }
@@ -283,6 +284,7 @@ class CommandLine {
                      [this](CLI::App& app, ExecCommand& command) {
                        command.words = after_dashes_;
                        app.add_flag("--stats", command.stats, "Print compiles, hits, fallbacks and time at the end");
+                       app.add_flag("--lenient", command.lenient, "Compile what NVRTC would reject as nvcc would");
                      });
   }
 

@@ -15,7 +15,8 @@
 //     An instance of a function or variable template has a record with the code T at the template's name.
 //     A plain function has a D at its name, and any record of its entity that is no declaration is a use.
 //     A class template has a record inside its body after the compiler has read past its end. Its T does not serve,
-//     because that stands at the primary template even if a specialization was chosen.
+//     because that stands at the primary template even if a specialization was chosen. The same goes for
+//     a template that is defined outside its class.
 //
 // The compiler also reads the bodies of plain functions that nothing calls. What only those use does not count.
 
@@ -79,6 +80,7 @@ class ListingReader {
     last_file_ = files_.end();
     for (PieceId id = 0; id < slice.size(); ++id) {
       if (slice[id].is_kept() && unit.pieces[id].form != Form::name_expression) add_piece(id, slice[id]);
+      if (slice[id].operand_check == OperandCheck::unknown) use(id);
     }
   }
 
@@ -107,9 +109,11 @@ class ListingReader {
     const Piece& piece = unit_.pieces[id];
     const Location start = locator_.at(piece.begin);
     lines_.try_emplace(key_of(start.file, start.line), Line{piece.begin - start.column, {}});
+    // A template header may have a line to itself, on which the listing shows nothing.
+    const Location& name = piece.name_location;
+    lines_.try_emplace(key_of(name.file, name.line), Line{piece.begin, {}});
     if (!verdict.is_open || piece.wire == Wire::none) return;
     if (is_root(verdict.rule)) use(id);
-    const Location& name = piece.name_location;
     if (piece.form == Form::type) {
       silent_classes_.insert(id);
     } else {
@@ -145,6 +149,7 @@ class ListingReader {
       const Piece& piece = unit_.pieces[target.piece];
       const bool is_plain =
           piece.wire == Wire::declaration || (piece.has(trait::kFriend) && !piece.has(trait::kTemplate));
+      if (piece.has(trait::kOutsideClass) && piece.has(trait::kTemplated) && furthest_ >= piece.end) use(target.piece);
       if (piece.form == Form::type) {
         silent_classes_.erase(target.piece);
         if (furthest_ >= piece.end) use(target.piece);

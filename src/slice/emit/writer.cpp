@@ -12,6 +12,12 @@
 namespace whittle::slice {
 namespace {
 
+/// Should the function be the device's after all, the call stays unresolved, and so nothing wrong can run. Each stub
+/// has a name of its own, since it takes the linkage of the text around it.
+std::string stub_for(PieceId id) {
+  return concat("\n{ __attribute__((noreturn)) void __whittle_host_code", id, "(); __whittle_host_code", id, "(); }");
+}
+
 class Writer {
  public:
   Writer(const Unit& unit, const Slice& slice, SourceAligner* aligner)
@@ -41,9 +47,9 @@ class Writer {
       } else {
         unwritten_scopes_.pop_back();
       }
-    } else if (slice_[id].rule != Rule::dropped || slice_[id].operand_check != OperandCheck::none) {
+    } else if (slice_[id].rule != Rule::dropped || slice_[id].has_operand_template()) {
       open_scopes();
-      if (slice_[id].operand_check != OperandCheck::none)
+      if (slice_[id].has_operand_template())
         insert(concat("\n", operand_check_for(unit_, id, slice_[id].operand_check)));
       write_piece(id);
     }
@@ -55,6 +61,12 @@ class Writer {
       write_pragmas_before(piece.begin);
       move_to(piece.begin);
       insert(placeholder_for(unit_, id));
+    } else if (slice_[id].rewrite == Rewrite::stub) {
+      write_span({piece.begin, piece.body.begin});
+      insert(stub_for(id));
+      write_span({piece.body.end, piece.end});
+    } else if (slice_[id].rewrite == Rewrite::not_const) {
+      write_without_const(piece);
     } else if (slice_[id].is_wired()) {
       write_wired(id);
     } else if (slice_[id].is_kept()) {
@@ -77,10 +89,25 @@ class Writer {
     write_span({piece.body.end, piece.end});
   }
 
+  /// The last `const` before the initializer is the one that applies to the variable. A definition outside its class
+  /// cannot differ from the declaration, which serves alone.
+  void write_without_const(const Piece& variable) {
+    if (variable.has(trait::kQualified)) return;
+    TextSpan keyword{variable.end, variable.end};
+    Lexer lexer(unit_.text_of(variable));
+    for (Lexeme word = lexer.next(); !word.at_end() && !contains("=({", word.text); word = lexer.next()) {
+      const auto begin = static_cast<uint32_t>(variable.begin + lexer.offset_of(word));
+      if (word.text == "const") keyword = {begin, static_cast<uint32_t>(begin + word.text.size())};
+    }
+    write_span({variable.begin, keyword.begin});
+    write_span({keyword.end, variable.end});
+  }
+
   void write_with_members(PieceId id) {
     uint32_t from = unit_.pieces[id].begin;
     for_each_member(unit_, id, [&](PieceId member) {
-      if (slice_[member].is_open && unit_.after(member) == member + 1) return;
+      const bool is_unchanged = slice_[member].is_open && slice_[member].rewrite == Rewrite::none;
+      if (is_unchanged && unit_.after(member) == member + 1) return;
       write_span({from, unit_.pieces[member].begin});
       write_piece(member);
       from = unit_.pieces[member].end;

@@ -77,6 +77,8 @@ PieceId BodyGuess::next_likely() {
   for (const Mention mention : unit_.mentions_of(unit_.pieces[id])) make_live(mention.name);
   // An enumerator or a declarator gives objects of the type that is declared with it.
   if (unit_.pieces[id].declared.count > 1) make_live(unit_.name_of(unit_.pieces[id]));
+  // A member that is a root calls the others without naming their class.
+  if (unit_.pieces[id].is_member() && unit_.pieces[id].has(trait::kBody)) make_likely(unit_.pieces[id].parent);
   if (auto waiting = waiting_for_class_.extract(id)) {
     for (const PieceId member : waiting.mapped()) consider(member);
   }

@@ -15,6 +15,9 @@ class OperatorSets {
       const Piece& piece = unit.pieces[id];
       if (piece.has(trait::kOperator) && piece.is_in_namespace() && piece.origin > Origin::builtin)
         first_.try_emplace({piece.scope, unit.name_of(piece)}, id);
+      // An operator that a friend declares first can be used before the place where the wire would stand.
+      if (piece.has(trait::kOperator) && piece.has(trait::kFriend) && !piece.has(trait::kDefinition))
+        first_.try_emplace({piece.scope, unit.name_of(piece)}, kNoPiece);
     }
   }
 

@@ -51,7 +51,7 @@ class Reacher {
   }
 
   Slice run() && {
-    const std::vector<Rule> roots = find_roots(unit_, policy_, barred_);
+    const std::vector<Rule> roots = find_roots(unit_, policy_, host_);
     for (PieceId id = 0; id < roots.size(); ++id) {
       if (roots[id] != Rule::dropped) keep(id, roots[id], kNoPiece);
     }
@@ -94,6 +94,7 @@ class Reacher {
     if (never_chosen_.empty())
       std::ranges::copy(find_first_users_in_small_headers(unit_, slice_, barred_), std::back_inserter(found));
     for (const PieceId id : found) {
+      if (host_.only_for_host()[id]) continue;
       keep(id, Rule::instantiates_early, kNoPiece);
       if (!slice_[id].is_kept()) continue;
       slice_[id].rule = Rule::instantiates_early;  // It may have been kept with a wire.
@@ -109,6 +110,8 @@ class Reacher {
     if (slice_[id].is_kept() || barred_[id]) return;
     if (id < never_chosen_.size() && never_chosen_[id] && !is_root(rule) && rule != Rule::part_of_class) return;
     slice_[id] = {.rule = rule, .cause = cause};
+    if (policy_.is_for_nvcc())
+      slice_[id].rewrite = host_.rewrite_of(id, std::ranges::binary_search(bodies_.rejected, id));
     unread_.push_back({id, KeptText::Part::head});
     if (unit_.pieces[id].wire == Wire::none || is_root(rule) || is_listed(id) ||
         bodies_.others == BodyChoice::Others::open)
@@ -119,7 +122,7 @@ class Reacher {
   bool is_listed(PieceId id) const { return id < bodies_.listed.size() && bodies_.listed[id]; }
 
   void open(PieceId id) {
-    if (slice_[id].is_open) return;
+    if (slice_[id].is_open || slice_[id].rewrite == Rewrite::stub) return;
     slice_[id].is_open = true;
     unread_.push_back({id, KeptText::Part::body});
   }
@@ -250,7 +253,7 @@ class Reacher {
   }
 
   /// Each way of using a name is noted once, which keeps the whole search linear.
-  void note_use(NameId name, PieceId NameUses::*how, PieceId cause) {
+  void note_use(NameId name, PieceId NameUses::* how, PieceId cause) {
     if (uses_[name].*how != kNoPiece) return;
     uses_[name].*how = cause;
     for (const PieceId id : by_name_[name]) {
@@ -302,7 +305,7 @@ class Reacher {
   /// Three kinds of piece take more than their name to find, and an operator may have a wire in its place.
   void keep_once_it_can_be_found(PieceId id) {
     const Piece& piece = unit_.pieces[id];
-    const auto waits_for = [&](NameId name, PieceId NameUses::*how) {
+    const auto waits_for = [&](NameId name, PieceId NameUses::* how) {
       if (uses_[name].*how != kNoPiece) return false;
       waiting_[name].push_back(id);
       return true;
@@ -354,13 +357,14 @@ class Reacher {
       if (!slice_[id].is_kept()) slice_[set].operand_check = OperandCheck::wire;
       // Nothing is deduced from a set of overloads that holds a template, so a probe would change `f(&operator+)`.
       const bool is_spelled_out = uses_[unit_.name_of(unit_.pieces[id])].bare != kNoPiece;
-      if (guess_ && !is_listed(set) && !is_spelled_out) slice_[set].operand_check = OperandCheck::probe;
+      if (guess_ && !is_listed(set))
+        slice_[set].operand_check = is_spelled_out ? OperandCheck::unknown : OperandCheck::probe;
     }
   }
 
   /// One placeholder, where the first of a namespace's overloads was, keeps every lookup stopping where it did.
   void add_placeholders() {
-    if (never_chosen_.empty() && !policy_.omits_host_code) return;
+    if (never_chosen_.empty() && policy_.host_code != HostCode::omitted) return;
     std::unordered_set<uint64_t> declared;
     for (PieceId id = 0; id < slice_.size(); ++id) {
       const Piece& piece = unit_.pieces[id];
@@ -381,7 +385,8 @@ class Reacher {
   const Policy& policy_;
   const BodyChoice& bodies_;
   const std::vector<bool>& never_chosen_;
-  const std::vector<bool> barred_ = find_barred(unit_, policy_);
+  const HostPieces host_{unit_, policy_};
+  const std::vector<bool>& barred_ = host_.barred();
   Scopes scopes_{unit_};
   const ListIndex by_name_ = index_by_name(unit_, [](const Piece& /*piece*/) { return true; });
   const ListIndex in_namespaces_ = index_by_name(unit_, [](const Piece& piece) { return piece.is_in_namespace(); });

@@ -12,18 +12,30 @@ namespace whittle::slice {
 /// It goes before the first `operator+` of the namespace, and notices any `+` that has an operand of a class.
 enum class OperandCheck : uint8_t {
   none,
-  probe,  ///< The operators are kept, and the template only shows in the listing whether they were candidates.
-  wire,   ///< They are left out, and the template trips.
+  probe,    ///< The operators are kept, and the template only shows in the listing whether they were candidates.
+  unknown,  ///< They are kept with no such template, and so count as used.
+  wire,     ///< They are left out, and the template trips.
+};
+
+/// Says how a piece of the host's is changed, so that NVRTC need not compile what only the host could run.
+enum class Rewrite : uint8_t {
+  none,
+  stub,       ///< The function gets a body that names nothing. Device code cannot call it in any case.
+  not_const,  ///< NVRTC puts every constant on the device, where it can have no dynamic initializer.
 };
 
 struct Verdict {
   Rule rule = Rule::dropped;
   OperandCheck operand_check = OperandCheck::none;
-  bool is_open = false;      ///< The piece is kept with its body. Otherwise a kept piece has a wire.
+  Rewrite rewrite = Rewrite::none;
+  bool is_open = false;      ///< The piece is kept with its body. Otherwise a kept piece has a wire or a stub.
   PieceId cause = kNoPiece;  ///< The rule started from this kept piece. A root has none.
 
   bool is_kept() const { return rule != Rule::dropped && rule != Rule::placeholder; }
-  bool is_wired() const { return is_kept() && !is_open; }
+  bool has_operand_template() const {
+    return operand_check == OperandCheck::probe || operand_check == OperandCheck::wire;
+  }
+  bool is_wired() const { return is_kept() && !is_open && rewrite != Rewrite::stub; }
 };
 
 /// Holds one verdict for each piece of a unit.
@@ -40,6 +52,7 @@ struct BodyChoice {
 
   std::vector<bool> listed{};  ///< These pieces get their bodies. It is indexed by PieceId, and may be short.
   Others others = Others::open;
+  std::vector<PieceId> rejected{};  ///< NVRTC could not compile this host code. The list is sorted.
 };
 
 /// Returns the roots, and whatever any lookup from the kept text can find. `never_chosen` is for callers that compare

@@ -39,13 +39,15 @@ bool in_unnamed_namespace(const Unit& unit, ScopeId scope) {
 
 class RootFinder {
  public:
-  RootFinder(const Unit& unit, const Policy& policy, const std::vector<bool>& barred)
-      : unit_(unit), policy_(policy), barred_(barred), drops_kernels_(policy.only_named_kernels && names_a_kernel()) {}
+  RootFinder(const Unit& unit, const Policy& policy, const HostPieces& host)
+      : unit_(unit), policy_(policy), host_(host), drops_kernels_(policy.only_named_kernels && names_a_kernel()) {}
 
   std::vector<Rule> run() && {
     for (PieceId id = 0; id < rules_.size(); ++id) {
-      left_out_[id] = barred_[id] || (drops_kernels_ && unit_.pieces[id].has(trait::kKernel));
+      left_out_[id] =
+          barred_[id] || host_.only_for_host()[id] || (drops_kernels_ && unit_.pieces[id].has(trait::kKernel));
       if (!left_out_[id]) rules_[id] = rule_for(unit_.pieces[id]);
+      if (host_.is_launching_root(id)) add_root(id, Rule::instantiates);
     }
     add_retained_definitions();
     add_unit_namers();
@@ -69,9 +71,18 @@ class RootFinder {
   /// A file for nvcc may hold these roots for its host code alone.
   bool may_be_the_hosts(const Piece& piece) const {
     if (piece.form == Form::namespace_link) return piece.has(trait::kDangling);
-    if (piece.form == Form::opaque) return piece.origin == Origin::toolkit;
+    if (piece.form == Form::opaque) return !piece.is_users() && policy_.has_stand_ins;
     if (is_emitted_variable(piece)) return !piece.has(trait::kDevice);
     return piece.form == Form::type && piece.has(trait::kInstantiation) && !policy_.emits_external_functions;
+  }
+
+  /// A function that a body declares takes the linkage of the text around that body.
+  bool may_give_c_linkage(const Piece& piece) const {
+    if (!piece.is_users() || !piece.has(trait::kBody) || (!piece.is_member() && !piece.has(trait::kOperator)))
+      return false;
+    const Piece* outermost = &piece;
+    while (outermost->is_member()) outermost = &unit_.pieces[outermost->parent];
+    return outermost->has(trait::kCLinkage);
   }
 
   /// Returns the rule for what the piece leaves in the module once it is compiled, even if nothing uses it.
@@ -80,7 +91,7 @@ class RootFinder {
     if (piece.has(trait::kKernel) && !piece.has(trait::kFriend)) return Rule::kernel;
     if (is_emitted_variable(piece)) return Rule::variable;
     if (piece.origin < Origin::toolkit) return Rule::dropped;
-    if (piece.has(trait::kBlockRedeclaration)) return Rule::redeclares;
+    if (piece.has(trait::kBlockRedeclaration) || may_give_c_linkage(piece)) return Rule::redeclares;
     const bool has_static_local = piece.has(trait::kStaticLocal | trait::kMayHoldAddress);
     return policy_.emits_external_functions && has_static_local ? Rule::external_function : Rule::dropped;
   }
@@ -88,21 +99,23 @@ class RootFinder {
   Rule rule_for(const Piece& piece) const {
     if (piece.form == Form::scope_open || piece.form == Form::scope_close) return Rule::dropped;
     if (piece.form == Form::name_expression) return Rule::name_expression;
-    if (policy_.omits_host_code && may_be_the_hosts(piece)) return Rule::dropped;
+    if (policy_.is_for_nvcc() && may_be_the_hosts(piece)) return Rule::dropped;
     if (piece.form == Form::namespace_link) return Rule::namespace_link;
     if (piece.has(trait::kRetained)) return Rule::retained;
     const bool is_main = piece.origin == Origin::main && !piece.is_member();
-    if (is_main && (!policy_.omits_host_code || piece.has(trait::kDevice))) return Rule::main_file;
+    if (is_main && (!policy_.is_for_nvcc() || piece.has(trait::kDevice))) return Rule::main_file;
     if (const Rule effect = lasting_effect_of(piece);
         effect != Rule::dropped && (is_main || !piece.has(trait::kTemplated)))
       return effect;
     const bool waits_for_class =
         piece.is_member() && (!piece.is_users() || unit_.pieces[piece.parent].has(trait::kTemplated));
     if (piece.form == Form::opaque && !waits_for_class) return Rule::not_understood;
-    if (piece.has(trait::kPassesAddress) && !piece.has(trait::kTemplated) && !policy_.omits_host_code)
+    if (piece.has(trait::kPassesAddress) && !piece.has(trait::kTemplated) && !policy_.is_for_nvcc())
       return Rule::instantiates;
-    if (piece.has(trait::kAlignsType) && !policy_.omits_host_code) return Rule::instantiates_early;
+    if (piece.has(trait::kAlignsType) && !policy_.is_for_nvcc()) return Rule::instantiates_early;
     if (piece.is_member()) return Rule::dropped;
+    // Its unnamed types are numbered among those of a namespace that only types could tell.
+    if (piece.has(trait::kQualified) && piece.has(trait::kUnnamedType) && piece.is_users()) return Rule::not_understood;
     if (piece.has(trait::kInstantiation) && !piece.has(trait::kExtern)) return Rule::explicit_instantiation;
     if (piece.form == Form::assertion && piece.is_users()) return Rule::assertion;
     if (policy_.emits_external_functions && is_external_function(piece)) return Rule::external_function;
@@ -192,7 +205,7 @@ class RootFinder {
       const bool passes_address = piece.form == Form::alias && piece.has(trait::kPassesAddress);
       // An instance keeps the alignment of the first arguments that it was given, and any user may give it these.
       if ((passes_address || piece.has(trait::kAlignsType)) && !left_out_[id]) templates.push_back(id);
-      if (!may_be_template || left_out_[id] || (policy_.omits_host_code && !piece.is_users())) continue;
+      if (!may_be_template || left_out_[id] || (policy_.is_for_nvcc() && !piece.is_users())) continue;
       // A friend in a class template gives its body or its attributes to a function that is declared elsewhere.
       // Libraries repeat `__forceinline__` on the templates that they befriend, which adds nothing.
       const Traits attributes = piece.has(trait::kTemplate) ? trait::kNoInline | trait::kUnknownAttribute
@@ -215,7 +228,9 @@ class RootFinder {
   void add_instantiators() {
     const std::vector<bool> is_user = find_users(unit_, templates_with_effects(), left_out_, may_pass_instantiation_on);
     for (PieceId id = 0; id < is_user.size(); ++id) {
-      if (is_user[id]) add_root(id, Rule::instantiates);
+      // Only nvcc's meaning is promised and not its symbols, so there a template that nothing uses does not count.
+      const bool waits_for_use = policy_.is_for_nvcc() && unit_.pieces[id].has(trait::kTemplated);
+      if (is_user[id] && !waits_for_use) add_root(id, Rule::instantiates);
     }
   }
 
@@ -258,7 +273,8 @@ class RootFinder {
 
   const Unit& unit_;
   const Policy& policy_;
-  const std::vector<bool>& barred_;
+  const HostPieces& host_;
+  const std::vector<bool>& barred_ = host_.barred();
   bool drops_kernels_;
   std::vector<bool> left_out_ = barred_;
   std::vector<Rule> rules_ = std::vector<Rule>(unit_.pieces.size());
@@ -266,8 +282,8 @@ class RootFinder {
 
 }  // namespace
 
-std::vector<Rule> find_roots(const Unit& unit, const Policy& policy, const std::vector<bool>& barred) {
-  return RootFinder(unit, policy, barred).run();
+std::vector<Rule> find_roots(const Unit& unit, const Policy& policy, const HostPieces& host) {
+  return RootFinder(unit, policy, host).run();
 }
 
 }  // namespace whittle::slice

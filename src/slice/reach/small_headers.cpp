@@ -9,14 +9,6 @@
 namespace whittle::slice {
 namespace {
 
-bool has_small_headers(const Unit& unit) {
-  size_t tokens = 0;
-  for (const Piece& piece : unit.pieces) {
-    if (piece.origin == Origin::user) tokens += piece.head_tokens + piece.body_tokens;
-  }
-  return tokens > 0 && tokens <= kMaxSmallHeaderTokens;
-}
-
 /// Tells whether instantiating the piece asks something about its arguments that later text could answer differently.
 bool asks_about_arguments(const Unit& unit, const Piece& piece, bool is_open) {
   constexpr std::array<std::string_view, 8> kQuestions{"::",       "sizeof",   "alignof", "decltype",
@@ -27,22 +19,35 @@ bool asks_about_arguments(const Unit& unit, const Piece& piece, bool is_open) {
   const uint32_t end = counts_body || piece.body.end == 0 ? piece.end : piece.body.begin;
   const std::string_view text = unit.text_of(TextSpan{piece.begin, end});
   const auto calls = [&](Mention m) { return m.has(Mention::kByArguments) && m.name != unit.name_of(piece); };
+  // Braces can call a constructor, and any value can be converted.
+  const auto may_convert = [&](Mention m) {
+    return calls(m) || (m.has(Mention::kLookup) && (unit.meanings[m.name] & meaning::kAtNamespaceScope) != 0);
+  };
+  const bool is_function = piece.form == Form::function;
   return std::ranges::any_of(kQuestions, [text](std::string_view word) { return contains(text, word); }) ||
-         std::ranges::any_of(counts_body ? unit.mentions_of(piece) : unit.mentions_in(piece.head_mentions), calls);
+         std::ranges::any_of(unit.mentions_in(piece.head_mentions), calls) ||
+         (!is_function && std::ranges::any_of(unit.mentions_in(piece.head_mentions), may_convert)) ||
+         (counts_body && std::ranges::any_of(unit.mentions_in(piece.body_mentions), may_convert));
 }
 
 /// The first use of a template also decides how its arguments are spelled.
 bool prints_template_arguments(const Unit& unit, const Slice& slice) {
   for (PieceId id = 0; id < slice.size(); ++id) {
     const Piece& piece = unit.pieces[id];
-    if (slice[id].is_open && piece.is_users() && piece.has(trait::kBody) &&
-        contains(unit.text_of(piece), "__PRETTY_FUNCTION__"))
-      return true;
+    if (slice[id].is_open && piece.is_users() && contains(unit.text_of(piece), "__PRETTY_FUNCTION__")) return true;
   }
   return false;
 }
 
 }  // namespace
+
+bool has_small_headers(const Unit& unit) {
+  size_t tokens = 0;
+  for (const Piece& piece : unit.pieces) {
+    if (piece.origin == Origin::user) tokens += piece.head_tokens + piece.body_tokens;
+  }
+  return tokens > 0 && tokens <= kMaxSmallHeaderTokens;
+}
 
 std::vector<PieceId> find_first_users_in_small_headers(const Unit& unit, const Slice& slice,
                                                        const std::vector<bool>& barred) {
@@ -51,10 +56,12 @@ std::vector<PieceId> find_first_users_in_small_headers(const Unit& unit, const S
   std::vector<PieceId> templates;
   for (PieceId id = 0; id < slice.size(); ++id) {
     const Piece& piece = unit.pieces[id];
-    if (!piece.is_users() || !piece.has(trait::kTemplated) || barred[id]) continue;
+    // A lambda with a parameter of the type `auto` is a template too, and the last two can hand one out.
+    const bool may_be_template = piece.has(trait::kTemplated | trait::kUnnamedType | trait::kDeducedType);
+    if (!piece.is_users() || !may_be_template || barred[id]) continue;
     // These leave something behind even if no kept code uses the template.
     const bool defines_friend = piece.has(trait::kFriend) && piece.has(trait::kBody) && !piece.has(trait::kOperator);
-    const bool outlasts_use = defines_friend || piece.has(trait::kCompoundConstant);
+    const bool outlasts_use = piece.has(trait::kTemplated) && (defines_friend || piece.has(trait::kCompoundConstant));
     const bool is_kept = slice[id].is_kept();
     if (outlasts_use || (is_kept && (prints_arguments || asks_about_arguments(unit, piece, slice[id].is_open))))
       templates.push_back(id);

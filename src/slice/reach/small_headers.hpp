@@ -7,6 +7,9 @@ namespace whittle::slice {
 /// NVRTC parses this many tokens in about the time that it takes to load.
 inline constexpr size_t kMaxSmallHeaderTokens = 30'000;
 
+/// Tells whether the user has headers, with at most that many tokens in all.
+bool has_small_headers(const Unit& unit);
+
 /// Unused code can act on the rest by instantiating a template first, and only types tell whether it does. If the
 /// user's headers are small, there is no need to tell: this returns all of their pieces that can lead to a template of
 /// the user's for which the first use may matter. In a large library that would be nearly everything, so there it

@@ -36,10 +36,11 @@ void DeclarationReader::add_declaration(const Declaration& declaration, ScopeId 
     traits |= trait::kNeedsAllMembers;
   const PieceId id = add_piece(declaration.tokens, declaration.form, traits, scope);
   unit_.pieces[id].classes = append(unit_.name_lists, related.classes);
+  declare_names(declaration, id);
   // A definition outside its scope also sees that scope's names. Reach finds those of a known class by itself.
   scope_is_unknown_ = (declaration.has(trait::kQualified) && (traits & trait::kKnownOwner) == 0) ||
+                      unit_.pieces[id].has(trait::kStraySpecialization) ||
                       (declaration.form == Form::opaque && tokens_.spells(declaration.tokens, "::"_w));
-  declare_names(declaration, id);
 
   std::vector<NameId> introduced = read_piece(declaration, id);
   if (introduced.empty()) return;

@@ -10,9 +10,8 @@ bool matters_only_by_name(const Tokens& tokens, const Unit& unit, const Declarat
   constexpr Traits kImplicit = trait::kVirtual | trait::kSpecialMember | trait::kRetained;
   const DeclaredName* const name = member.sole_name();
   if (name == nullptr) return false;
-  const bool is_for_nvcc = unit.omits_host_code && owner.origin >= Origin::toolkit;
-  if (is_for_nvcc && member.form == Form::function && is_host_function(member.traits, true)) return true;
-  if (owner.origin != Origin::toolkit && owner.origin != Origin::user && !is_for_nvcc) return false;
+  const bool is_library = owner.origin >= Origin::standard && owner.origin != Origin::main;
+  if (!is_library && (!unit.is_for_nvcc || owner.origin != Origin::main)) return false;
   const bool is_named = member.has(trait::kOperator) ? is_operator_function(name->id) : is_identifier(name->id);
   if (!is_named || member.has(kImplicit) || (member.has(trait::kQualified) && !member.has(trait::kFriend)))
     return false;

@@ -160,8 +160,11 @@ TokenIndex MentionReader::read_operator_name(TokenIndex i, bool in_body, Mention
     // A defaulted comparison applies operators to the members of its class.
     if (name >= "operator<"_w && name <= "operator!="_w && end == i + 2 && tokens_[end] == "("_w) {
       TokenIndex tail = tokens_.skip(end);
-      while (tail < tokens_.end() && tokens_[tail] != ";"_w && tokens_[tail] != "{"_w && tokens_[tail] != "operator"_w)
-        tail = tokens_.skip(tail);
+      for (bool is_constrained = false; tail < tokens_.end(); tail = tokens_.skip(tail)) {
+        const NameId word = tokens_[tail];
+        if (word == ";"_w || word == "operator"_w || (word == "{"_w && !is_constrained)) break;
+        is_constrained |= word == "requires"_w;
+      }
       if (tokens_[tail - 1] == "default"_w) add_implied_names(tokens_, i + 1, unit_, list.mentions);
     }
     return end - 1;
@@ -272,7 +275,8 @@ bool MentionReader::may_be_member(TokenIndex i, TokenIndex previous) const {
 /// An operator that is called by its name takes operands of any type.
 bool MentionReader::is_bare(TokenIndex i, TokenIndex previous) const {
   if (tokens_[i] == "operator"_w) return true;
-  if (tokens_[i + 1] == "<"_w || in_using_declaration_ || is_class_key(tokens_[previous])) return false;
+  const bool is_used_name = in_using_declaration_ && tokens_[i + 1] == ";"_w;
+  if (tokens_[i + 1] == "<"_w || is_used_name || is_class_key(tokens_[previous])) return false;
   // Inside X, the bare name is the class itself, unless it is a template argument.
   const bool may_be_argument =
       (tokens_[previous] == "<"_w || tokens_[previous] == ","_w || tokens_[previous] == "="_w) &&

@@ -26,6 +26,7 @@ enum class Origin : uint8_t {
   unskippable,  ///< NVRTC reads this part of its built-in header whatever it is told.
   builtin,
   stand_in,  ///< Whittle supplied it in place of a standard header.
+  standard,  ///< It is in one of the host's standard headers.
   toolkit,
   user,
   main,
@@ -128,7 +129,7 @@ struct NamespaceLink {
 };
 
 struct Unit : SourceText {
-  bool omits_host_code = false;  ///< If this is set before splitting, the host's members do not stay with their class.
+  bool is_for_nvcc = false;  ///< If this is set before splitting, even the main file's classes may lose members.
   std::vector<Scope> scopes{Scope{}};
   std::vector<NamespaceLink> links;
   std::vector<Piece> pieces;
@@ -159,22 +160,9 @@ struct Unit : SourceText {
   PieceId after(PieceId id) const;
 
   friend void fields(auto& archive, Unit& u) {
-    archive(u.omits_host_code, u.text, u.names, u.meanings, u.files, u.markers, u.lasting_pragmas, u.pragma_arguments,
+    archive(u.is_for_nvcc, u.text, u.names, u.meanings, u.files, u.markers, u.lasting_pragmas, u.pragma_arguments,
             u.scopes, u.links, u.pieces, u.name_lists, u.mentions);
   }
 };
-
-/// Tells whether only the host can use a function with these traits. A constexpr one serves constant expressions, and
-/// a template or a member that is only declared may serve decltype.
-constexpr bool is_host_function(Traits traits, bool is_member) {
-  if ((traits & (trait::kDevice | trait::kKernel)) != 0) return false;
-  if ((traits & trait::kHost) != 0) return true;
-  if ((traits & trait::kConstexpr) != 0) return false;
-  const bool is_defaulted = (traits & (trait::kDefinition | trait::kBody | trait::kVirtual)) == trait::kDefinition;
-  const bool is_used_unnamed =
-      (traits & (trait::kSpecialMember | trait::kOperator | trait::kVirtual | trait::kFriend)) != 0;
-  return !is_defaulted &&
-         ((traits & trait::kBody) != 0 || is_used_unnamed || (!is_member && (traits & trait::kTemplate) == 0));
-}
 
 }  // namespace whittle::slice

@@ -53,6 +53,9 @@ void choose_wire(const Tokens& tokens, const Unit& unit, const Declaration& decl
   if (std::none_of(&tokens.token(body.begin), &tokens.token(body.end),
                    [](const Token& t) { return is_identifier(t.id); }))
     return;
+  // Overload resolution instantiates such wrappers as that of std::setfill where no guess would expect it.
+  constexpr TokenIndex kWrapperTokens = 24;
+  if (piece.origin == Origin::standard && piece.form == Form::type && body.end - body.begin <= kWrapperTokens) return;
   if (piece.form == Form::type) {
     // Inside a class, its own name is a dependent type.
     if (name->id != kNoName) piece.wire = Wire::assert_on_type;

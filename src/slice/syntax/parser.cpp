@@ -178,11 +178,15 @@ class Parser {
     const TokenIndex start = cursor_.position();
     const DeclaredName name = cursor_.name();
     if (cursor_.peek() != "("_w) return true;
-    const bool constructs = name.id == name.owner || (name.owner == kNoName && name.id == class_name_);
+    // In `n::n (f)(int)` the first n is a namespace.
+    const NameId next = tokens_[tokens_.skip(cursor_.position())];
+    const bool has_declarator =
+        next == "("_w || (next == "["_w && tokens_[tokens_.skip(cursor_.position()) + 1] != next);
+    const bool constructs =
+        (name.id == name.owner || (name.owner == kNoName && name.id == class_name_)) && !has_declarator;
     if (constructs || name.id == "~"_w) {
       result_.traits |= trait::kSpecialMember;
     } else if (tokens_[name.token] != "operator"_w) {
-      const NameId next = tokens_[tokens_.skip(cursor_.position())];
       is_guide_ = next == "->"_w || next == "requires"_w || next == "noexcept"_w;
       if (!is_guide_) return true;
     }

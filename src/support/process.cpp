@@ -1,4 +1,4 @@
-#include "process.hpp"
+#include "support/process.hpp"
 
 #include <spawn.h>
 #include <sys/wait.h>
@@ -6,11 +6,10 @@
 
 #include <algorithm>
 #include <csignal>
-#include <filesystem>
 
 #include "support/text.hpp"
 
-namespace whittle::cli {
+namespace whittle {
 
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   std::vector<char*> pointers;
@@ -72,14 +71,4 @@ int exit_status_of(int wait_status) {
   return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
 }
 
-ScratchFolder::ScratchFolder() : path_(std::filesystem::temp_directory_path() / "whittle-XXXXXX") {
-  if (::mkdtemp(path_.data()) == nullptr)
-    throw std::system_error(errno, std::generic_category(), "cannot create " + path_);
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
-}  // namespace whittle::cli
+}  // namespace whittle

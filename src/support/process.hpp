@@ -9,7 +9,7 @@
 #include "support/file.hpp"
 #include "support/stopwatch.hpp"
 
-namespace whittle::cli {
+namespace whittle {
 
 struct Finished {
   int status = 0;  ///< For a process that was killed, this is 128 plus the signal.
@@ -53,19 +53,4 @@ int exit_status_of(int wait_status);
 /// Returns an array for exec and its like. It points into `strings`, and ends with a null.
 std::vector<char*> pointers_to(std::vector<std::string>& strings);
 
-/// A new private folder, removed with all that it holds.
-class ScratchFolder {
- public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
-  const std::string& path() const { return path_; }
-  std::string operator/(std::string_view name) const { return path_ + "/" + std::string(name); }
-
- private:
-  std::string path_;
-};
-
-}  // namespace whittle::cli
+}  // namespace whittle
