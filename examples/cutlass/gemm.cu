@@ -2,10 +2,10 @@
 #include <cutlass/gemm/device/gemm.h>
 
 using Half = cutlass::half_t;
-using Gemm = cutlass::gemm::device::Gemm<Half, cutlass::layout::RowMajor, Half, cutlass::layout::ColumnMajor,
-                                         float, cutlass::layout::RowMajor, float, cutlass::arch::OpClassTensorOp,
-                                         cutlass::arch::Sm80, cutlass::gemm::GemmShape<64, 64, 32>,
-                                         cutlass::gemm::GemmShape<32, 32, 32>>::GemmKernel;
+using Gemm =
+    cutlass::gemm::device::Gemm<Half, cutlass::layout::RowMajor, Half, cutlass::layout::ColumnMajor, float,
+                                cutlass::layout::RowMajor, float, cutlass::arch::OpClassTensorOp, cutlass::arch::Sm80,
+                                cutlass::gemm::GemmShape<64, 64, 32>, cutlass::gemm::GemmShape<32, 32, 32>>::GemmKernel;
 
 extern "C" __global__ void gemm(Half* a, Half* b, float* c, int m, int n, int k) {
   __shared__ Gemm::SharedStorage storage;

@@ -2,6 +2,12 @@
 // slice/directives/gnu_syntax.hpp rewrites the syntax that no declaration or macro can stand for.
 #pragma once
 
+// NVRTC defines these whatever the options, and nvcc never does.
+#undef __USE_FAST_MATH__
+#undef __CUDA_FTZ
+#undef __CUDA_PREC_DIV
+#undef __CUDA_PREC_SQRT
+
 #define WHITTLE_ANYWHERE inline __host__ __device__
 #if __cplusplus >= 201402L
 #define WHITTLE_CONSTANT constexpr __host__ __device__
@@ -74,6 +80,8 @@ template <class T> WHITTLE_CONSTANT int bit_width(T x) { return x == 0 ? 0 : 1 +
 #define __typeof __typeof__
 #define __decltype decltype
 #define __null 0L
+#undef NULL
+#define NULL __null
 #ifndef __COUNTER__
 #define __COUNTER__ __COUNTER__
 #endif

@@ -9,7 +9,6 @@
 #undef va_copy
 #undef va_end
 #undef assert
-#undef NULL
 #undef __THROW
 #define __NVCC__ 1
 #define CUDA_DOUBLE_MATH_FUNCTIONS 1
@@ -42,6 +41,7 @@
 long double abs(long double);
 
 #include <assert.h>
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <stddef.h>

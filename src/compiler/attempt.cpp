@@ -173,7 +173,9 @@ TranslationUnit AttemptInputs::input_for(const Attempt& attempt) {
   TranslationUnit input = original_;
   if (attempt.strips_byte_order_marks) headers::strip_byte_order_marks(input, user_headers());
   if (attempt.dialect != Dialect::nvrtc) dialect::use_nvcc_dialect(input, context_.installation);
-  if (attempt.dialect == Dialect::nvcc) dialect::use_host_headers(input, host_compiler().value());
+  if (attempt.dialect == Dialect::nvcc) {
+    if (const std::optional<dialect::HostCompiler>& host = host_compiler()) dialect::use_host_headers(input, *host);
+  }
   if (attempt.dialect == Dialect::nvcc_with_stand_ins) dialect::use_stand_ins(input, user_headers());
   if (attempt.header_mode == HeaderMode::minimal) headers::use_minimal_header(input);
   return input;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/attempt.hpp"
+#include "slice/directives/prelude.hpp"
 
 namespace whittle::compiler {
 

@@ -9,6 +9,7 @@
 #include "image/ptx.hpp"
 #include "slice/reach/host_code.hpp"
 #include "slice/syntax/lexer.hpp"
+#include "support/file.hpp"
 #include "support/text.hpp"
 
 namespace whittle::dialect {
@@ -92,10 +93,17 @@ Blame assign_blame(std::string_view log, const slice::Unit& unit, const slice::S
   }
   Blame blame;
   std::set<const Diagnostic*> in_device_code;
+  // This error has no position. It is of a constant that points to a function of the host's.
+  const std::string pointee =
+      image::demangle(std::string(before(after(log, "Cannot take address of function '"), "'")));
+  const slice::NameId pointee_name = unit.names.find(unqualified_name(pointee));
   slice::Locator locator(unit);
   for (PieceId id = 0; id < slice.size(); ++id) {
     const Piece& piece = unit.pieces[id];
     if (!slice[id].is_open || piece.form == slice::Form::name_expression) continue;
+    if (!pointee.empty() && piece.form == slice::Form::variable && piece.is_plain_constant() &&
+        std::ranges::count(unit.mentions_of(piece), pointee_name, &slice::Mention::name) != 0)
+      blame.host_pieces.push_back(id);
     const slice::Location first = locator.at(piece.begin);
     if (first.file >= unit.files.size() || !errors.contains(unit.files[first.file])) continue;
     const slice::Location last = slice::Locator(locator).at(piece.end - 1);

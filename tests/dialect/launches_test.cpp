@@ -65,7 +65,8 @@ TEST(Launches, AreNotHeldUpByOtherHostCode) {
     struct Config { static const std::string kPath; };
     const std::string Config::kPath = "/";
     int scratch(int n) { int values[n]; asm volatile("pause"); return values[0]; }
-    int main() { bump<int, 1><<<scratch(kCount), kName.size() + Config::kPath.size()>>>(nullptr); })");
+    constexpr int (*kSteps[])(int) = {scratch};
+    int main() { bump<int, 1><<<kSteps[count()](kCount), kName.size() + Config::kPath.size()>>>(nullptr); })");
   EXPECT_EQ(kernels_of(image), "bump<int, 1>");
   EXPECT_FALSE(contains(image.log(), "may be missing"));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <unordered_map>
 
 #include "slice/syntax/lexer.hpp"
@@ -62,23 +63,22 @@ class GnuLowering {
   }
 
   std::string result() && {
-    std::ranges::stable_sort(edits_, {}, [](const Edit& edit) { return edit.old_text.data(); });
     std::string lowered;
     lowered.reserve(text_.size() + text_.size() / 64);
-    const char* copied = text_.data();
-    for (const Edit& edit : edits_) {
-      if (edit.old_text.data() < copied) continue;
-      lowered.append(copied, edit.old_text.data()).append(edit.new_text);
+    size_t copied = 0;
+    for (const auto& [offset, edit] : edits_) {
+      if (offset < copied) continue;
+      lowered.append(text_, copied, offset - copied).append(edit.new_text);
       // Padding keeps the columns of the rest of the line where it can.
-      if (edit.new_text.size() < edit.old_text.size()) lowered.append(edit.old_text.size() - edit.new_text.size(), ' ');
-      copied = edit.old_text.data() + edit.old_text.size();
+      if (edit.new_text.size() < edit.old_size) lowered.append(edit.old_size - edit.new_text.size(), ' ');
+      copied = offset + edit.old_size;
     }
-    return lowered.append(copied, text_.data() + text_.size());
+    return lowered.append(text_, copied);
   }
 
  private:
   struct Edit {
-    std::string_view old_text;
+    size_t old_size;
     std::string new_text;
   };
 
@@ -90,15 +90,19 @@ class GnuLowering {
 
   void read_directive(Lexeme hash, const std::vector<Lexeme>& rest) {
     if (rest.size() >= 2 && rest[0].text == "pragma" && is_for_other_tools(rest[1].text))
-      edits_.push_back({{hash.text.data(), rest.back().text.data() + rest.back().text.size()}, ""});
+      edits_.emplace(offset_of(hash.text),
+                     Edit{offset_of(rest.back().text) + rest.back().text.size() - offset_of(hash.text), ""});
     if (rest.size() < 2 || rest[0].text != "line") return;
     const std::string_view file = rest.size() > 2 ? rest[2].text : markers_.back().file;
     is_in_nvrtcs_text_ = file == R"("__nv_nvrtc_builtin_header.h")" || file == R"("whittle/nvcc/nvrtc_math.h")";
     markers_.push_back({words_.size(), file, rest[1].text});
   }
 
+  size_t offset_of(std::string_view word) const { return static_cast<size_t>(word.begin() - text_.begin()); }
   std::string_view at(size_t i) const { return i < words_.size() ? words_[i] : std::string_view(); }
-  void replace(size_t i, std::string text) { edits_.push_back({words_[i], std::move(text)}); }
+  void replace(size_t i, std::string text) {
+    edits_.emplace(offset_of(words_[i]), Edit{words_[i].size(), std::move(text)});
+  }
   void erase(size_t first, size_t last) {
     for (size_t i = first; i <= last && i < words_.size(); ++i) replace(i, "");
   }
@@ -117,6 +121,7 @@ class GnuLowering {
     size_t marker = 0;
     bool is_in_new = false;
     size_t attribute_end = 0;
+    std::vector<size_t> open_braces;
     for (size_t i = 0; i < words_.size(); ++i) {
       while (marker + 1 < markers_.size() && markers_[marker + 1].first_word <= i) {
         const std::string_view file = markers_[++marker].file;
@@ -129,6 +134,11 @@ class GnuLowering {
       if (word == "[" && at(i + 1) == "[") lower_standard_attributes(i);
       if (word == "{" && at(i - 1) == ")" && at(i - 3) == "(") lower_compound_literal(i - 3);
       if (word.size() > kCounter.size() && word.ends_with(kCounter)) number_by_position(i, markers_[marker]);
+      if (word == "{") open_braces.push_back(i);
+      if (word == "}" && !open_braces.empty()) {
+        if (at(i + 1) == "__attribute__") move_layout_attributes(open_braces.back(), i);
+        open_braces.pop_back();
+      }
       if (word == "register") erase(i, i);
       // To GCC, a macro that follows a literal directly is no suffix.
       if (word == R"("C"__global__)") replace(i, R"("C" __attribute__((global)))");
@@ -148,6 +158,7 @@ class GnuLowering {
         if (at(i + 3) == "__visibility__" && attribute_end == i + 8) erase(i, attribute_end);
       } else if (word == "__asm" || word == "__asm__") {
         erase_assembler_label(i);
+        replace(i, "asm");
       } else if (word == "_Complex" || word == "__complex__") {
         lower_complex(i);
       } else if (word == "__integer_pack") {
@@ -227,11 +238,42 @@ class GnuLowering {
   /// NVRTC has no __COUNTER__. Pasted to a name it serves only to make that unique, as its position does too.
   void number_by_position(size_t i, const LineMarker& marker) {
     if (marker.line.empty()) return;
-    const char* const from = std::max(marker.line.data(), counted_to_);
-    lines_counted_ = (from == counted_to_ ? lines_counted_ : 0) + std::count(from, words_[i].data(), '\n');
-    counted_to_ = words_[i].data();
+    if (offset_of(marker.line) > counted_to_) lines_counted_ = 0;
+    const size_t from = std::max(offset_of(marker.line), counted_to_);
+    counted_to_ = offset_of(words_[i]);
+    lines_counted_ += std::ranges::count(text_.substr(from, counted_to_ - from), '\n');
     replace(i, concat(before(words_[i], kCounter), hash_of(marker.file.substr(marker.file.rfind('/') + 1)), "_",
                       parse_number<ptrdiff_t>(marker.line).value_or(0) + lines_counted_ - 1));
+  }
+
+  /// Returns the position of the key of the class or enumeration whose body opens here, or 0 if it is none.
+  size_t key_before(size_t brace) const {
+    int depth = 0;
+    for (size_t i = brace - 1; i < brace && brace - i < kLongestConstruct; --i) {
+      const std::string_view word = at(i);
+      depth += static_cast<int>(word == ")") - static_cast<int>(word == "(");
+      if (depth > 0) continue;
+      const std::string_view previous = at(i - 1);
+      const bool is_attribute = previous == "__attribute__" || previous == "alignas" || previous == "decltype";
+      if (word == ";" || word == "{" || word == "}" || word == "=" || (word == "(" && !is_attribute)) break;
+      if (word == "struct" || word == "class" || word == "union" || word == "enum") return i;
+    }
+    return 0;
+  }
+
+  /// To GCC an attribute after a type's closing brace belongs to the type. NVRTC reads it so only after the key.
+  void move_layout_attributes(size_t opening, size_t closing_brace) {
+    const size_t key = key_before(opening);
+    std::string moved;
+    for (size_t i = closing_brace + 1; key != 0 && at(i) == "__attribute__"; i = closing(i + 1) + 1) {
+      std::string attribute;
+      const size_t end = closing(i + 1);
+      for (size_t j = i; j <= end; ++j) attribute += concat(" ", at(j));
+      if (!contains(attribute, "packed") && !contains(attribute, "aligned")) continue;
+      moved += attribute;
+      erase(i, end);
+    }
+    if (!moved.empty()) replace(key, concat(at(key), moved, " "));
   }
 
   /// NVRTC does not look into inline namespaces for `friend class n::X;`, but does for `friend n::X;`.
@@ -270,9 +312,9 @@ class GnuLowering {
   std::string_view text_;
   std::vector<std::string_view> words_;  ///< These are the tokens outside directives and NVRTC's own text.
   std::vector<LineMarker> markers_{1};
-  std::vector<Edit> edits_;
+  std::map<size_t, Edit> edits_;  ///< Each is under its offset. Of two at one place, the first wins.
   bool is_in_nvrtcs_text_ = false;
-  const char* counted_to_ = text_.data();  ///< The lines since the last marker have been counted up to here.
+  size_t counted_to_ = 0;  ///< The lines since the last marker have been counted up to here.
   ptrdiff_t lines_counted_ = 0;
 };
 

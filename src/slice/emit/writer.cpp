@@ -97,7 +97,8 @@ class Writer {
     Lexer lexer(unit_.text_of(variable));
     for (Lexeme word = lexer.next(); !word.at_end() && !contains("=({", word.text); word = lexer.next()) {
       const auto begin = static_cast<uint32_t>(variable.begin + lexer.offset_of(word));
-      if (word.text == "const") keyword = {begin, static_cast<uint32_t>(begin + word.text.size())};
+      if (word.text == "const" || word.text == "constexpr")
+        keyword = {begin, static_cast<uint32_t>(begin + word.text.size())};
     }
     write_span({variable.begin, keyword.begin});
     write_span({keyword.end, variable.end});

@@ -133,7 +133,7 @@ const Piece* find_rejected_host_code(const Unit& unit, const Policy& policy) {
   return nullptr;
 }
 
-HostPieces::HostPieces(const Unit& unit, const Policy& policy) : unit_(unit), policy_(policy) {
+HostPieces::HostPieces(const Unit& unit, const Policy& policy) : unit_(unit) {
   if (!policy.is_for_nvcc()) return;
   if (policy.has_stand_ins) barred_ = find_barred(unit, policy);
   const DeviceDeclarations device_declarations(unit);
@@ -193,7 +193,7 @@ bool HostPieces::is_launching_root(PieceId id) const { return may_launch_[id] &&
 Rewrite HostPieces::rewrite_of(PieceId id, bool is_rejected) const {
   const Piece& piece = unit_.pieces[id];
   if (piece.form != Form::function) {
-    const bool is_constant = piece.is_plain_constant() && !piece.has(trait::kConstexpr | trait::kTemplate);
+    const bool is_constant = piece.is_plain_constant() && !piece.has(trait::kTemplate);
     return is_rejected && is_constant ? Rewrite::not_const : Rewrite::none;
   }
   if (!only_for_host_[id] || !can_have_stub(unit_, piece)) return Rewrite::none;

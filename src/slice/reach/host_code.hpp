@@ -21,7 +21,7 @@ bool may_suppress_host_errors(std::string_view text);
 /// Says what becomes of each piece of a unit for nvcc. For NVRTC's own dialect, it marks nothing.
 class HostPieces {
  public:
-  /// The arguments must outlive this object.
+  /// The unit must outlive this object.
   HostPieces(const Unit& unit, const Policy& policy);
 
   /// No slice may hold what needs a standard header that has no stand-in, nor with HostCode::omitted, the host's code.
@@ -38,7 +38,6 @@ class HostPieces {
   void find_launchers();
 
   const Unit& unit_;
-  const Policy& policy_;
   std::vector<bool> barred_ = std::vector<bool>(unit_.pieces.size());
   std::vector<bool> only_for_host_ = barred_;
   std::vector<bool> may_launch_ = barred_;

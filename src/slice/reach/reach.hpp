@@ -21,7 +21,7 @@ enum class OperandCheck : uint8_t {
 enum class Rewrite : uint8_t {
   none,
   stub,       ///< The function gets a body that names nothing. Device code cannot call it in any case.
-  not_const,  ///< NVRTC puts every constant on the device, where it can have no dynamic initializer.
+  not_const,  ///< NVRTC puts every constant on the device, where it can neither run code nor point to the host's.
 };
 
 struct Verdict {

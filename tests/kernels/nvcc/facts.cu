@@ -68,6 +68,15 @@ struct [[nodiscard, gnu::aligned(32)]] Aligned { char c; };
 struct Bits { char a : 3; long b : 50; short c : 9; };
 enum __attribute__((packed)) Small { small };
 FOUR(LAYOUT, Packed, Aligned, Bits, Small)
+typedef struct { float x, y, z; } __align__(16) Point;
+struct Late : Nothing { char c; int i; } __attribute__((packed));
+struct Outer { struct { char c; int i; } __attribute__((packed)) inner; };
+enum Tiny { tiny } __attribute__((packed));
+FOUR(LAYOUT, Point, Late, Outer, Tiny)
+NUMBER(0, sizeof(NULL))
+#ifdef __USE_FAST_MATH__
+#error nvcc does not define this.
+#endif
 #if __cplusplus >= 202002L
 struct Shared { [[no_unique_address]] Nothing nothing; int i; };
 LAYOUT(0, Shared)
