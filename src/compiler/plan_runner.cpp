@@ -161,7 +161,7 @@ FinishedAttempt run_plan(const Job& job, const Plan& plan, headers::CompileConte
     log_debug(concat("an attempt at ", job.input.name(), " failed: ", last.problem));
     if (!reported || is_more_telling(tried, *reported)) reported = std::move(tried);
   }
-  throw_compile_error(reported.value(), context.nvrtc);
+  throw_compile_error(std::move(reported).value_or(FinishedAttempt()), context.nvrtc);
 }
 
 }  // namespace
