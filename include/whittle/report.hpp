@@ -14,6 +14,15 @@ enum class CacheOutcome { miss, memory, disk, shared };
 
 std::string_view to_string(CacheOutcome outcome);
 
+/// Says under which key a result was found.
+enum class CacheKey {
+  none,    ///< It was compiled.
+  source,  ///< The request and its headers are unchanged.
+  slice,   ///< Something has changed, but nothing that the kernels reach.
+};
+
+std::string_view to_string(CacheKey key);
+
 /// Says which process compiled. A hit in the caller's own caches counts as the caller.
 enum class Site { caller, worker, server };
 
@@ -46,6 +55,7 @@ struct Report {
   std::vector<Phase> phases{};
   std::vector<FileTokens> tokens{};  ///< This is empty unless this call sliced.
   Site site = Site::caller;
+  CacheKey cache_key = CacheKey::none;
 };
 
 }  // namespace whittle

@@ -20,6 +20,9 @@ class ProcessLock final : public KeyLock {
 /// A raw entry needs a memory key of its own, since its decoded value may be in memory under the entry's key.
 Digest memory_key_of_entry(const Digest& key) { return Hasher().add("entry").add(key).finish(); }
 
+/// A worker chooses these keys, and must not be able to name an entry of another kind.
+Digest stored_key_of_slice(const Digest& key) { return Hasher().add("slice").add(key).finish(); }
+
 template <class Value>
 Cached<Value> without_dependencies(Value value) {
   return {std::make_shared<Value>(std::move(value)), std::make_shared<Dependencies>()};
@@ -28,7 +31,9 @@ Cached<Value> without_dependencies(Value value) {
 }  // namespace
 
 Cache::Cache(const CacheOptions& options)
-    : memory_(options.memory_bytes, !options.assume_headers_unchanged), stores_(open_stores(options)) {
+    : memory_(options.memory_bytes, !options.assume_headers_unchanged),
+      stores_(open_stores(options)),
+      reuses_images_(options.reuse_images) {
   if (!stores_.disk_problem.empty()) report_disk_problem(stores_.disk_problem);
 }
 
@@ -131,6 +136,28 @@ std::optional<std::string> Cache::find_note(const Digest& key) {
 void Cache::insert_note(const Digest& key, std::string_view text) {
   memory_.insert(key, without_dependencies(std::string(text)), {}, text.size());
   for (Store* store : stores_within(Scope::machine)) put(*store, Entry(EntryKind::note, key, text));
+}
+
+std::optional<SliceEntry> Cache::find_slice_entry(const Digest& key) {
+  if (!reuses_images_) return std::nullopt;
+  const Digest stored_key = stored_key_of_slice(key);
+  if (const auto remembered = memory_.find<std::string>(stored_key))
+    return SliceEntry{*remembered.value, CacheOutcome::memory};
+  for (Store* store : stores_within(Scope::fleet)) {
+    const std::optional<Entry> entry = store->get(stored_key);
+    if (!entry || entry->kind() != EntryKind::slice) continue;
+    if (store->scope() == Scope::fleet) {
+      for (Store* local : stores_within(Scope::machine)) put(*local, *entry);
+    }
+    return SliceEntry{std::string(entry->payload()), store->outcome()};
+  }
+  return std::nullopt;
+}
+
+void Cache::insert_slice_entry(const Digest& key, std::string_view payload) {
+  const Entry entry(EntryKind::slice, stored_key_of_slice(key), payload);
+  memory_.insert(entry.key(), without_dependencies(std::string(payload)), {}, payload.size());
+  for (Store* store : stores_within(Scope::fleet)) put(*store, entry);
 }
 
 std::optional<Entry> Cache::find_entry(const Digest& key) {

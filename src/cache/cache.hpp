@@ -7,13 +7,14 @@
 #include "cache/manifest.hpp"
 #include "cache/memory_cache.hpp"
 #include "cache/open_stores.hpp"
+#include "cache/slice_store.hpp"
 #include "whittle/cache.hpp"
 
 namespace whittle::cache {
 
 /// The memory layer and the stores behind it. Trouble with a store costs one warning, and never throws.
 /// A `scope` argument leaves out the stores that are shared more widely. Any thread may use a cache.
-class Cache {
+class Cache final : public SliceStore {
  public:
   explicit Cache(const CacheOptions& options);
   /// Makes a cache over one store alone.
@@ -39,6 +40,10 @@ class Cache {
   std::optional<std::string> find_note(const Digest& key);
   void insert_note(const Digest& key, std::string_view text);
 
+  /// Finds nothing unless CacheOptions::reuse_images is set.
+  std::optional<SliceEntry> find_slice_entry(const Digest& key) override;
+  void insert_slice_entry(const Digest& key, std::string_view payload) override;
+
   /// These two serve a worker, which keeps its header indexes here. Without a disk, the entries stay in memory.
   std::optional<Entry> find_entry(const Digest& key);
   void insert_entry(const Entry& entry);
@@ -54,6 +59,7 @@ class Cache {
 
   MemoryCache memory_;
   Stores stores_;
+  bool reuses_images_ = true;
   ClaimTable<> claimed_keys_;
   std::atomic<bool> has_disk_problem_ = false;
 };

@@ -16,7 +16,8 @@ enum class EntryKind : uint32_t {
   manifest = 1,
   image = 2,
   index = 3,
-  note = 4,  ///< A note is a small fact that depends on no file.
+  note = 4,   ///< A note is a small fact that depends on no file.
+  slice = 5,  ///< compiler/slice_cache.hpp says what is stored under the key of a slice.
 };
 
 struct EntryHeader {

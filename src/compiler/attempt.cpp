@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "compiler/slice_compiler.hpp"
+#include "compiler/slice_cache.hpp"
 #include "dialect/nvcc_dialect.hpp"
 #include "dialect/stand_ins.hpp"
 #include "headers/dependency_finder.hpp"
@@ -46,6 +46,26 @@ const slice::Piece* find_rejected_host_code(const slice::Unit& unit, const Trans
   return may_be_accepted ? nullptr : slice::find_rejected_host_code(unit, input.slicing_policy());
 }
 
+CompiledSlice find_or_compile_slice(headers::ParsedSource& parsed, const TranslationUnit& input,
+                                    const Measurements& measurements, CompileContext& context) {
+  std::optional<SliceCache> slices;
+  std::optional<CompiledSlice> found = context.timeline.measure("slice", [&] {
+    return context.slices == nullptr ? std::nullopt
+                                     : slices.emplace(parsed, input, measurements, *context.slices).find();
+  });
+  if (found) {
+    parsed.wait_for_index();
+    return std::move(*found);
+  }
+  using headers::LearnedBodies;
+  LearnedBodies learned = parsed.reused_index() ? LearnedBodies::load(context.cache, parsed.index()) : LearnedBodies();
+  CompiledSlice compiled = compile_slice(parsed, input, learned, measurements, context);
+  if (compiled.has_learned && parsed.dependencies()) learned.store(context.cache, parsed.index());
+  if (slices && compiled.generated.output.succeeded())
+    context.timeline.measure("cache", [&] { slices->insert(compiled); });
+  return compiled;
+}
+
 /// Throws Unsliceable if the slicer meets something that it cannot handle.
 AttemptResult slice_and_compile(headers::ParsedSource& parsed, const Attempt& attempt, const TranslationUnit& input,
                                 const Measurements& measurements, CompileContext& context) {
@@ -55,10 +75,8 @@ AttemptResult slice_and_compile(headers::ParsedSource& parsed, const Attempt& at
     result.header_is_at_fault = host->origin != slice::Origin::main;
     return result;
   }
-  using headers::LearnedBodies;
-  LearnedBodies learned = parsed.reused_index() ? LearnedBodies::load(context.cache, parsed.index()) : LearnedBodies();
-  auto [slice, text, generated, has_learned] = compile_slice(parsed, input, learned, measurements, context);
-  if (has_learned && parsed.dependencies()) learned.store(context.cache, parsed.index());
+  CompiledSlice compiled = find_or_compile_slice(parsed, input, measurements, context);
+  NvrtcOutput& generated = compiled.generated;
   // Stock headers can take over in NVRTC's dialect. In nvcc's they cannot, so there the slice stands.
   if (const std::string macro = parsed.macro_in_pragma(); !macro.empty() && !input.is_for_nvcc())
     return slicing_failure(concat("a pragma uses the macro ", macro));
@@ -70,9 +88,10 @@ AttemptResult slice_and_compile(headers::ParsedSource& parsed, const Attempt& at
   if (!generated.output.succeeded()) return slicing_failure("the slice does not compile: " + first_error(log), log);
 
   AttemptResult result{.generated = std::move(generated),
-                       .paths_in_code = headers::spelled_file_names(text, parsed.unit()),
+                       .paths_in_code = headers::spelled_file_names(compiled.text, parsed.unit()),
                        .reused_index = parsed.reused_index(),
-                       .tokens = headers::count_tokens(parsed.unit(), slice)};
+                       .cache = compiled.cache,
+                       .tokens = headers::count_tokens(parsed.unit(), compiled.slice())};
   if (const auto dependencies = parsed.dependencies()) result.dependencies = *dependencies;
   return result;
 }

@@ -42,7 +42,8 @@ struct AttemptResult {
   std::optional<cache::Dependencies> dependencies{};  ///< This is empty if the result must not be stored.
   std::set<std::string> paths_in_code{};              ///< The code may spell the paths of these files.
   bool reused_index = false;
-  std::vector<FileTokens> tokens{};  ///< This counts what the slice kept of each file.
+  CacheOutcome cache = CacheOutcome::miss;  ///< This layer had the slice's code.
+  std::vector<FileTokens> tokens{};         ///< This counts what the slice kept of each file.
 
   bool succeeded() const { return generated.output.succeeded(); }
 };

@@ -23,8 +23,9 @@ struct Compiled {
   bool reused_index = false;
   std::vector<FileTokens> tokens{};
   Site site = Site::caller;
-  CacheOutcome cache = CacheOutcome::miss;  ///< A server may have found the image in caches of its own.
-  bool is_for_memory_only = false;          ///< Another process could not tell whether the image is still right.
+  CacheOutcome cache = CacheOutcome::miss;  ///< A server has caches of its own, and any executor looks slices up.
+  bool is_found_by_slice = false;
+  bool is_for_memory_only = false;  ///< Another process could not tell whether the image is still right.
 };
 
 /// An executor compiles a job that the caches have missed: in this process, in a worker, or on a server.

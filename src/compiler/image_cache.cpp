@@ -49,7 +49,8 @@ CompileResult ImageCache::store(Compiled compiled, const Job& job, const Digest&
                        {.cache = compiled.cache,
                         .reused_index = compiled.reused_index,
                         .tokens = std::move(compiled.tokens),
-                        .site = compiled.site}};
+                        .site = compiled.site,
+                        .cache_key = compiled.is_found_by_slice ? CacheKey::slice : CacheKey::none}};
   if (!compiled.dependencies) return result;
   result.cached.dependencies = std::make_shared<cache::Dependencies>(std::move(*compiled.dependencies));
   const std::string payload = cache::image_payload(encode(*result.cached.value));

@@ -15,6 +15,7 @@ std::optional<Compiled> InProcessExecutor::compile(const Job& job, Timeline& tim
                                                    const Cancellation& /*cancellation*/) {
   Job fitted = job;
   headers::CompileContext context = prepare(fitted, timeline);
+  context.slices = &cache_;
   return plan_and_compile(fitted, context);
 }
 

@@ -39,7 +39,7 @@ slice::Slice smallest_slice(ParsedSource& parsed, const TranslationUnit& input, 
   headers::LearnedBodies learned;
   CompiledSlice compiled = compile_slice(parsed, input, learned, {}, context);
   if (compiled.has_learned) compiled = compile_slice(parsed, input, learned, {}, context);
-  return compiled.generated.output.succeeded() ? std::move(compiled.slice) : std::move(whole);
+  return compiled.generated.output.succeeded() ? std::move(compiled.rounds.back().slice) : std::move(whole);
 }
 
 bool declares(const slice::Unit& unit, const slice::Piece& piece, std::string_view wanted) {

@@ -11,6 +11,8 @@ CompileResult with_full_report(CompileResult result, Timeline& timeline) {
   result.report.header_mode = image.header_mode;
   result.report.fallback_reason = image.fallback_reason;
   result.report.lenient = image.is_lenient;
+  if (result.report.cache != CacheOutcome::miss && result.report.cache_key == CacheKey::none)
+    result.report.cache_key = CacheKey::source;
   result.report.phases = timeline.take();
   result.report.seconds = timeline.now();
   return result;

@@ -123,7 +123,9 @@ Compiled finish(const Job& job, const Plan& plan, FinishedAttempt success, const
   Compiled compiled{.image = make_image(job, plan, success),
                     .dependencies = std::move(result.dependencies),
                     .reused_index = result.reused_index,
-                    .tokens = std::move(result.tokens)};
+                    .tokens = std::move(result.tokens),
+                    .cache = result.cache,
+                    .is_found_by_slice = result.cache != CacheOutcome::miss};
   std::string& reason = compiled.image.fallback_reason;
   const HeaderMode mode = success.attempt.header_mode;
   reason = mode == plan.attempts[0].header_mode ? plan.fallback_reason : earlier_problem;

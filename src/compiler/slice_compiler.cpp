@@ -52,16 +52,17 @@ class SliceCompiler {
     const slice::HostCode least = has_stand_ins ? slice::HostCode::omitted : slice::HostCode::declared;
     std::string warning;
     std::string errors;
-    for (int round = 0; (errors = dialect::errors_for_host_symbols(output(), unit_, result_.slice, policy_)).empty();
+    for (int round = 0; (errors = dialect::errors_for_host_symbols(output(), unit_, result_.slice(), policy_)).empty();
          ++round) {
       if (output().succeeded()) break;
-      const dialect::Blame blame = dialect::assign_blame(output().log, unit_, result_.slice, policy_);
+      const dialect::Blame blame = dialect::assign_blame(output().log, unit_, result_.slice(), policy_);
       if (blame.is_users_device_code && (!has_stand_ins || policy_.host_code == slice::HostCode::launches)) break;
       const bool rewrites = round < kMostRounds && reject(blame.host_pieces);
       const auto launches = [this](slice::PieceId id) { return unit_.pieces[id].form == slice::Form::function; };
       const bool was_launching = policy_.host_code == slice::HostCode::launches;
       if (warning.empty() && was_launching && (!rewrites || std::ranges::any_of(blame.host_pieces, launches)))
-        warning = dialect::lost_launches_warning(input_.name(), unit_, result_.slice, image::first_error(output().log));
+        warning =
+            dialect::lost_launches_warning(input_.name(), unit_, result_.slice(), image::first_error(output().log));
       if (!rewrites) {
         // Without launchers, the slice would be the same again.
         if (policy_.host_code == least || (!has_stand_ins && warning.empty())) break;
@@ -91,16 +92,17 @@ class SliceCompiler {
   void compile_until_no_wire_trips() {
     // Wires are written in C++11.
     const bool can_have_wires = !contains(join(input_.effective.others, " "), "c++03");
+    SliceRound& round = result_.rounds.emplace_back();
+    round.host_code = policy_.host_code;
     for (const Others others : {Others::wired, Others::guessed, Others::open}) {
       if ((others == Others::wired && learned_.is_empty()) || (others != Others::open && !can_have_wires)) continue;
-      result_.slice = context_.timeline.measure("slice", [&] {
-        return slice::reach(unit_, policy_, {learned_.listed(unit_), others, {rejected_.begin(), rejected_.end()}});
-      });
-      if (others == Others::wired && learned_.expects_trip(unit_, result_.slice)) continue;
-      compile(can_have_wires && others != Others::wired && has_something_to_learn(unit_, result_.slice));
+      round.bodies = {learned_.listed(unit_), others, {rejected_.begin(), rejected_.end()}};
+      round.slice = context_.timeline.measure("slice", [&] { return slice::reach(unit_, policy_, round.bodies); });
+      if (others == Others::wired && learned_.expects_trip(unit_, result_.slice())) continue;
+      compile(can_have_wires && others != Others::wired && has_something_to_learn(unit_, result_.slice()));
       if (result_.generated.output.succeeded()) break;
       const std::vector<slice::PieceId> tripped =
-          slice::find_tripped_wires(unit_, result_.slice, result_.generated.output.log);
+          slice::find_tripped_wires(unit_, result_.slice(), result_.generated.output.log);
       if (tripped.empty()) break;
       log_info(concat(input_.name(), " needs the body of ", unit_.qualified_name(unit_.pieces[tripped[0]]),
                       ", so it is compiled again"));
@@ -109,13 +111,12 @@ class SliceCompiler {
   }
 
   void compile(bool learns) {
-    const bool asks_for_positions = slice::asks_for_source_positions(unit_, result_.slice);
+    const bool aligns = headers::needs_alignment(input_, unit_, result_.slice());
     // Stock headers can take over in NVRTC's dialect. In nvcc's they cannot, so there the aligner does its best.
-    if (asks_for_positions && !input_.is_for_nvcc())
+    if (aligns && !input_.is_for_nvcc() && slice::asks_for_source_positions(unit_, result_.slice()))
       throw slice::Unsliceable("the code asks for its own line or column, which preprocessing may change");
-    const bool aligns = asks_for_positions || input_.effective.line_info || input_.effective.debug;
     toolkit::Program program = context_.timeline.measure(
-        "slice", [&] { return headers::sliced_program(input_, parsed_, result_.slice, aligns); });
+        "slice", [&] { return headers::sliced_program(input_, parsed_, result_.slice(), aligns); });
     if (!learns || !generate_and_learn(program, aligns)) generate(program);
     result_.text = std::move(program.source);
   }
@@ -129,7 +130,7 @@ class SliceCompiler {
     if (output.status == NVRTC_ERROR_INVALID_OPTION || contains(output.log, "ommand-line error")) return false;
     if (!output.succeeded()) return true;
     context_.timeline.measure("index", [&] {
-      const auto used = slice::find_used_bodies(unit_, result_.slice, listing.read(), !is_aligned);
+      const auto used = slice::find_used_bodies(unit_, result_.slice(), listing.read(), !is_aligned);
       if (!used) return;
       learned_.add_bodies(*used);
       learned_.add_names_of_source(unit_, parsed_.index());

@@ -6,11 +6,22 @@
 
 namespace whittle::compiler {
 
-struct CompiledSlice {
+/// A slice that tripped no wire, and the choices that it was cut by.
+struct SliceRound {
+  slice::HostCode host_code = slice::HostCode::absent;
+  slice::BodyChoice bodies;
   slice::Slice slice;
+};
+
+struct CompiledSlice {
+  /// The last round gave the text and the output. Only nvcc's dialect has earlier ones, in which host code failed.
+  std::vector<SliceRound> rounds;
   std::string text;
   NvrtcOutput generated;
   bool has_learned = false;  ///< The compile has added to the learned bodies.
+  CacheOutcome cache = CacheOutcome::miss;
+
+  const slice::Slice& slice() const { return rounds.back().slice; }
 };
 
 /// Compiles slices of `parsed` until one trips no wire. The first has only the `learned` bodies, the second adds those

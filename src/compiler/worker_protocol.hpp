@@ -40,7 +40,8 @@ struct WorkerResult {
   std::vector<Phase> phases;
 
   friend void fields(auto& archive, WorkerResult& r) {
-    archive(r.compiled.image, r.compiled.dependencies, r.compiled.reused_index, r.compiled.tokens, r.phases);
+    archive(r.compiled.image, r.compiled.dependencies, r.compiled.reused_index, r.compiled.tokens, r.compiled.cache,
+            r.compiled.is_found_by_slice, r.phases);
   }
 };
 

@@ -14,6 +14,7 @@ struct CompileContext {
   Timeline& timeline;
   cache::FileClock clock;  ///< A result is not stored if one of its files changed after this moment.
   bool may_fork;
+  cache::SliceStore* slices = nullptr;  ///< Without this, every slice is compiled.
 };
 
 }  // namespace whittle::headers

@@ -20,14 +20,23 @@ slice::SourceAligner aligner_for(const TranslationUnit& input) {
   });
 }
 
+std::vector<std::string> sliced_options(const TranslationUnit& input) {
+  std::vector<std::string> options = input.code_options();
+  options.emplace_back(kSkipBuiltinHeader);
+  for (const std::string& macro : input.options.macros) {
+    if (macro.starts_with("-D__NV_")) options.push_back(macro);  // The compiler proper tests some of these.
+  }
+  return options;
+}
+
+bool needs_alignment(const TranslationUnit& input, const slice::Unit& unit, const slice::Slice& slice) {
+  return input.effective.line_info || input.effective.debug || slice::asks_for_source_positions(unit, slice);
+}
+
 toolkit::Program sliced_program(const TranslationUnit& input, const ParsedSource& parsed, const slice::Slice& slice,
                                 bool aligns) {
   toolkit::Program program{
-      .name = input.name(), .options = input.code_options(), .name_expressions = parsed.name_expressions()};
-  program.options.emplace_back(kSkipBuiltinHeader);
-  for (const std::string& macro : input.options.macros) {
-    if (macro.starts_with("-D__NV_")) program.options.push_back(macro);  // The compiler proper tests some of these.
-  }
+      .name = input.name(), .options = sliced_options(input), .name_expressions = parsed.name_expressions()};
   slice::SourceAligner aligner = aligner_for(input);
   program.source = slice::write_slice(parsed.unit(), slice, aligns ? &aligner : nullptr);
   return program;

@@ -10,6 +10,12 @@ namespace whittle::headers {
 /// Returns an aligner that reads the input's source and headers, from memory or from disk.
 slice::SourceAligner aligner_for(const TranslationUnit& input);
 
+/// Returns the options with which NVRTC compiles a slice.
+std::vector<std::string> sliced_options(const TranslationUnit& input);
+
+/// Tells whether the lines and columns of the slice's tokens reach its code.
+bool needs_alignment(const TranslationUnit& input, const slice::Unit& unit, const slice::Slice& slice);
+
 /// Returns the program that NVRTC is given in place of the input. If it `aligns`, each token goes back to
 /// the column that it had before macros were expanded.
 toolkit::Program sliced_program(const TranslationUnit& input, const ParsedSource& parsed, const slice::Slice& slice,

@@ -21,6 +21,11 @@ std::string_view to_string(CacheOutcome outcome) {
   return {};
 }
 
+std::string_view to_string(CacheKey key) {
+  if (key == CacheKey::none) return "none";
+  return key == CacheKey::source ? "source" : "slice";
+}
+
 std::string_view to_string(Site site) {
   if (site == Site::caller) return "caller";
   return site == Site::worker ? "worker" : "server";

@@ -64,6 +64,7 @@ Json to_json(const Image& image) {
   const Report& report = image.report();
   Json object{{"headers", to_string(report.header_mode)},
               {"cache", to_string(report.cache)},
+              {"cache_key", to_string(report.cache_key)},
               {"site", to_string(report.site)},
               {"lenient", report.lenient},
               {"reused_index", report.reused_index},

@@ -31,6 +31,7 @@ compiler::Compiled read_answer(const Json& answer) {
   };
   compiler::Compiled compiled{
       .reused_index = answer.at("reused_index"), .site = Site::server, .cache = choice("cache", cache::kCacheOutcomes)};
+  compiled.is_found_by_slice = answer.value("cache_key", "") == to_string(CacheKey::slice);
   detail::ImageData& image = compiled.image;
   image.code = from_base64(answer.at("code").get_ref<const std::string&>());
   image.code_digest = digest_of(image.code);

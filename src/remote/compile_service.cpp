@@ -112,6 +112,7 @@ void CompileService::submit(Request request, const Stopwatch& stopwatch,
     --in_flight_;
     Outcome for_waiters = outcome;
     for_waiters.result.report.cache = CacheOutcome::memory;  // Only the first request cost a compile.
+    for_waiters.result.report.cache_key = CacheKey::source;
     claims_.release(key, for_waiters);
     reply(outcome);
   };

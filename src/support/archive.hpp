@@ -49,7 +49,8 @@ class ArchiveWriter {
       for (const T& value : values) write(value);
     }
   }
-  void write(const std::map<std::string, std::string>& values) {
+  template <class T>
+  void write(const std::map<std::string, T>& values) {
     write(uint64_t{values.size()});
     for (const auto& [key, value] : values) (*this)(key, value);
   }
@@ -107,7 +108,8 @@ class ArchiveReader {
       for (T& value : values) read(value);
     }
   }
-  void read(std::map<std::string, std::string>& values) {
+  template <class T>
+  void read(std::map<std::string, T>& values) {
     for (size_t count = read_count(1); count != 0; --count) {
       std::string key;
       read(key);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "support/archive.hpp"
+#include "support/digest.hpp"
 #include "whittle/log.hpp"
 
 namespace whittle::workers {
@@ -18,9 +19,11 @@ enum class MessageKind : uint64_t {
   handshake,  ///< The parent sends what the worker needs to start. The worker answers with an empty one when ready.
   task,       ///< The parent sends a task. The worker ends it with a result or a failure.
   result,
-  failure,   ///< The body is a Failure.
-  get,       ///< The worker sends a key. The parent answers with that entry, or with an empty body.
-  put,       ///< The worker sends an entry to store.
+  failure,    ///< The body is a Failure.
+  get,        ///< The worker sends a key. The parent answers with that entry, or with an empty body.
+  put,        ///< The worker sends an entry to store.
+  get_slice,  ///< These two do the same for a cache::SliceStore.
+  put_slice,
   try_lock,  ///< The worker sends a key. The parent answers whether it has claimed it for the worker.
   unlock,    ///< The worker gives its claim up.
   log,       ///< The body is a LogRecord.
@@ -36,6 +39,13 @@ struct LogRecord {
   std::string text;
 
   friend void fields(auto& archive, LogRecord& record) { archive(record.level, record.text); }
+};
+
+struct SliceRecord {
+  Digest key;
+  std::string_view payload;
+
+  friend void fields(auto& archive, SliceRecord& record) { archive(record.key, record.payload); }
 };
 
 /// The other end has gone, or has sent something malformed.

@@ -131,8 +131,17 @@ Message WorkerProcess::serve_until_answer(const Channel::AbortCheck& check_abort
       }
       case MessageKind::put: {
         const std::optional<cache::Entry> entry = cache::Entry::parse(std::move(message.body), cache::Check::quick);
-        if (!entry || entry->kind() == cache::EntryKind::image) throw ChannelClosed();
+        if (!entry || entry->kind() == cache::EntryKind::image || entry->kind() == cache::EntryKind::slice)
+          throw ChannelClosed();
         cache_.insert_entry(*entry);
+        break;
+      }
+      case MessageKind::get_slice:
+        channel_->send(MessageKind::get_slice, encode(cache_.find_slice_entry(body_of<Digest>(message))), check_abort);
+        break;
+      case MessageKind::put_slice: {
+        const auto record = body_of<SliceRecord>(message);
+        cache_.insert_slice_entry(record.key, record.payload);
         break;
       }
       case MessageKind::try_lock:

@@ -1,4 +1,4 @@
-// This process compiles for a pool. It has no cache of its own: its parent looks images up, and keeps its indexes.
+// This process compiles for a pool. It has no cache of its own: its parent looks images up, and keeps its entries.
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -36,7 +36,8 @@ void prepare(const compiler::Handshake& handshake, toolkit::LazyInstallation& in
   guard_files(folders);
 }
 
-compiler::WorkerResult compile(compiler::WorkerTask task, Caller caller, compiler::InProcessExecutor& executor) {
+compiler::WorkerResult compile(compiler::WorkerTask task, Caller caller, compiler::InProcessExecutor& executor,
+                               cache::SliceStore& slices) {
   const bool follows_parent = caller != Caller::untrusted && !task.working_folder.empty();
   if (follows_parent && ::chdir(task.working_folder.c_str()) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot enter '" + task.working_folder + "'");
@@ -44,6 +45,7 @@ compiler::WorkerResult compile(compiler::WorkerTask task, Caller caller, compile
   compiler::Job job(std::move(task.request), executor.installation(), caller);
   job.target_is_default = task.target_is_default;
   headers::CompileContext context = executor.prepare(job, timeline);
+  context.slices = &slices;
   return {compiler::plan_and_compile(job, context), timeline.take()};
 }
 
@@ -68,6 +70,7 @@ bool answer(ParentConnection& parent, MessageKind kind, const std::function<std:
   toolkit::LazyInstallation installation(handshake.nvrtc);
   cache::Cache cache(kMemoryCacheBytes, std::make_unique<ParentStore>(parent));
   compiler::InProcessExecutor executor(installation, cache, handshake.caller != Caller::untrusted);
+  ParentSliceStore slices(parent);
   const bool is_ready = answer(parent, MessageKind::handshake, [&] {
     prepare(handshake, installation);
     return std::string();
@@ -75,7 +78,8 @@ bool answer(ParentConnection& parent, MessageKind kind, const std::function<std:
   if (!is_ready) std::_Exit(1);
   for (;;) {
     auto task = body_of<compiler::WorkerTask>(parent.receive());
-    answer(parent, MessageKind::result, [&] { return encode(compile(std::move(task), handshake.caller, executor)); });
+    answer(parent, MessageKind::result,
+           [&] { return encode(compile(std::move(task), handshake.caller, executor, slices)); });
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "cache/slice_store.hpp"
 #include "cache/store.hpp"
 #include "workers/channel.hpp"
 
@@ -60,6 +61,21 @@ class ParentStore final : public cache::Store {
     ParentConnection& parent_;
   };
 
+  ParentConnection& parent_;
+};
+
+class ParentSliceStore final : public cache::SliceStore {
+ public:
+  explicit ParentSliceStore(ParentConnection& parent) : parent_(parent) {}
+
+  std::optional<cache::SliceEntry> find_slice_entry(const Digest& key) override {
+    return body_of<std::optional<cache::SliceEntry>>(parent_.ask(MessageKind::get_slice, encode(key)));
+  }
+  void insert_slice_entry(const Digest& key, std::string_view payload) override {
+    parent_.send(MessageKind::put_slice, encode(SliceRecord{key, payload}));
+  }
+
+ private:
   ParentConnection& parent_;
 };
 
