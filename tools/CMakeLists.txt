@@ -34,6 +34,7 @@ if(WHITTLE_REMOTE)
   file(GLOB benchmark_sources CONFIGURE_DEPENDS benchmark/*.cpp)
   add_executable(whittle-benchmark ${benchmark_sources})
   target_link_libraries(whittle-benchmark PRIVATE whittle_cli_parts whittle_quick_start Boost::headers)
+  target_compile_definitions(whittle-benchmark PRIVATE WHITTLE_TEST_KERNELS="${PROJECT_SOURCE_DIR}/tests/kernels")
   add_dependencies(whittle-benchmark whittle_cli)
 endif()
 

@@ -15,6 +15,7 @@
 #include "whittle/log.hpp"
 #include "whittle/memory.hpp"
 #include "whittle/module.hpp"
+#include "whittle/program.hpp"
 #include "whittle/queue.hpp"
 #include "whittle/report.hpp"
 #include "whittle/request.hpp"

@@ -54,11 +54,12 @@ std::optional<std::vector<NewStamp>> Dependencies::check(const SourcePaths& path
       !required_paths || *required_paths == paths.include_digest() || *required_paths == paths.digest();
   if (!has_right_paths) return std::nullopt;
   std::vector<NewStamp> new_stamps;
+  StampReader reader;
   for (size_t i = 0; i < files.size(); ++i) {
     const Dependency& file = files[i];
     const std::string path = file.full_path(paths);
     const bool is_visible = !paths.allow_list || paths.allow_list->admits(path);
-    const std::optional<FileStamp> stamp = is_visible ? stamp_of(path) : std::nullopt;
+    const std::optional<FileStamp> stamp = is_visible ? reader.stamp_of(path) : std::nullopt;
     if (!is_of_same_kind(file.state, stamp)) return std::nullopt;
     const bool was_touched = stamp && file.state == Dependency::State::content && *stamp != file.stamp;
     if (!was_touched) continue;

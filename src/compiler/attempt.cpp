@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler/quick_errors.hpp"
 #include "compiler/slice_cache.hpp"
 #include "dialect/nvcc_dialect.hpp"
 #include "dialect/stand_ins.hpp"
@@ -28,6 +29,11 @@ AttemptResult slicing_failure(std::string problem, std::string log = {}, bool st
   result.generated.output.status = NVRTC_ERROR_COMPILATION;
   result.generated.output.log = std::move(log);
   return result;
+}
+
+void take_stock_errors(std::optional<std::string> log, AttemptResult& failure) {
+  failure.has_stock_errors = log.has_value();
+  if (log) failure.generated.output.log = std::move(*log);
 }
 
 /// Like nvcc, this keeps the system's and the toolkit's headers quiet.
@@ -59,7 +65,7 @@ CompiledSlice find_or_compile_slice(headers::ParsedSource& parsed, const Transla
   }
   using headers::LearnedBodies;
   LearnedBodies learned = parsed.reused_index() ? LearnedBodies::load(context.cache, parsed.index()) : LearnedBodies();
-  CompiledSlice compiled = compile_slice(parsed, input, learned, measurements, context);
+  CompiledSlice compiled = compile_slice(parsed, input, input.slicing_policy(), learned, measurements, context);
   if (compiled.has_learned && parsed.dependencies()) learned.store(context.cache, parsed.index());
   if (slices && compiled.generated.output.succeeded())
     context.timeline.measure("cache", [&] { slices->insert(compiled); });
@@ -81,12 +87,17 @@ AttemptResult slice_and_compile(headers::ParsedSource& parsed, const Attempt& at
   if (const std::string macro = parsed.macro_in_pragma(); !macro.empty() && !input.is_for_nvcc())
     return slicing_failure(concat("a pragma uses the macro ", macro));
 
-  std::string& log = generated.output.log;
   slice::SourceAligner aligner = headers::aligner_for(input);
-  log = image::join_logs(parsed.log(), image::restore_source_lines(log, aligner));
+  std::string log = image::join_logs(parsed.log(), image::restore_source_lines(generated.output.log, aligner).text);
   if (input.is_for_nvcc()) log = as_nvcc_would_log(log, input, context);
-  if (!generated.output.succeeded()) return slicing_failure("the slice does not compile: " + first_error(log), log);
+  if (!generated.output.succeeded()) {
+    AttemptResult result = slicing_failure("the slice does not compile: " + first_error(log), log);
+    result.typos = dialect::find_typos(log, &parsed.unit());
+    if (attempt.seeks_stock_errors) take_stock_errors(stock_errors_of(compiled, parsed, input, context), result);
+    return result;
+  }
 
+  generated.output.log = std::move(log);
   AttemptResult result{.generated = std::move(generated),
                        .paths_in_code = headers::spelled_file_names(compiled.text, parsed.unit()),
                        .reused_index = parsed.reused_index(),
@@ -112,6 +123,8 @@ AttemptResult compile_sliced(const Attempt& attempt, const TranslationUnit& inpu
   } catch (const slice::Unsliceable& problem) {
     result = slicing_failure(problem.what());
     result.is_unsliceable = true;
+    if (!parsed && attempt.seeks_stock_errors) take_stock_errors(stock_errors_of_unbalanced(input, context), result);
+    result.typos = dialect::find_typos(result.generated.output.log, nullptr);
   }
   if (parsed) result.unit = std::move(*parsed).take_unit();
   return result;

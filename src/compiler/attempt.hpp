@@ -6,6 +6,7 @@
 #include "compiler/code_generator.hpp"
 #include "compiler/plan.hpp"
 #include "dialect/host_compiler.hpp"
+#include "dialect/typos.hpp"
 #include "headers/user_headers.hpp"
 #include "slice/symbols/unit.hpp"
 
@@ -38,6 +39,8 @@ struct AttemptResult {
   bool stock_would_fail_too = false;  ///< The failure of a sliced attempt cannot be the slicer's fault.
   bool header_is_at_fault = false;    ///< Nor can it be that of the source after its prelude.
   bool is_unsliceable = false;
+  bool has_stock_errors = false;  ///< The log of a sliced attempt is the one that stock headers would give.
+  std::optional<dialect::Typos> typos{};
 
   std::optional<cache::Dependencies> dependencies{};  ///< This is empty if the result must not be stored.
   std::set<std::string> paths_in_code{};              ///< The code may spell the paths of these files.

@@ -37,8 +37,8 @@ slice::Slice smallest_slice(ParsedSource& parsed, const TranslationUnit& input, 
   slice::Slice whole = slice::reach(parsed.unit(), input.slicing_policy());
   if (slice::asks_for_source_positions(parsed.unit(), whole)) return whole;
   headers::LearnedBodies learned;
-  CompiledSlice compiled = compile_slice(parsed, input, learned, {}, context);
-  if (compiled.has_learned) compiled = compile_slice(parsed, input, learned, {}, context);
+  CompiledSlice compiled = compile_slice(parsed, input, input.slicing_policy(), learned, {}, context);
+  if (compiled.has_learned) compiled = compile_slice(parsed, input, input.slicing_policy(), learned, {}, context);
   return compiled.generated.output.succeeded() ? std::move(compiled.rounds.back().slice) : std::move(whole);
 }
 

@@ -17,7 +17,7 @@ void add_attempts_in_nvccs_dialect(std::vector<Attempt>& attempts, Caller caller
   for (const Dialect dialect : {Dialect::nvcc, Dialect::nvcc_with_stand_ins}) {
     // A server's client must not see the machine's headers.
     if (dialect == Dialect::nvcc && caller == Caller::untrusted) continue;
-    attempts.push_back({Condition::always, dialect, HeaderMode::sliced});
+    attempts.push_back({.dialect = dialect, .seeks_stock_errors = false});
     // Only the compiler can say what is wrong with text that the slicer cannot split.
     attempts.push_back({Condition::slicer_gave_up, dialect, HeaderMode::stock});
   }
@@ -59,6 +59,7 @@ Plan make_plan(const Job& job, const NvrtcFeatures& features) {
     if (is_strict) plan.attempts.resize(1);
     if (!is_strict) add_attempts_in_nvccs_dialect(plan.attempts, job.caller);
     for (Attempt& attempt : plan.attempts) attempt.strips_byte_order_marks = false;
+    plan.attempts[0].seeks_stock_errors = !is_strict;
     plan.describes_kernels = false;
     plan.keeps_ptx = true;
     return plan;

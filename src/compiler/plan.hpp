@@ -29,6 +29,7 @@ struct Attempt {
   bool strips_byte_order_marks = true;
   bool needs_byte_order_marks = false;  ///< It is skipped unless a header has one.
   bool yields_to_host_code = false;     ///< It ends before it compiles if the source has host code.
+  bool seeks_stock_errors = true;       ///< If its slice fails, it tries to tell what stock headers would report.
 };
 
 /// Says which extra options are passed to make NVRTC report on a compile.

@@ -6,6 +6,7 @@
 #include "compiler/hints.hpp"
 #include "compiler/rejected_prelude.hpp"
 #include "headers/path_dependence.hpp"
+#include "image/shared_state.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 #include "whittle/error.hpp"
@@ -30,9 +31,11 @@ struct LastFailure {
   std::string problem{};
   bool stock_would_fail_too = false;
   bool is_unsliceable = false;
+  bool has_stock_errors = false;
 };
 
 bool is_due(const Attempt& attempt, const LastFailure& last, AttemptInputs& inputs) {
+  if (attempt.header_mode == HeaderMode::stock && last.has_stock_errors) return false;
   if (attempt.condition == Condition::nvrtc_might_accept && last.stock_would_fail_too) return false;
   if (attempt.condition == Condition::slicer_gave_up && (!last.is_unsliceable || last.dialect != attempt.dialect))
     return false;
@@ -113,6 +116,8 @@ detail::ImageData make_image(const Job& job, const Plan& plan, const FinishedAtt
 
   const slice::Unit* const unit = success.result.unit ? &*success.result.unit : nullptr;
   image.kernels = list_kernels(job.input.kernels, success.result.generated, unit);
+  if (!job.input.kernels.empty() && job.emit != Emit::ltoir)
+    image.shared_state = image::find_shared_state(output.ptx, unit);
   const bool has_no_kernel = image.kernels.empty() && job.emit != Emit::ltoir;  // LTO-IR does not show its kernels.
   if (has_no_kernel && unit != nullptr) image.log += template_warnings(job.input.name(), *unit);
   return image;
@@ -146,10 +151,13 @@ FinishedAttempt run_plan(const Job& job, const Plan& plan, headers::CompileConte
   const bool may_skip = plan.attempts[0].yields_to_host_code && job.caller != Caller::untrusted;
   const bool skips_nvrtc = may_skip && context.timeline.measure("index", [&] { return rejected.is_known(); });
   bool has_rejected_prelude = false;
+  std::optional<dialect::TypoSearch> typo_search;
   for (const Attempt& attempt : plan.attempts) {
     if (skips_nvrtc && attempt.dialect == Dialect::nvrtc && !attempt.needs_byte_order_marks) continue;
     if (!is_due(attempt, last, inputs)) continue;
     FinishedAttempt tried{.attempt = attempt, .input = inputs.input_for(attempt)};
+    const auto may_mend_typos = [&] { return !typo_search || typo_search->may_be_mended_in(tried.input); };
+    if (attempt.dialect != Dialect::nvrtc && !context.timeline.measure("preprocess", may_mend_typos)) continue;
     tried.result = run_attempt(attempt, tried.input, plan.measurements, context);
     const bool is_sliced = attempt.header_mode == HeaderMode::sliced;
     // Stock headers are not parsed by Whittle, so the kernels' declarations come from the slice that failed.
@@ -159,7 +167,9 @@ FinishedAttempt run_plan(const Job& job, const Plan& plan, headers::CompileConte
     has_rejected_prelude = attempt.dialect == Dialect::nvrtc && tried.result.header_is_at_fault;
     if (tried.result.succeeded()) return tried;
     if (!is_sliced) throw_unless_source_is_at_fault(tried.output(), context.nvrtc);
-    last = {attempt.dialect, tried.result.problem, tried.result.stock_would_fail_too, tried.result.is_unsliceable};
+    last = {attempt.dialect, tried.result.problem, tried.result.stock_would_fail_too, tried.result.is_unsliceable,
+            tried.result.has_stock_errors};
+    if (tried.result.typos) typo_search.emplace(std::move(*tried.result.typos), context.installation);
     log_debug(concat("an attempt at ", job.input.name(), " failed: ", last.problem));
     if (!reported || is_more_telling(tried, *reported)) reported = std::move(tried);
   }

@@ -27,14 +27,15 @@ bool has_something_to_learn(const slice::Unit& unit, const slice::Slice& slice) 
 
 class SliceCompiler {
  public:
-  SliceCompiler(headers::ParsedSource& parsed, const headers::TranslationUnit& input, headers::LearnedBodies& learned,
-                const Measurements& measurements, headers::CompileContext& context)
+  SliceCompiler(headers::ParsedSource& parsed, const headers::TranslationUnit& input, const slice::Policy& policy,
+                headers::LearnedBodies& learned, const Measurements& measurements, headers::CompileContext& context)
       : parsed_(parsed),
         unit_(parsed.unit()),
         input_(input),
         learned_(learned),
         measurements_(measurements),
-        context_(context) {}
+        context_(context),
+        policy_(policy) {}
 
   CompiledSlice run() && {
     compile_until_no_wire_trips();
@@ -159,7 +160,7 @@ class SliceCompiler {
   headers::LearnedBodies& learned_;
   const Measurements& measurements_;
   headers::CompileContext& context_;
-  slice::Policy policy_ = input_.slicing_policy();
+  slice::Policy policy_;
   std::set<slice::PieceId> rejected_;
   CompiledSlice result_;
 };
@@ -167,9 +168,9 @@ class SliceCompiler {
 }  // namespace
 
 CompiledSlice compile_slice(headers::ParsedSource& parsed, const headers::TranslationUnit& input,
-                            headers::LearnedBodies& learned, const Measurements& measurements,
-                            headers::CompileContext& context) {
-  return SliceCompiler(parsed, input, learned, measurements, context).run();
+                            const slice::Policy& policy, headers::LearnedBodies& learned,
+                            const Measurements& measurements, headers::CompileContext& context) {
+  return SliceCompiler(parsed, input, policy, learned, measurements, context).run();
 }
 
 }  // namespace whittle::compiler

@@ -29,7 +29,7 @@ struct CompiledSlice {
 /// In nvcc's dialect, host code that does not compile is given up, with a warning if it launches kernels.
 /// Any other failure is returned. Throws Unsliceable if no slice can give stock NVRTC's code.
 CompiledSlice compile_slice(headers::ParsedSource& parsed, const headers::TranslationUnit& input,
-                            headers::LearnedBodies& learned, const Measurements& measurements,
-                            headers::CompileContext& context);
+                            const slice::Policy& policy, headers::LearnedBodies& learned,
+                            const Measurements& measurements, headers::CompileContext& context);
 
 }  // namespace whittle::compiler

@@ -79,6 +79,11 @@ class DependencyFinder {
       for (const std::string& path : file.paths) visit({.path = path}, false);
       follow_pending();
     }
+    // The files of one folder are quicker to check together.
+    const auto place_of = [](const Dependency& file) {
+      return std::pair(file.folder, std::string_view(file.path).substr(0, file.path.rfind('/') + 1));
+    };
+    std::ranges::stable_sort(dependencies_.files, {}, place_of);
     return std::move(dependencies_);
   }
 

@@ -7,6 +7,7 @@
 #include "image/diagnostics.hpp"
 #include "slice/directives/gnu_syntax.hpp"
 #include "slice/directives/qualifiers.hpp"
+#include "slice/syntax/bracket_repair.hpp"
 #include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
 
@@ -26,26 +27,54 @@ std::string without_directives(std::string_view text) {
   return std::string(trim(result));
 }
 
+std::string marked_names(const std::vector<std::string>& expressions) {
+  std::string text(kNameMark);
+  for (const std::string& expression : expressions) text += concat(expression, "\n", kNameMark);
+  return text;
+}
+
+/// Returns the texts as the preprocessor would, unless one uses a macro other than CUDA's qualifiers. The macros are
+/// those of the index, of `defines`, and any that `earlier_text` defines.
+std::optional<std::vector<std::string>> expand_qualifiers(std::vector<std::string> texts, const HeaderIndex& index,
+                                                          const std::vector<slice::PreludeItem>& defines,
+                                                          std::string_view earlier_text) {
+  slice::SourceScanner scanner;
+  scanner.add(earlier_text, true);
+  const slice::Vocabulary earlier = scanner.vocabulary();
+  std::set<std::string_view> defined;
+  for (const slice::PreludeItem& define : defines) defined.insert(define.macro);
+  const auto is_macro = [&](std::string_view name) {
+    return index.macros.has(name) || std::ranges::binary_search(index.predefined, name) ||
+           (!name.empty() && (defined.contains(name) || earlier.defines(name)));
+  };
+  for (std::string& text : texts) {
+    std::optional<std::string> expanded = slice::expand_qualifiers(text, index.qualifiers, is_macro);
+    if (!expanded) return std::nullopt;
+    text = std::move(*expanded);
+  }
+  return texts;
+}
+
 }  // namespace
 
-ParsedSource::ParsedSource(const TranslationUnit& input, CompileContext& context)
+ParsedSource::ParsedSource(const TranslationUnit& input, CompileContext& context, Brackets brackets)
     : input_(input),
       context_(context),
       prelude_(slice::find_prelude(input.source)),
       index_cache_(context.cache, input, prelude_) {
   const cache::Cached<HeaderIndex> index =
       context.timeline.measure("index", [this] { return index_cache_.find_or_claim(); });
-  reused_index_ = index && parse_with(index);
-  if (!reused_index_) parse_whole();
+  reused_index_ = index && parse_with(index, brackets);
+  if (reused_index_) return;
+  if (brackets == Brackets::unbalanced) throw slice::Unsliceable("its prelude has no index");
+  parse_whole();
 }
 
 /// Returns the source after its prelude, and then the name expressions, so that they see the macros in force at its
 /// end.
 std::string ParsedSource::marked_body(std::string_view body, const std::vector<std::string>& expressions) const {
-  std::string text = concat("\n", kBodyMark, "#line ", prelude_.lines + 1, " ", slice::quote(input_.name()), "\n", body,
-                            "\n\n", kNameMark);
-  for (const std::string& expression : expressions) text += concat(expression, "\n", kNameMark);
-  return text;
+  return concat("\n", kBodyMark, "#line ", prelude_.lines + 1, " ", slice::quote(input_.name()), "\n", body, "\n\n",
+                marked_names(expressions));
 }
 
 void ParsedSource::add_body(std::string_view text) {
@@ -63,27 +92,36 @@ void ParsedSource::add_body(std::string_view text) {
 /// kernel's compile.
 std::optional<Preprocessed> ParsedSource::expand_plain_body(const HeaderIndex& index,
                                                             const std::vector<slice::PreludeItem>& defines) const {
-  std::set<std::string_view> defined;
-  for (const slice::PreludeItem& define : defines) defined.insert(define.macro);
-  const auto is_macro = [&](std::string_view name) {
-    return index.macros.has(name) || std::ranges::binary_search(index.predefined, name) ||
-           (!name.empty() && defined.contains(name));
-  };
   std::vector<std::string> texts = input_.name_expressions();
   texts.emplace_back(body());
-  for (std::string& text : texts) {
-    std::optional<std::string> expanded = slice::expand_qualifiers(text, index.qualifiers, is_macro);
-    if (!expanded) return std::nullopt;
-    text = std::move(*expanded);
-  }
-  return Preprocessed{marked_body(texts.back(), {texts.begin(), texts.end() - 1}), {}};
+  const std::optional<std::vector<std::string>> plain = expand_qualifiers(std::move(texts), index, defines, {});
+  if (!plain) return std::nullopt;
+  return Preprocessed{marked_body(plain->back(), {plain->begin(), plain->end() - 1}), {}};
+}
+
+/// The program must include no file.
+Preprocessed ParsedSource::preprocess_once(const toolkit::Program& program) const {
+  Hasher hasher = input_.start_key();
+  const Digest key = hasher.add("preprocessed").add(program.source).add(program.name).add_all(program.options).finish();
+  cache::MemoryCache& memory = context_.cache.memory();
+  if (const auto known = memory.find<Preprocessed>(key)) return *known.value;
+  Preprocessed text = preprocess(context_.nvrtc, program);
+  slice::SourceScanner scanner = scanner_for(input_);
+  scanner.add(program.source, false);
+  const cache::Cached<Preprocessed> cached{std::make_shared<Preprocessed>(text),
+                                           std::make_shared<cache::Dependencies>()};
+  if (!reads_the_clock(scanner)) memory.insert(key, cached, {}, text.text.size());
+  return text;
 }
 
 std::optional<Preprocessed> ParsedSource::preprocess_body(const HeaderIndex& index,
                                                           const std::vector<slice::PreludeItem>& defines) const {
   toolkit::Program program{.name = input_.name(), .options = input_.code_options()};
   program.options.emplace_back(kSkipBuiltinHeader);
-  const std::string marked = marked_body(body(), input_.name_expressions());
+  // Names without macros are left out of the run, so that all the kernels of one source can share it.
+  const std::vector<std::string> names = input_.name_expressions();
+  const bool has_plain_names = !names.empty() && expand_qualifiers(names, index, defines, body()) == names;
+  const std::string marked = marked_body(body(), has_plain_names ? std::vector<std::string>() : names);
   std::vector<std::string_view> texts{marked};
   for (const slice::PreludeItem& define : defines) {
     texts.emplace_back(define.text);
@@ -97,14 +135,22 @@ std::optional<Preprocessed> ParsedSource::preprocess_body(const HeaderIndex& ind
   if (macros.needs_more) return std::nullopt;
   program.source += macros.directives + marked;
   try {
-    return preprocess(context_.nvrtc, program);
+    if (!has_plain_names) return preprocess(context_.nvrtc, program);
+    Preprocessed shared = preprocess_once(program);
+    shared.text = concat(before(shared.text, kNameMark), marked_names(names));
+    return shared;
   } catch (const PreprocessorError&) {
     // The error's lines would point into the recreated macros, so the whole source is preprocessed instead.
     return std::nullopt;
   }
 }
 
-bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index) {
+std::string ParsedSource::repair_brackets(std::string_view marked) {
+  unbalanced_body_ = before(marked, kNameMark);
+  return concat(slice::with_balanced_brackets(unbalanced_body_), "\n", marked.substr(unbalanced_body_.size()));
+}
+
+bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index, Brackets brackets) {
   const std::vector<slice::PreludeItem> defines = index_cache_.left_out(index.value->vocabulary);
   const std::optional<Preprocessed> preprocessed = context_.timeline.measure("preprocess", [&] {
     std::optional<Preprocessed> text = expand_plain_body(*index.value, defines);
@@ -115,7 +161,11 @@ bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index) {
   if (!preprocessed) return false;
   context_.timeline.measure("slice", [&] {
     unit_ = index.value->unit.copy_with_room(preprocessed->text.size());
-    add_body(after(preprocessed->text, kBodyMark));
+    const std::string_view marked = after(preprocessed->text, kBodyMark);
+    if (brackets == Brackets::balanced) return add_body(marked);
+    add_body(repair_brackets(marked));
+    if (unit_.lasting_pragmas.size() != index.value->unit.lasting_pragmas.size())
+      throw slice::Unsliceable("its pragmas would come twice");
   });
   log_ = image::join_logs(index.value->log, preprocessed->log);
   index_ = index;

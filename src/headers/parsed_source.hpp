@@ -8,12 +8,17 @@
 
 namespace whittle::headers {
 
+enum class Brackets {
+  balanced,
+  unbalanced,  ///< The source has a typo after its prelude. It is split only so that a slice can show the error.
+};
+
 /// Holds a source and its headers, split into pieces. The headers come from an index if one fits.
 /// Otherwise NVRTC preprocesses them, and an index is finished and stored while the caller goes on.
 class ParsedSource {
  public:
   /// Throws PreprocessorError or Unsliceable. The arguments must outlive this object.
-  ParsedSource(const TranslationUnit& input, CompileContext& context);
+  ParsedSource(const TranslationUnit& input, CompileContext& context, Brackets brackets = Brackets::balanced);
   ParsedSource(const ParsedSource&) = delete;
   ParsedSource& operator=(const ParsedSource&) = delete;
 
@@ -24,6 +29,8 @@ class ParsedSource {
   /// Returns the preprocessor's warnings.
   const std::string& log() const { return log_; }
   bool reused_index() const { return reused_index_; }
+  /// With Brackets::unbalanced, this is the preprocessed text after the prelude. The unit has a repaired copy of it.
+  const std::string& unbalanced_body() const { return unbalanced_body_; }
 
   /// The functions below give complete answers only after this one has been called.
   void wait_for_index();
@@ -39,13 +46,15 @@ class ParsedSource {
   std::string macro_in_pragma() const;
 
  private:
-  bool parse_with(const cache::Cached<HeaderIndex>& index);
+  bool parse_with(const cache::Cached<HeaderIndex>& index, Brackets brackets);
   void parse_whole();
   std::string marked_body(std::string_view body, const std::vector<std::string>& expressions) const;
   std::optional<Preprocessed> expand_plain_body(const HeaderIndex& index,
                                                 const std::vector<slice::PreludeItem>& defines) const;
   std::optional<Preprocessed> preprocess_body(const HeaderIndex& index,
                                               const std::vector<slice::PreludeItem>& defines) const;
+  Preprocessed preprocess_once(const toolkit::Program& program) const;
+  std::string repair_brackets(std::string_view marked);
   std::string_view body() const { return std::string_view(input_.source).substr(prelude_.length); }
   void add_body(std::string_view text);
 
@@ -56,6 +65,7 @@ class ParsedSource {
   slice::Unit unit_;
   std::vector<std::string> name_expressions_;
   std::string log_;
+  std::string unbalanced_body_;
   bool reused_index_ = false;
   cache::Cached<HeaderIndex> index_;
   std::optional<ForkedListing> forked_listing_;

@@ -7,9 +7,6 @@
 namespace whittle::headers {
 namespace {
 
-/// NVRTC reads this after the source, so output that names it is complete.
-constexpr std::string_view kTrailer = "__nv_name_map";
-
 Preprocessed run_front_end(const toolkit::Nvrtc& nvrtc, toolkit::Program& program,
                            std::initializer_list<std::string_view> flags) {
   try {
@@ -26,7 +23,8 @@ Preprocessed run_front_end(const toolkit::Nvrtc& nvrtc, toolkit::Program& progra
     if (preprocessed.text.size() > slice::kMaxTextBytes) {
       throw slice::Unsliceable(concat("the preprocessed text is over ", slice::kMaxTextBytes >> 20U, " MiB"));
     }
-    if (preprocessed.text.rfind(kTrailer) == std::string::npos) {
+    // Output that names the last file is complete.
+    if (preprocessed.text.rfind(kNameMap) == std::string::npos) {
       throw slice::Unsliceable(concat("NVRTC gives no preprocessed text: ", before(preprocessed.log, "\n")));
     }
     return preprocessed;
@@ -48,7 +46,7 @@ Preprocessed preprocess(const toolkit::Nvrtc& nvrtc, toolkit::Program program) {
 
 Listing list_files_and_macros(const toolkit::Nvrtc& nvrtc, toolkit::Program program) {
   const std::string text = run_front_end(nvrtc, program, {"-M", "--list_macros"}).text;
-  const size_t macros = text.find("\n#define ", text.find(concat(": ", kTrailer)));
+  const size_t macros = text.find("\n#define ", text.find(concat(": ", kNameMap)));
   if (macros == std::string::npos) throw slice::Unsliceable("NVRTC lists no macros");
   Listing listing{.files = {}, .macros = text.substr(macros + 1)};
   const std::vector<std::string_view> rules = split(std::string_view(text).substr(0, macros), '\n');
@@ -57,7 +55,7 @@ Listing list_files_and_macros(const toolkit::Nvrtc& nvrtc, toolkit::Program prog
   if (!rules[0].ends_with(program.name)) throw slice::Unsliceable("NVRTC's list of files is in an unknown form");
   for (size_t i = 1; i < rules.size(); ++i) {
     const std::string_view file = rules[i].substr(std::min(target_length, rules[i].size()));
-    if (file != kBuiltinHeader && file != kTrailer) listing.files.emplace_back(file);
+    if (file != kBuiltinHeader && file != kNameMap) listing.files.emplace_back(file);
   }
   return listing;
 }

@@ -10,6 +10,8 @@
 namespace whittle::headers {
 
 inline constexpr std::string_view kBuiltinHeader = "__nv_nvrtc_builtin_header.h";
+/// NVRTC reads the name expressions after the source, as a file of this name.
+inline constexpr std::string_view kNameMap = "__nv_name_map";
 /// Nearly all of the built-in header stands inside this guard.
 inline constexpr std::string_view kSkipBuiltinHeader = "-D__CUDA_RUNTIME_H__=";
 

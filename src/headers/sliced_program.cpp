@@ -38,7 +38,10 @@ toolkit::Program sliced_program(const TranslationUnit& input, const ParsedSource
   toolkit::Program program{
       .name = input.name(), .options = sliced_options(input), .name_expressions = parsed.name_expressions()};
   slice::SourceAligner aligner = aligner_for(input);
-  program.source = slice::write_slice(parsed.unit(), slice, aligns ? &aligner : nullptr);
+  slice::Slice written = slice;
+  if (!parsed.unbalanced_body().empty())
+    std::fill(written.begin() + std::ssize(parsed.index().unit.pieces), written.end(), slice::Verdict());
+  program.source = slice::write_slice(parsed.unit(), written, aligns ? &aligner : nullptr) + parsed.unbalanced_body();
   return program;
 }
 
@@ -64,8 +67,7 @@ std::vector<FileTokens> count_tokens(const slice::Unit& unit, const slice::Slice
   for (size_t id = 0; id < unit.pieces.size(); ++id) {
     const slice::Piece& piece = unit.pieces[id];
     const uint32_t file = piece.name_location.file;
-    if (file >= counts.size() || piece.form == slice::Form::scope_open || piece.form == slice::Form::scope_close)
-      continue;
+    if (file >= counts.size() || !piece.is_declaration()) continue;
     counts[file].before += piece.head_tokens + piece.body_tokens;
     counts[file].after += slice::kept_tokens(piece, slice[id]);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "support/text.hpp"
@@ -36,6 +37,8 @@ std::optional<Diagnostic> parse_heading(std::string_view line) {
        {"remark", Severity::remark}}};
   if (line.empty() || line.starts_with(' ')) return std::nullopt;
   // A severity follows the position, a tool's name, or nothing.
+  constexpr std::string_view kAtEnd = "At end of source: ";
+  if (line.starts_with(kAtEnd)) line.remove_prefix(kAtEnd.size());
   const size_t position_end = line.find("): ");
   for (const std::string_view rest : {after(line, "): "), after(line, "; "), after(line, " "), line}) {
     for (const auto& [word, severity] : kWords) {
@@ -81,12 +84,16 @@ std::string without_warnings_in(std::string_view log, const std::function<bool(c
   return trim(kept).empty() ? "" : kept.substr(0, kept.size() - 1);
 }
 
-std::string restore_source_lines(std::string_view log, slice::SourceAligner& aligner) {
+RestoredLog restore_source_lines(std::string_view log, slice::SourceAligner& aligner) {
   const std::vector<std::string_view> lines = split(log, '\n');
   std::vector<std::string> restored(lines.begin(), lines.end());
   Diagnostic current;
+  bool is_exact = true;
+  std::set<std::tuple<std::string, uint32_t, uint32_t>> places;
   for (size_t i = 0; i < lines.size(); ++i) {
     if (auto heading = parse_heading(lines[i])) current = std::move(*heading);
+    if (!lines[i].starts_with(' ') && contains(lines[i], "): note"))
+      read_position(lines[i].substr(0, lines[i].find("): note") + 1), current);
     if (i == 0 || current.line == 0 || !is_caret(lines[i])) continue;
     const std::vector<slice::Lexeme> tokens = slice::lex(lines[i - 1]);
     const auto line = static_cast<uint32_t>(std::exchange(current.line, 0));
@@ -98,13 +105,15 @@ std::string restore_source_lines(std::string_view log, slice::SourceAligner& ali
     const std::vector<slice::SourcePosition> positions = aligner.align(current.file, line, tokens);
     const auto index = static_cast<size_t>(pointed - tokens.begin());
     const bool is_aligned = index < positions.size() && positions[index].line == line;
+    // A macro's tokens all stand at its name, and NVRTC treats a second error in one place differently.
+    is_exact &= is_aligned && places.emplace(current.file, line, positions[index].column).second;
     // In a slice that was laid out with its columns, the caret is right as it is.
     std::string padding(source->substr(0, is_aligned ? positions[index].column : lines[i].find('^') - kIndent));
     std::ranges::replace_if(padding, [](char c) { return c != '\t'; }, ' ');
     restored[i - 1] = concat("  ", *source);
     restored[i] = concat("  ", padding, "^");
   }
-  return join(restored, "\n");
+  return {join(restored, "\n"), is_exact};
 }
 
 }  // namespace image

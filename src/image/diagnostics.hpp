@@ -24,7 +24,12 @@ std::string join_logs(std::string_view first, std::string_view second);
 /// Returns the log without the warnings for whose file `is_quiet` holds.
 std::string without_warnings_in(std::string_view log, const std::function<bool(const std::string&)>& is_quiet);
 
+struct RestoredLog {
+  std::string text;
+  bool is_exact = true;  ///< No quoted line or caret had to be guessed.
+};
+
 /// In the log of a slice, this puts each quoted line and caret back as the user wrote it, before macros expanded.
-std::string restore_source_lines(std::string_view log, slice::SourceAligner& aligner);
+RestoredLog restore_source_lines(std::string_view log, slice::SourceAligner& aligner);
 
 }  // namespace whittle::image

@@ -20,6 +20,24 @@ struct LoweredName {
   friend void fields(auto& archive, LoweredName& name) { archive(name.expression, name.symbol); }
 };
 
+struct UsedVariable {
+  std::string symbol;
+  bool is_constant = false;  ///< It is in `__constant__` memory.
+
+  friend void fields(auto& archive, UsedVariable& variable) { archive(variable.symbol, variable.is_constant); }
+};
+
+/// Says what an image's kernels could have in common with the other kernels of their source.
+struct SharedState {
+  bool is_known = false;  ///< It is worked out only for a request that names its kernels.
+  std::vector<UsedVariable> variables;
+  bool points_to_code = false;  ///< They take a function's address, or call through one.
+
+  friend void fields(auto& archive, SharedState& state) {
+    archive(state.is_known, state.variables, state.points_to_code);
+  }
+};
+
 /// This is all that a cache entry holds of a compile. Changing it needs a new cache::kResultRevision.
 struct ImageData {
   std::string code;
@@ -33,10 +51,11 @@ struct ImageData {
   std::vector<KernelInfo> kernels;
   std::vector<LoweredName> names;
   std::string ptx;  ///< The drop-in keeps the PTX beside a cubin here.
+  SharedState shared_state;
 
   friend void fields(auto& archive, ImageData& d) {
     archive(d.code, d.code_digest, d.emit, d.arch, d.log, d.header_mode, d.fallback_reason, d.is_lenient, d.kernels,
-            d.names, d.ptx);
+            d.names, d.ptx, d.shared_state);
   }
 };
 

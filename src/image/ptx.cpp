@@ -62,6 +62,19 @@ std::vector<PtxDefinition> read_definitions(std::string_view ptx) {
   return definitions;
 }
 
+std::string without_unit_names(std::string symbol) {
+  for (const std::string_view mark : {"_INTERNAL_", "_GLOBAL__N_"}) {
+    for (size_t at = symbol.find(mark); at != std::string::npos && at > 0; at = symbol.find(mark, at)) {
+      const size_t digits = symbol.find_last_not_of("0123456789", at - 1) + 1;
+      const size_t length =
+          parse_number<size_t>(std::string_view(symbol).substr(digits, at - digits)).value_or(mark.size());
+      symbol.replace(digits, at - digits + length, "<unit>");
+      at = digits;
+    }
+  }
+  return symbol;
+}
+
 std::string demangle(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;
   int status = 0;

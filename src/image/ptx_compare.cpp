@@ -8,8 +8,6 @@
 namespace whittle::image {
 namespace {
 
-constexpr std::string_view kDigits = "0123456789";
-
 /// The compiler numbers these through the whole unit.
 bool is_numbered_label(std::string_view symbol) {
   return symbol.starts_with("$L__") || symbol.starts_with("__local_depot") || symbol.starts_with("prototype_");
@@ -17,20 +15,6 @@ bool is_numbered_label(std::string_view symbol) {
 
 bool is_numbered_constant(std::string_view symbol) {
   return symbol.starts_with("$str") || symbol.starts_with("__unnamed_") || symbol.starts_with("__const_$");
-}
-
-/// Unnamed namespaces are named after the file and its first external definition.
-std::string without_unit_names(std::string symbol) {
-  for (const std::string_view mark : {"_INTERNAL_", "_GLOBAL__N_"}) {
-    for (size_t at = symbol.find(mark); at != std::string::npos && at > 0; at = symbol.find(mark, at)) {
-      const size_t digits = symbol.find_last_not_of(kDigits, at - 1) + 1;
-      const size_t length =
-          parse_number<size_t>(std::string_view(symbol).substr(digits, at - digits)).value_or(mark.size());
-      symbol.replace(digits, at - digits + length, "<unit>");
-      at = digits;
-    }
-  }
-  return symbol;
 }
 
 struct CanonicalDefinition {

@@ -20,6 +20,12 @@ Json write_answer(const Image& image, const cache::Dependencies* dependencies) {
   if (dependencies != nullptr) answer["dependencies"] = to_base64(encode(dependencies->without_stamps()));
   answer["names"] = Json::object();
   for (const detail::LoweredName& name : image.data()->names) answer["names"][name.expression] = name.symbol;
+  if (const detail::SharedState& state = image.data()->shared_state; state.is_known) {
+    answer["points_to_code"] = state.points_to_code;
+    answer["variables"] = Json::object();
+    for (const detail::UsedVariable& used : state.variables)
+      answer["variables"][used.symbol] = used.is_constant ? "constant" : "global";
+  }
   answer["log"] = image.log();
   answer["code"] = to_base64(image.code());
   return answer;
@@ -43,6 +49,11 @@ compiler::Compiled read_answer(const Json& answer) {
   image.is_lenient = answer.at("lenient");
   for (const Json& kernel : answer.at("kernels")) image.kernels.push_back(json::kernel_from(kernel));
   for (const auto& name : answer.at("names").items()) image.names.push_back({name.key(), name.value()});
+  if (answer.contains("variables")) {
+    image.shared_state = {.is_known = true, .variables = {}, .points_to_code = answer.at("points_to_code")};
+    for (const auto& used : answer["variables"].items())
+      image.shared_state.variables.push_back({used.key(), used.value() == "constant"});
+  }
   if (answer.contains("dependencies"))
     compiled.dependencies = decode<cache::Dependencies>(from_base64(answer["dependencies"].get<std::string>()));
   return compiled;

@@ -9,6 +9,7 @@
 #include "support/digest.hpp"
 #include "toolkit/driver.hpp"
 #include "whittle/context.hpp"
+#include "whittle/request.hpp"
 
 namespace whittle {
 namespace runtime {
@@ -89,6 +90,8 @@ class RelaxedCapture {
 /// Returns Request::arch for this context. The default target is left empty, because only an empty one can give way to
 /// PTX for a GPU that is newer than NVRTC.
 std::string arch_to_request(const Context& context);
+/// Gives the request the context's target unless it names one, and asks for PTX if that one is virtual.
+Request for_context(Request request, const Context& context);
 
 /// This is for destructors. It calls `release(driver)` in the context, unless that is gone and has taken its handles
 /// along.

@@ -70,9 +70,12 @@ bool Stream::submit(const Kernel& kernel, const LaunchConfig& config, Submit how
     bytes = ((bytes + alignment - 1) & -alignment) + arguments[i].size;
   }
   const auto send = [&] {
+    const std::vector<detail::ConstantCopy>& copies = kernel.state().constant_copies;
+    for (const auto& [destination, source] : copies)
+      current->cuMemcpyDtoDAsync(destination, source.handle(), source.size(), stream.handle.get());
     launch_now(stream.context.state().driver, kernel, config, stream.handle.get(), values);
     stream.last_parameter_bytes.store(bytes, std::memory_order_relaxed);
-    stream.count(1, bytes);
+    stream.count(1 + copies.size(), bytes);
   };
   if (stream.is_capturing.load(std::memory_order_relaxed)) {
     const std::lock_guard lock(stream.capture_mutex);

@@ -1,14 +1,15 @@
+#include "runtime/loading.hpp"
+
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "image/signature.hpp"
 #include "runtime/code_check.hpp"
 #include "runtime/context_state.hpp"
-#include "runtime/module_state.hpp"
 #include "runtime/watcher.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
-#include "whittle/jit.hpp"
 
 namespace whittle {
 namespace {
@@ -29,16 +30,25 @@ std::string explain_load_failure(CUresult status, const std::string& code, const
                 "; relocatable code must be linked first");
 }
 
-ModulePointer load_module(const Context& context, const std::string& code) {
+ModulePointer load_module(const Context& context, const std::string& code,
+                          const std::vector<runtime::BoundVariable>& bound = {}) {
   const runtime::CurrentContext driver(context);
   const runtime::RelaxedCapture relaxed(context.state().driver);
   std::array<char, 4096> log{};
-  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  std::array<void*, 2> values{log.data(),
-                              reinterpret_cast<void*>(log.size() - 1)};  // NOLINT(performance-no-int-to-ptr)
+  std::vector<const char*> symbols;
+  std::vector<CUdeviceptr> addresses;
+  for (const auto& [symbol, memory] : bound) {
+    symbols.push_back(symbol.c_str());
+    addresses.push_back(memory.handle());
+  }
+  const auto as_value = [](size_t number) { return std::bit_cast<void*>(number); };
+  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_GLOBAL_SYMBOL_NAMES,
+                     CU_JIT_GLOBAL_SYMBOL_ADDRESSES, CU_JIT_GLOBAL_SYMBOL_COUNT};
+  std::array<void*, 5> values{log.data(), as_value(log.size() - 1), static_cast<void*>(symbols.data()),
+                              addresses.data(), as_value(bound.size())};
   CUmodule handle = nullptr;
   const CUresult status =
-      driver->cuModuleLoadDataEx.attempt(&handle, code.c_str(), options.size(), options.data(), values.data());
+      driver->cuModuleLoadDataEx.attempt(&handle, code.c_str(), bound.empty() ? 2U : 5U, options.data(), values.data());
   if (status != CUDA_SUCCESS) {
     throw Error(ErrorKind::driver,
                 std::string(trim(concat("cuModuleLoadDataEx failed: ", driver->describe(status), ": ",
@@ -74,11 +84,28 @@ Module load_bytes(const Context& context, std::string_view bytes, std::string_vi
   return Module(module);
 }
 
-}  // namespace
-
-Module Context::load(const Image& image) const {
+/// The caller holds the context's mutex.
+ModulePointer load_image(const Context& context, const Image& image, const std::string& code,
+                         const std::vector<runtime::BoundVariable>& bound) {
   if (image.emit() == Emit::ltoir)
     throw Error(ErrorKind::usage, "LTO-IR cannot be loaded; link it with Compiler::link first");
+  ModulePointer module = load_module(context, code, bound);
+  module->known_kernels = image.kernels();
+  module->names = image.data()->names;
+  for (const runtime::BoundVariable& variable : bound) module->bound_variables.push_back(variable.memory);
+  register_module(context.state(), module);
+  return module;
+}
+
+}  // namespace
+
+ModulePointer runtime::load_privately(const Context& context, const Image& image, const std::string& code,
+                                      const std::vector<BoundVariable>& bound) {
+  const std::lock_guard lock(context.state().mutex);
+  return load_image(context, image, code, bound);
+}
+
+Module Context::load(const Image& image) const {
   const runtime::CurrentContext current(*this);
   Hasher hasher;
   hasher.add(image.data()->code_digest);
@@ -87,10 +114,7 @@ Module Context::load(const Image& image) const {
   ModulePointer retired;  // Unloading waits for the GPU, so it happens after the lock is released.
   const std::lock_guard lock(state_->mutex);
   if (ModulePointer known = state_->modules_by_image[key].lock()) return Module(std::move(known));
-  const ModulePointer module = load_module(*this, image.code());
-  module->known_kernels = image.kernels();
-  module->names = image.data()->names;
-  register_module(*state_, module);
+  const ModulePointer module = load_image(*this, image, image.code(), {});
   state_->modules_by_image[key] = module;
   state_->recent_modules.push_back(module);
   if (state_->recent_modules.size() > kRecentModules) {
@@ -120,22 +144,6 @@ std::vector<LoadedModule> Context::modules() const {
     (seen != modules.end() ? *seen : modules.emplace_back(LoadedModule{module->handle})).loaded_by_whittle = true;
   }
   return modules;
-}
-
-const Compiler& default_compiler() {
-  // It is never destroyed, because a static destructor may still compile.
-  static const Compiler* const compiler = new Compiler;
-  return *compiler;
-}
-
-std::string runtime::arch_to_request(const Context& context) {
-  return context.arch() == default_arch() ? "" : context.arch();
-}
-
-Kernel jit(const std::string& source, const std::string& kernel) {
-  const Context context = Context::current();
-  const std::string arch = runtime::arch_to_request(context);
-  return context.load(default_compiler().compile({.source = source, .kernels = {kernel}, .arch = arch})).kernel(kernel);
 }
 
 }  // namespace whittle

@@ -12,6 +12,12 @@ namespace whittle::detail {
 
 struct ModuleState;
 
+/// runtime/shared_variables.hpp says why a launch may have to copy a constant.
+struct ConstantCopy {
+  CUdeviceptr destination;
+  DeviceMemory source;
+};
+
 struct KernelState {
   Context context;
   CUfunction handle = nullptr;
@@ -21,6 +27,7 @@ struct KernelState {
   std::weak_ptr<ModuleState> module{};  ///< This is empty for a borrowed kernel. Otherwise the module owns this state.
   std::atomic<size_t> allowed_shared_bytes = 0;
   std::mutex mutex{};  ///< This guards raising the limit of shared memory.
+  std::vector<ConstantCopy> constant_copies{};
 
   /// Raises the kernel's limit of dynamic shared memory where it must.
   void allow_shared(size_t bytes);
@@ -38,6 +45,7 @@ struct ModuleState {
   bool is_owned;
   std::vector<KernelInfo> known_kernels;  ///< These come from the image or the PTX. The driver is asked for the rest.
   std::vector<LoweredName> names;
+  std::vector<DeviceMemory> bound_variables;  ///< These keep the modules that they belong to alive.
   std::mutex mutex;
   std::map<std::string, KernelState, std::less<>> kernels;  ///< The keys are symbols.
 };

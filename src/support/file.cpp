@@ -40,6 +40,20 @@ std::optional<FileStamp> stamp_of(const std::string& path) {
   return to_stamp(status);
 }
 
+std::optional<FileStamp> StampReader::stamp_of(const std::string& path) {
+  const std::string_view folder(path.data(), path.rfind('/') + 1);
+  if (folder != folder_name_) {
+    folder_name_ = folder;
+    folder_.reset();
+  } else if (!folder_ && !folder.empty()) {
+    folder_ = File::try_open(folder_name_, O_PATH | O_DIRECTORY);
+  }
+  if (!folder_ || folder.size() == path.size()) return whittle::stamp_of(path);
+  struct stat status{};
+  if (::fstatat(folder_->descriptor(), path.c_str() + folder.size(), &status, 0) != 0) return std::nullopt;
+  return to_stamp(status);
+}
+
 File::File(std::string path, int flags, mode_t mode)
     : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, mode)) {
   check(descriptor_, "open");

@@ -69,6 +69,16 @@ class File {
   int descriptor_;
 };
 
+/// Gives what stamp_of does. For a run of paths in one folder it is several times faster, as it seeks the folder once.
+class StampReader {
+ public:
+  std::optional<FileStamp> stamp_of(const std::string& path);
+
+ private:
+  std::string folder_name_;
+  std::optional<File> folder_;
+};
+
 std::string read_file(const std::string& path);
 /// Readers of `path` see the old content or the new, never a part. `scratch` must be on the same file system.
 void replace_file(const std::string& path, const std::string& scratch, std::initializer_list<std::string_view> parts,

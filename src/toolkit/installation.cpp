@@ -46,7 +46,7 @@ std::string prefix_of(std::string_view program, bool follow_links) {
 }
 
 std::pair<std::string, std::string> search_library() {
-  const std::string name = "libnvrtc.so.{1[2-9],[2-9][0-9]}";
+  const std::string name = "libnvrtc.so.[1-9][0-9]";
   const std::string in_prefix = "{lib64,lib,targets/*/lib}/" + name;
   const std::string in_packages = "nvidia/{cu[0-9]*,cuda_nvrtc}/lib/" + name;
   const std::string in_python = "lib/python3*/{site,dist}-packages/" + in_packages;
@@ -77,7 +77,8 @@ std::pair<std::string, std::string> search_library() {
     const std::string folders = rule.folders();
     for (const std::string_view folder : split(folders, ':')) {
       std::vector<std::string> found = matches(folder, rule.pattern);
-      std::erase_if(found, [](const std::string& path) { return !stamp_of(path); });
+      const auto is_too_old = [](const std::string& path) { return path.ends_with(".10") || path.ends_with(".11"); };
+      std::erase_if(found, [&](const std::string& path) { return is_too_old(path) || !stamp_of(path); });
       if (found.empty()) continue;
       // Of the names for the newest library, the shortest is the one that people use.
       std::erase_if(found, [newest = stamp_of(found[0])](const std::string& path) { return stamp_of(path) != newest; });

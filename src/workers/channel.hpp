@@ -43,7 +43,7 @@ struct LogRecord {
 
 struct SliceRecord {
   Digest key;
-  std::string_view payload;
+  std::string payload;
 
   friend void fields(auto& archive, SliceRecord& record) { archive(record.key, record.payload); }
 };

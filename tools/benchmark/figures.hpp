@@ -16,11 +16,20 @@ struct Figure {
 using Figures = std::vector<Figure>;
 
 Figures measure_cache();
+Figures measure_edits();
 Figures measure_slicer();
 Figures measure_service();
 Figures measure_sweep();
 /// These need a GPU.
 Figures measure_launches();
 Figures measure_queue();
+
+/// measure_edits starts this program anew with one of these words, followed by a file. The functions return its status.
+inline constexpr std::string_view kTimeStock = "time-stock";
+inline constexpr std::string_view kCompileAsProgram = "compile-as-program";
+inline constexpr std::string_view kCompileWithPch = "compile-with-pch";
+int time_stock(const std::vector<std::string>& words);
+int compile_as_program(const std::vector<std::string>& words);
+int compile_with_pch(const std::vector<std::string>& words);
 
 }  // namespace whittle::benchmark

@@ -10,10 +10,16 @@
 int main(int argc, char** argv) {
   using namespace whittle;  // NOLINT(google-build-using-namespace)
   const std::vector<std::pair<std::string, benchmark::Figures (*)()>> parts{
-      {"cache", benchmark::measure_cache},     {"slicer", benchmark::measure_slicer},
-      {"service", benchmark::measure_service}, {"sweep", benchmark::measure_sweep},
-      {"launch", benchmark::measure_launches}, {"queue", benchmark::measure_queue}};
+      {"cache", benchmark::measure_cache},   {"edits", benchmark::measure_edits},
+      {"slicer", benchmark::measure_slicer}, {"service", benchmark::measure_service},
+      {"sweep", benchmark::measure_sweep},   {"launch", benchmark::measure_launches},
+      {"queue", benchmark::measure_queue}};
   const std::vector<std::string> wanted(argv + 1, argv + argc);
+  for (const auto& [name, run] : {std::pair{benchmark::kTimeStock, &benchmark::time_stock},
+                                  {benchmark::kCompileAsProgram, &benchmark::compile_as_program},
+                                  {benchmark::kCompileWithPch, &benchmark::compile_with_pch}}) {
+    if (wanted.size() > 1 && wanted[0] == name) return run({wanted.begin() + 1, wanted.end()});
+  }
   bool all_met = true;
   bool any_ran = false;
   for (const auto& [name, measure] : parts) {
@@ -31,6 +37,7 @@ int main(int argc, char** argv) {
       all_met &= error.kind() == ErrorKind::environment;
     }
   }
-  if (!any_ran) cli::print_error("usage: whittle-benchmark [cache] [slicer] [service] [sweep] [launch] [queue]\n");
+  if (!any_ran)
+    cli::print_error("usage: whittle-benchmark [cache] [edits] [slicer] [service] [sweep] [launch] [queue]\n");
   return any_ran && all_met ? 0 : 1;
 }

@@ -32,9 +32,12 @@ inline constexpr Status kInternalError = 11;
   X(nvrtcGetOptiXIR, (Handle program, char* bytes), (program, bytes)) \
   X(nvrtcGetTileIRSize, (Handle program, size_t* size), (program, size)) \
   X(nvrtcGetTileIR, (Handle program, char* bytes), (program, bytes)) \
-  X(nvrtcGetPCHCreateStatus, (Handle program), (program)) \
-  X(nvrtcGetPCHHeapSizeRequired, (Handle program, size_t* size), (program, size)) \
   X(nvrtcSetFlowCallback, (Handle program, int (*callback)(void*, void*), void* payload), (program, callback, payload))
+
+/// Whittle precompiles no header. The real library says so of a program that it has not compiled, too.
+#define WHITTLE_PCH_FUNCTIONS(X) \
+  X(nvrtcGetPCHCreateStatus, (Handle program), (program)) \
+  X(nvrtcGetPCHHeapSizeRequired, (Handle program, size_t* size), (program, size))
 
 /// Each is X(name, part): a function of that name, and one that ends in Size.
 #define WHITTLE_OUTPUT_FUNCTIONS(X) \

@@ -52,6 +52,11 @@ RealLibrary* hand_over(Handle handle, void* caller) {
   return program != nullptr ? &program->hand_over() : RealLibrary::called_from(caller);
 }
 
+RealLibrary* library_of(Handle handle, void* caller) {
+  const Program* const program = Programs::all().find(handle);
+  return program != nullptr ? &program->library() : RealLibrary::called_from(caller);
+}
+
 Status create(RealLibrary* library, Handle* handle, const char* source, const char* name, int count,
               const char* const* texts, const char* const* names) {
   const Status status = call(library, "nvrtcCreateProgram", handle, source, name, count, texts, names);
@@ -107,6 +112,8 @@ void* creator_for(RealLibrary& library) {
   Status name parameters { return call(RealLibrary::called_from(WHITTLE_CALLER), #name, WHITTLE_LIST arguments); }
 #define WHITTLE_PASSED(name, parameters, arguments) \
   Status name parameters { return call(hand_over(program, WHITTLE_CALLER), #name, WHITTLE_LIST arguments); }
+#define WHITTLE_UNCOMPILED(name, parameters, arguments) \
+  Status name parameters { return call(library_of(program, WHITTLE_CALLER), #name, WHITTLE_LIST arguments); }
 #define WHITTLE_OUTPUT(name, part)                                                                                   \
   Status name(Handle program, char* bytes) { return get_output(#name, Part::part, program, bytes, WHITTLE_CALLER); } \
   Status name##Size(Handle program, size_t* size) {                                                                  \
@@ -117,6 +124,7 @@ extern "C" {
 
 WHITTLE_LIBRARY_FUNCTIONS(WHITTLE_FOR_LIBRARY)
 WHITTLE_PASSED_FUNCTIONS(WHITTLE_PASSED)
+WHITTLE_PCH_FUNCTIONS(WHITTLE_UNCOMPILED)
 WHITTLE_OUTPUT_FUNCTIONS(WHITTLE_OUTPUT)
 
 const char* nvrtcGetErrorString(Status status) {

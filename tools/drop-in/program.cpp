@@ -36,6 +36,18 @@ std::string reason_to_pass(const std::vector<std::string>& given, const toolkit:
   return {};
 }
 
+/// With these options NVRTC may precompile the headers if it likes, and a slice saves more than that would. Those that
+/// name a precompiled file are not among them, and neither is any that NVRTC would reject.
+bool only_allows_precompiling(std::string_view option) {
+  if (!option.starts_with('-')) return false;
+  option.remove_prefix(option.starts_with("--") ? 2 : 1);
+  const std::string_view name = before(option, "=");
+  const std::string value(after(option, "="));
+  if (name == "pch-dir") return stamp_of(value).value_or(FileStamp()).is_folder();
+  const bool is_switch = name == "pch-verbose" || name == "pch-messages" || name == "instantiate-templates-in-pch";
+  return option == "pch" || (is_switch && (value == "true" || value == "false"));
+}
+
 /// Returns NVRTC's own default target, which is not the GPU's.
 std::string default_target(const toolkit::Nvrtc& nvrtc) {
   return concat("compute_", nvrtc.major() == 12 ? 52 : nvrtc.architectures().at(0));
@@ -60,8 +72,8 @@ Program::Program(RealLibrary& library, Handle handle, const char* source, const 
 
 Status Program::compile_really() const {
   std::vector<const char*> options;
-  options.reserve(request_.options.size());
-  for (const std::string& option : request_.options) options.push_back(option.c_str());
+  options.reserve(options_.size());
+  for (const std::string& option : options_) options.push_back(option.c_str());
   return library_.call("nvrtcCompileProgram", handle_, static_cast<int>(options.size()), options.data());
 }
 
@@ -89,19 +101,20 @@ Status Program::compile(int count, const char* const* options) {
   Outcome outcome = Outcome::passed_on;
   try {
     if (is_handed_over_) throw Error(ErrorKind::usage, "it is of a kind that Whittle does not handle");
-    request_.options.assign(options, options + count);
+    const toolkit::Nvrtc& nvrtc = library_.compiler().nvrtc();
+    if (nvrtc.major() < 12) throw Error(ErrorKind::usage, "its NVRTC is older than 12.0");
+    options_.assign(options, options + count);
+    request_.options = options_;
+    if (nvrtc.is_at_least(12, 8)) std::erase_if(request_.options, only_allows_precompiling);
     toolkit::Options sorted;
     sorted.add(request_.options);
     if (const std::string reason = reason_to_pass(request_.options, sorted); !reason.empty())
       throw Error(ErrorKind::usage, reason);
-    const toolkit::Nvrtc& nvrtc = library_.compiler().nvrtc();
-    if (nvrtc.major() < 12) throw Error(ErrorKind::usage, "its NVRTC is older than 12.0");
     request_.arch = sorted.arch.empty() ? default_target(nvrtc) : sorted.arch;
     request_.emit =
         sorted.link_time_optimized ? Emit::ltoir : (request_.arch.starts_with("compute_") ? Emit::ptx : Emit::cubin);
-    // Slicing would not repay its first run without includes, and would thin out the debug information.
-    const bool has_includes = contains(request_.source, "include") || !sorted.pre_includes.empty();
-    request_.header_mode = has_includes && !sorted.debug ? HeaderMode::sliced : HeaderMode::stock;
+    // Slicing would thin out the debug information.
+    request_.header_mode = sorted.debug ? HeaderMode::stock : HeaderMode::sliced;
     outcome = Outcome::fallback;
     image_ = library_.compiler().compile(request_);
     record(image_->report().cache == CacheOutcome::miss ? Outcome::compiled : Outcome::hit, stopwatch.seconds());

@@ -33,6 +33,7 @@ class Program {
   RealLibrary& library_;
   Handle handle_;
   Request request_;
+  std::vector<std::string> options_;  ///< These are the caller's. The request may have fewer.
   bool is_handed_over_ = false;
   std::optional<Image> image_;  ///< It stays after a hand-over, since the caller may hold its names.
 };

@@ -72,7 +72,7 @@ class ParentSliceStore final : public cache::SliceStore {
     return body_of<std::optional<cache::SliceEntry>>(parent_.ask(MessageKind::get_slice, encode(key)));
   }
   void insert_slice_entry(const Digest& key, std::string_view payload) override {
-    parent_.send(MessageKind::put_slice, encode(SliceRecord{key, payload}));
+    parent_.send(MessageKind::put_slice, encode(SliceRecord{key, std::string(payload)}));
   }
 
  private:

@@ -18,7 +18,8 @@ struct Policy {
   bool device_is_default = false;         ///< Declarations without an execution space are the device's.
   bool only_named_kernels = false;        ///< Kernels that no name expression reaches are left out.
   HostCode host_code = HostCode::absent;
-  bool has_stand_ins = false;  ///< Most of the standard library is missing.
+  bool has_stand_ins = false;   ///< Most of the standard library is missing.
+  bool keeps_own_text = false;  ///< The source and small headers stay whole, so that all their errors are seen.
 
   bool is_for_nvcc() const { return host_code != HostCode::absent; }
 };

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "slice/reach/early_friends.hpp"
+#include "slice/reach/small_headers.hpp"
 #include "slice/reach/users.hpp"
 #include "support/text.hpp"
 
@@ -49,6 +50,7 @@ class RootFinder {
       if (!left_out_[id]) rules_[id] = rule_for(unit_.pieces[id]);
       if (host_.is_launching_root(id)) add_root(id, Rule::instantiates);
     }
+    if (policy_.keeps_own_text) add_own_text();
     add_retained_definitions();
     add_unit_namers();
     add_instantiators();
@@ -97,7 +99,7 @@ class RootFinder {
   }
 
   Rule rule_for(const Piece& piece) const {
-    if (piece.form == Form::scope_open || piece.form == Form::scope_close) return Rule::dropped;
+    if (!piece.is_declaration()) return Rule::dropped;
     if (piece.form == Form::name_expression) return Rule::name_expression;
     if (policy_.is_for_nvcc() && may_be_the_hosts(piece)) return Rule::dropped;
     if (piece.form == Form::namespace_link) return Rule::namespace_link;
@@ -141,6 +143,13 @@ class RootFinder {
         "vprintf", "malloc", "free", "memcpy", "memset", "__assertfail", "__assert_fail", "__cxa_pure_virtual"};
     return piece.scope == kGlobalScope && piece.has(trait::kBody) &&
            std::ranges::count(kCalledUnnamed, unit_.names.spelling(unit_.name_of(piece))) != 0;
+  }
+
+  void add_own_text() {
+    const Origin least = least_origin_of_own_text(unit_);
+    for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
+      if (unit_.pieces[id].origin >= least && unit_.pieces[id].is_declaration()) add_root(id, Rule::main_file);
+    }
   }
 
   /// One declaration may ask for a function to be emitted, and no wire trips if another then lacks the body.

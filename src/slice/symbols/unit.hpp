@@ -102,6 +102,7 @@ struct Piece {
 
   bool has(Traits any) const { return (traits & any) != 0; }
   bool is_member() const { return parent != kNoPiece; }
+  bool is_declaration() const { return form != Form::scope_open && form != Form::scope_close; }
   bool is_users() const { return origin >= Origin::user; }
   /// Tells whether it declares its names in its own namespace, where ordinary lookup finds them.
   bool is_in_namespace() const { return !is_member() && !has(trait::kQualified); }
