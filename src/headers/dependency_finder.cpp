@@ -47,7 +47,7 @@ struct Includer {
   size_t number;  ///< The scanner knows the file by this number.
 };
 
-/// Tries every place where each #include could look, whatever the order of the search or the #if around it.
+/// Tries every place where each #include could look, whatever the #if around it.
 class DependencyFinder {
  public:
   DependencyFinder(const TranslationUnit& input, const cache::FileClock& clock) : input_(input), clock_(clock) {}
@@ -128,7 +128,7 @@ class DependencyFinder {
         for (const std::string& folder : folders) {
           const std::string prefix = path_in(folder, "");
           const bool is_in_folder = path.starts_with(prefix) && !path.substr(prefix.size()).starts_with('/');
-          if (is_in_folder) resolve({.name = path.substr(prefix.size()), .is_quoted = true}, includer);
+          if (is_in_folder) resolve({.name = path.substr(prefix.size()), .is_quoted = true, .is_next = true}, includer);
         }
       }
     }
@@ -141,10 +141,21 @@ class DependencyFinder {
       return;
     }
     if (lookup.is_quoted) visit({includer.folder, path_in(folder_of(includer.path), lookup.name)}, lookup.is_probe);
-    if (!searched_.emplace(lookup.name, lookup.is_probe).second) return;
-    for (uint32_t folder = 1; folder < input_.paths.folders.size(); ++folder)
+    const bool stops_at_first = has_known_order_ && !lookup.is_probe && !lookup.is_next;
+    if (!searched_.emplace(lookup.name, lookup.is_probe, stops_at_first).second) return;
+    for (uint32_t folder = 1; folder < input_.paths.folders.size(); ++folder) {
       visit({folder, lookup.name}, lookup.is_probe);
+      if (stops_at_first && was_read(full_path({folder, lookup.name}))) return;
+    }
     for (const std::string& folder : input_.system_dirs) visit({.path = path_in(folder, lookup.name)}, lookup.is_probe);
+  }
+
+  /// The list of files has the path as NVRTC found it, which shows that the search got this far and could read the
+  /// file.
+  bool was_read(const std::string& path) {
+    const std::optional<FileStamp>& stamp = stamp_at(path);
+    const auto file = stamp ? read_.find(stamp->identity()) : read_.end();
+    return file != read_.end() && std::ranges::count(file->second.paths, path) != 0;
   }
 
   std::string full_path(const RelativePath& location) const {
@@ -205,11 +216,13 @@ class DependencyFinder {
 
   const TranslationUnit& input_;
   const cache::FileClock& clock_;
+  /// The environment and nvcc's dialect can both change the order of the include folders.
+  const bool has_known_order_ = input_.options.include_dirs == input_.effective.include_dirs;
   std::map<FileIdentity, ReadFile> read_;
   std::vector<std::vector<HeaderLookup>> lookups_;
   std::deque<Includer> pending_;
   std::unordered_map<std::string, std::optional<FileStamp>> stamps_;
-  std::set<std::pair<std::string, bool>> searched_;
+  std::set<std::tuple<std::string, bool, bool>> searched_;
   std::set<std::pair<uint32_t, size_t>> followed_;
   std::set<RelativePath> computed_from_;
   std::set<RelativePath> recorded_;

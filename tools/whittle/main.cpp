@@ -17,7 +17,8 @@ namespace {
 /// Declares the commands and their flags, and remembers which one to run.
 class CommandLine {
  public:
-  explicit CommandLine(std::vector<std::string> after_dashes) : after_dashes_(std::move(after_dashes)) {
+  CommandLine(std::vector<std::string> arguments, std::vector<std::string> after_dashes)
+      : arguments_(std::move(arguments)), after_dashes_(std::move(after_dashes)) {
     app_.set_version_flag("--version", "whittle " + version());
     app_.require_subcommand(1);
     app_.footer(
@@ -36,10 +37,10 @@ class CommandLine {
                        "whittle doctor", [](CLI::App& app, DoctorCommand& command) { add_json(app, command.json); });
   }
 
-  int execute(std::vector<std::string> arguments) {
+  int execute() {
     try {
-      std::ranges::reverse(arguments);  // CLI11 takes the arguments from the back.
-      app_.parse(arguments);
+      std::ranges::reverse(arguments_);  // CLI11 takes the arguments from the back.
+      app_.parse(arguments_);
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? kDone : kWrongUsage;
     }
@@ -52,7 +53,8 @@ class CommandLine {
     CLI::App& app = *app_.add_subcommand(name, summary);
     app.footer("Examples:\n  " + join(split(examples, '\n'), "\n  "));
     const auto command = std::make_shared<Command>();
-    declare(app, *command);
+    // Declaring the options of every command would take a tenth of a compile that hits.
+    if (std::ranges::count(arguments_, name) != 0) declare(app, *command);
     app.callback([this, command] { chosen_ = [command] { return run(*command); }; });
     return app;
   }
@@ -289,14 +291,15 @@ class CommandLine {
   }
 
   CLI::App app_{"Whittle compiles CUDA kernels at run time, giving NVRTC only what they reach.", "whittle"};
+  std::vector<std::string> arguments_;
   std::vector<std::string> after_dashes_;
   std::function<int()> chosen_;
 };
 
 int execute(const std::vector<std::string>& words) {
   const auto separator = std::ranges::find(words, "--");
-  return CommandLine({separator == words.end() ? separator : separator + 1, words.end()})
-      .execute({words.begin(), separator});
+  return CommandLine({words.begin(), separator}, {separator == words.end() ? separator : separator + 1, words.end()})
+      .execute();
 }
 
 }  // namespace

@@ -106,6 +106,7 @@ void SourceScanner::add_directive(std::string_view text, const std::vector<Lexem
     expressions_.push_back({includes_.size() - 1, std::string(text)});
   } else if (directive.starts_with("include")) {
     includes_.back().push_back(header_named(std::span(words).subspan(1)));
+    includes_.back().back().is_next = directive != "include";
     if (!includes_.back().back().name.empty()) return;  // No macro expands in a header's name.
   }
   for (const Lexeme& word : std::span(words).subspan(1)) {

@@ -15,6 +15,7 @@ struct HeaderLookup {
   std::string name;  ///< Empty where a macro supplies it.
   bool is_quoted = false;
   bool is_probe = false;  ///< By __has_include, for which it matters only whether the header exists.
+  bool is_next = false;   ///< By #include_next, which starts in the middle of the search.
 };
 
 /// Reads source files as they are, without preprocessing, for what their preprocessing can depend on.
