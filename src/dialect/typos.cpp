@@ -26,14 +26,17 @@ bool is_plain_device_code(const Diagnostic& error, const slice::Unit& unit) {
   slice::Locator locator(unit);
   const auto line = static_cast<uint32_t>(error.line);
   const auto file = static_cast<uint32_t>(std::ranges::find(unit.files, error.file) - unit.files.begin());
+  bool is_in_function = false;
   for (const slice::Piece& piece : unit.pieces) {
-    if (piece.name_location.file != file || !piece.is_users() || piece.is_member()) continue;
+    if (piece.name_location.file != file || !piece.is_users() || piece.form != slice::Form::function) continue;
     if (locator.at(piece.begin).line > line || locator.at(piece.end).line < line) continue;
     const std::string_view text = unit.text_of(piece);
-    return piece.has(slice::trait::kKernel | slice::trait::kDevice) &&
-           trim(slice::restore_renamed_functions(slice::lower_gnu_syntax(text))) == trim(text);
+    if (!piece.has(slice::trait::kKernel | slice::trait::kDevice) ||
+        trim(slice::restore_renamed_functions(slice::lower_gnu_syntax(text))) != trim(text))
+      return false;
+    is_in_function = true;
   }
-  return false;
+  return is_in_function;
 }
 
 std::string_view undeclared_name_in(std::string_view message, const std::vector<slice::Lexeme>& words) {

@@ -23,11 +23,11 @@ class Exactness : public ::testing::TestWithParam<Layer> {
   Image compile() const {
     return (GetParam().in_memory ? memory_ : Compiler({.cache = {.folder = folder / "cache"}})).compile(request);
   }
-  /// The stored value, and whether it was a hit.
+  /// Returns the stored value, and whether the source's key was a hit.
   std::string run() const {
     const Image image = compile();
     return concat(before(after(after(image.code(), "mov."), ", "), ";"),
-                  image.report().cache == CacheOutcome::miss ? " miss" : " hit");
+                  image.report().cache_key == CacheKey::source ? " hit" : " miss");
   }
   std::string define(std::string_view path, int value) const {
     return write_file(folder / path, concat("#define V ", value, "\n"));
@@ -126,8 +126,8 @@ TEST_P(Exactness, KeysOnEveryPartOfTheRequest) {
                                                    [&] { request.header_mode = HeaderMode::minimal; }};
   for (const auto& change : changes) {
     change();
-    EXPECT_EQ(compile().report().cache, CacheOutcome::miss);
-    EXPECT_NE(compile().report().cache, CacheOutcome::miss);
+    EXPECT_NE(compile().report().cache_key, CacheKey::source);
+    EXPECT_EQ(compile().report().cache_key, CacheKey::source);
   }
   const ScopedVariable flags("NVRTC_APPEND_FLAGS", "-DY");
   EXPECT_EQ(compile().report().cache, CacheOutcome::miss);

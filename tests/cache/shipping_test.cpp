@@ -132,11 +132,11 @@ TEST_F(Shipping, TheCommandLineMaintainsTheCache) {
     return whittle_cli(words, {"WHITTLE_CACHE_DIR=" + folder / "a/cache"}).output;
   };
   EXPECT_TRUE(has_text(cache({"stats", "--json"}), "\"images\": 1,\n  \"indexes\": 1"));
-  EXPECT_EQ(cache({"export", bundle}), "exported 6 file(s)\n");
+  EXPECT_EQ(cache({"export", bundle}), "exported 8 file(s)\n");
   EXPECT_EQ(cache({"verify"}), "removed 0 damaged file(s)\n");
   EXPECT_EQ(cache({"prune", "--max-size", "1G"}), "removed 0 file(s)\n");
-  EXPECT_EQ(cache({"clear"}), "removed 6 file(s)\n");
-  EXPECT_EQ(cache({"import", bundle}), "imported 6 file(s)\n");
+  EXPECT_EQ(cache({"clear"}), "removed 8 file(s)\n");
+  EXPECT_EQ(cache({"import", bundle}), "imported 8 file(s)\n");
   EXPECT_EQ(compile_at("a", "V").report().cache, CacheOutcome::disk);
 }
 

@@ -182,6 +182,41 @@ TEST_P(DropIn, AnswersAsNvrtcDoes) {
 
 INSTANTIATE_TEST_SUITE_P(Cases, DropIn, ::testing::ValuesIn(kCases), [](const auto& test) { return test.param.name; });
 
+/// Returns how the drop-in dealt with the script's first compile.
+Outcome outcome_of(const Case& script, std::string& transcript) {
+  const ScratchFolder folder;
+  const ScopedVariable statistics(drop_in::kStatisticsVariable, write_file(folder / "records", ""));
+  transcript = play(script, program_path("libwhittle-nvrtc.so")).transcript;
+  const std::string first = read_file(folder / "records").substr(0, sizeof(drop_in::Record));
+  return decode<drop_in::Record>(first).value_or(drop_in::Record()).outcome;
+}
+
+TEST(DropInLibrary, HitsAKernelWithAWarningAtANewPath) {
+  Case script{"", Outcome::compiled, {"-arch=sm_86"}};
+  for (const char* file : {"/a1/one.cubin.cu", "/b2/two.cubin.cu"}) {
+    script.file = file;
+    std::string transcript;
+    EXPECT_EQ(outcome_of(script, transcript), std::exchange(script.outcome, Outcome::hit));
+    EXPECT_EQ(transcript, play(script, private_compiler().toolkit().library).transcript);
+    EXPECT_TRUE(has_text(transcript, concat(file, "(2): warning")));
+  }
+}
+
+TEST(DropInLibrary, SlicesForAClientThatAllowsPrecompiledHeadersUnlessItNamesAFile) {
+  const ToolkitInfo toolkit = private_compiler().toolkit();
+  if (toolkit.major == 12 && toolkit.minor < 8) GTEST_SKIP() << "this NVRTC has no precompiled headers";
+  const ScratchFolder folder;
+  const std::string place = "--pch-dir=" + folder.path();
+  const std::string file = "--create-pch=" + folder / "own.pch";
+  std::string transcript;
+  EXPECT_EQ(outcome_of({"", {}, {"-arch=sm_89", "--pch", place.c_str()}}, transcript), Outcome::compiled);
+  EXPECT_EQ(transcript, play({"", {}, {"-arch=sm_89"}}, toolkit.library).transcript);
+  EXPECT_EQ(outcome_of({"", {}, {"-arch=sm_89", "-pch", "--pch-verbose=true"}}, transcript), Outcome::hit);
+  EXPECT_EQ(outcome_of({"", {}, {"-arch=sm_89", "--pch", "--pch-dir=/nowhere"}}, transcript), Outcome::rejected);
+  EXPECT_EQ(outcome_of({"", {}, {"-arch=sm_89", file.c_str()}}, transcript), Outcome::passed_on);
+  EXPECT_TRUE(stamp_of(folder / "own.pch"));
+}
+
 /// Without the versions that follow an @.
 std::vector<std::string> exports_of(const std::string& library) {
   const std::string listing = run_process({"nm", "-D", "--defined-only", "--format=just-symbols", library}).output;

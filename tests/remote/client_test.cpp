@@ -1,6 +1,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "image/image_data.hpp"
 #include "servers.hpp"
 #include "toolkit/installation.hpp"
 
@@ -40,6 +41,17 @@ TEST(Client, SendsItsHeadersAlongAndNeedsNoNvrtc) {
   EXPECT_EQ(server.client().compile_async(request).get().report().cache, CacheOutcome::memory);
   write_file(folder / "include/chosen.h", "#define C 50\n");
   EXPECT_TRUE(has_constant(server.client().compile(request), 1254));
+}
+
+TEST(Client, IsToldThatTheServerFoundTheSlice) {
+  const Server server;
+  Request request = ptx_request(storing("++counter", "__device__ int counter;"));
+  request.kernels = {"probe"};
+  server.client().compile(request);
+  request.source.insert(0, "// New.\n");
+  const Image image = server.client().compile(request);
+  EXPECT_EQ(image.report().cache_key, CacheKey::slice);
+  EXPECT_EQ(image.data()->shared_state.variables.at(0).symbol, "counter");
 }
 
 TEST(Client, AHeaderInMemoryStillWinsOverAFile) {

@@ -37,12 +37,21 @@ TEST(SharedCache, ServesAnotherMachineWhileItsHeadersAreEqual) {
   EXPECT_EQ(redis.keys("*lease*"), "");
 }
 
+TEST(SharedCache, ServesAnotherMachineByTheSlice) {
+  const RedisServer redis;
+  const Image first = sharing(redis.url()).compile(ptx_request(storing("1234")));
+  const Image second = sharing(redis.url()).compile_async(ptx_request(storing("1234", "// New."))).get();
+  EXPECT_EQ(second.report().cache, CacheOutcome::shared);
+  EXPECT_EQ(second.report().cache_key, CacheKey::slice);
+  EXPECT_EQ(second.code(), first.code());
+}
+
 TEST(SharedCache, EntriesExpire) {
   const RedisServer redis;
   Compiler({.cache = {.use_disk = false, .shared = redis.url(), .shared_timeout = 20s, .shared_expiry = 500s}})
       .compile(numbered_request(1));
   const std::string names = redis.keys("*");
-  ASSERT_EQ(split(names, ' ').size(), 2);  // The image and its manifest, but no header index.
+  ASSERT_EQ(split(names, ' ').size(), 4);  // Each of the two keys has two entries, and no header index is there.
   for (const std::string_view name : split(names, ' ')) EXPECT_NEAR(std::stoi(redis.call({"TTL", name})), 450, 50);
 }
 
