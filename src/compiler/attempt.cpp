@@ -54,10 +54,13 @@ const slice::Piece* find_rejected_host_code(const slice::Unit& unit, const Trans
 
 CompiledSlice find_or_compile_slice(headers::ParsedSource& parsed, const TranslationUnit& input,
                                     const Measurements& measurements, CompileContext& context) {
+  // With line information, ptxas writes each file's size and time into the cubin.
+  const bool stamps_files = (input.effective.line_info || input.effective.debug) && !input.target.is_virtual;
   std::optional<SliceCache> slices;
   std::optional<CompiledSlice> found = context.timeline.measure("slice", [&] {
-    return context.slices == nullptr ? std::nullopt
-                                     : slices.emplace(parsed, input, measurements, *context.slices).find();
+    return context.slices == nullptr || stamps_files
+               ? std::nullopt
+               : slices.emplace(parsed, input, measurements, *context.slices).find();
   });
   if (found) {
     parsed.wait_for_index();

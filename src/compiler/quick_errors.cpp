@@ -66,18 +66,30 @@ bool quotes_dropped_name(std::string_view log, const slice::Unit& unit, const sl
   return std::ranges::any_of(dropped, [&](slice::NameId name) { return !is_kept[name]; });
 }
 
+/// Code that the slice left out may have been the only user of a variable, or the first to instantiate a template. The
+/// slice keeps the latter kind only if the user's headers are small.
+bool may_come_from_dropped_code(std::string_view log, const slice::Unit& unit) {
+  if (contains(log, "): error #")) return true;  // An option has made an error of a warning.
+  const auto is_typo = [](const Diagnostic& error) {
+    return error.message.starts_with("expected ") || error.message.ends_with("\" is undefined");
+  };
+  const bool has_headers = std::ranges::count(unit.pieces, slice::Origin::user, &slice::Piece::origin) != 0;
+  return has_headers && !slice::has_small_headers(unit) && !std::ranges::all_of(errors_in(log), is_typo);
+}
+
 std::optional<std::string> as_stock_log(const CompiledSlice& failed, const ParsedSource& parsed,
                                         const TranslationUnit& input) {
   const toolkit::ProgramOutput& output = failed.generated.output;
   // Stock NVRTC gives the preprocessor's warnings among the others, and quotes name expressions as they were given.
-  if (output.status != NVRTC_ERROR_COMPILATION || contains(parsed.log(), input.name()) ||
+  if (output.status != NVRTC_ERROR_COMPILATION || !parsed.log().empty() ||
+      may_come_from_dropped_code(output.log, parsed.unit()) ||
       (contains(output.log, headers::kNameMap) && parsed.name_expressions() != input.name_expressions()) ||
       !are_all_in_own_text(output.log, parsed.unit(), input) ||
       quotes_dropped_name(output.log, parsed.unit(), failed.slice()))
     return std::nullopt;
   slice::SourceAligner aligner = headers::aligner_for(input);
   const image::RestoredLog restored = image::restore_source_lines(output.log, aligner);
-  return restored.is_exact ? std::optional(image::join_logs(parsed.log(), restored.text)) : std::nullopt;
+  return restored.is_exact ? std::optional(restored.text) : std::nullopt;
 }
 
 CompiledSlice compile_all_own_text(ParsedSource& parsed, const TranslationUnit& input,

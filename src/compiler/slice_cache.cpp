@@ -2,6 +2,7 @@
 
 #include "cache/revision.hpp"
 #include "headers/sliced_program.hpp"
+#include "image/diagnostics.hpp"
 #include "image/movable_log.hpp"
 #include "slice/reach/roots.hpp"
 #include "slice/symbols/piece_label.hpp"
@@ -87,7 +88,8 @@ Digest SliceCache::key_of_code(const std::vector<SliceRound>& rounds, std::strin
   for (const SliceRound& round : rounds) {
     slice::MappedSlice written = slice::write_mapped_slice(parsed_.unit(), round.slice);
     const bool aligns = headers::needs_alignment(input_, parsed_.unit(), round.slice);
-    if (aligns || contains(written.text, "__builtin_FILE")) {
+    // LTO-IR holds line numbers even without -lineinfo.
+    if (aligns || input_.effective.link_time_optimized || contains(written.text, "__builtin_FILE")) {
       last_text = headers::sliced_program(input_, parsed_, round.slice, aligns).source;
       hasher.add("with positions").add(last_text);
     } else {
@@ -110,7 +112,9 @@ std::optional<CompiledSlice> SliceCache::find() const {
   std::optional<StoredCode> code = of_code ? decode<StoredCode>(of_code->payload) : std::nullopt;
   if (!of_code || !code || (code->file_name && *code->file_name != name_of(input_.name()))) return std::nullopt;
   std::optional<std::string> log = code->log.print_for(found.text);
-  if (!log) return std::nullopt;
+  // The log quotes the lines of the first compile, until today's are put in their place.
+  slice::SourceAligner aligner = headers::aligner_for(input_);
+  if (!log || !image::restore_source_lines(*log, aligner).is_exact) return std::nullopt;
   found.generated = std::move(code->generated);
   found.generated.output.log = std::move(*log);
   found.cache = of_code->outcome;

@@ -80,7 +80,10 @@ Header read_header(std::string_view text, bool is_users, const Typos& typos) {
     slice::Lexer lexer(text.substr(hash + 1));
     const std::string_view directive = lexer.next().text;
     if (directive == "define" || directive == "undef") {
-      header.macros.emplace_back(lexer.next().text);
+      const std::string& macro = header.macros.emplace_back(lexer.next().text);
+      for (const slice::Lexeme& word : is_users ? lexer.rest_of_line() : std::vector<slice::Lexeme>()) {
+        if (word.is_identifier()) header.expands_to.emplace(macro, word.text);
+      }
     } else if (directive == "include" || directive == "include_next") {
       const std::string_view operand = trim(before(text.substr(hash + 1 + lexer.position()), "\n"));
       const bool is_quoted = operand.starts_with('"');
@@ -100,17 +103,25 @@ Header read_header(std::string_view text, bool is_users, const Typos& typos) {
 /// The user's files are not searched for the typos. That is right only if each dialect reads the same parts of them.
 bool macros_may_differ(const std::vector<const Header*>& of_user, const std::vector<const Header*>& of_libraries,
                        const Typos& typos) {
-  std::set<std::string_view> neutral{"defined", "__CUDA_ARCH__", "__CUDACC__", "__cplusplus"};
-  for (const Header* header : of_user) neutral.insert(header->macros.begin(), header->macros.end());
-  std::unordered_set<std::string_view> suspects(typos.unexpected.begin(), typos.unexpected.end());
+  std::set<std::string_view> defined;
+  std::multimap<std::string_view, std::string_view> expands_to;
+  std::vector<std::string_view> pending;
   for (const Header* header : of_user) {
-    for (const std::string& name : header->tested) {
-      // The compiler may predefine a reserved name.
-      if (name.starts_with('_') && !neutral.contains(name)) return true;
-      if (!name.starts_with("__")) suspects.insert(name);
-    }
+    defined.insert(header->macros.begin(), header->macros.end());
+    expands_to.insert(header->expands_to.begin(), header->expands_to.end());
+    pending.insert(pending.end(), header->tested.begin(), header->tested.end());
   }
-  suspects.erase("defined");
+  const std::set<std::string_view> same_in_all{"defined", "__CUDA_ARCH__", "__CUDACC__", "__cplusplus"};
+  std::unordered_set<std::string_view> suspects;
+  while (!pending.empty()) {
+    const std::string_view name = pending.back();
+    pending.pop_back();
+    if (same_in_all.contains(name) || !suspects.insert(name).second) continue;
+    // The compiler may predefine a reserved name.
+    if (name.starts_with('_') && !defined.contains(name)) return true;
+    for (auto [next, end] = expands_to.equal_range(name); next != end; ++next) pending.push_back(next->second);
+  }
+  suspects.insert(typos.unexpected.begin(), typos.unexpected.end());
   return std::ranges::any_of(of_libraries, [&](const Header* header) {
     return std::ranges::any_of(header->macros, [&](const std::string& macro) { return suspects.contains(macro); });
   });
@@ -131,6 +142,9 @@ std::optional<Typos> find_typos(std::string_view log, const slice::Unit* unit) {
     // What follows a syntax error comes from the compiler's attempts to recover.
     if (!name.empty() && (is_first || !typos.undeclared.empty())) typos.undeclared.emplace(name);
     if (!std::exchange(is_first, false)) continue;
+    // A name that its line does not spell may be pasted together from what another dialect would expand.
+    const std::string_view quoted = i + 1 < lines.size() ? lines[i + 1] : "";
+    if (!contains(quoted, name)) return std::nullopt;
     for (const slice::Lexeme& word : std::span(words).last(is_syntax ? std::min<size_t>(words.size(), 2) : 0)) {
       if (word.is_identifier() && std::ranges::count(slice::kQualifiers, word.text) == 0)
         typos.unexpected.emplace(word.text);
@@ -170,7 +184,9 @@ bool TypoSearch::may_be_mended_in(const headers::TranslationUnit& input) {
     const std::string normal = contains(path, "./") ? std::filesystem::path(path).lexically_normal().string() : path;
     return visit(normal, header_at(normal, is_users), is_users);
   };
-  Header source = read_header(input.source, true, typos_);
+  std::string defines;
+  for (const std::string& option : input.effective.macros) defines += headers::as_define_line(option);
+  Header source = read_header(defines + input.source, true, typos_);
   for (const std::string& name : input.effective.pre_includes) source.includes.push_back({name, true});
   for (const std::string& name : input.options.pre_includes) source.includes.push_back({name, true});
   visit(input.name(), &source, true);

@@ -41,7 +41,8 @@ class TypoSearch {
     };
     std::vector<Include> includes;
     std::vector<std::string> macros;
-    std::vector<std::string> tested;  ///< These names stand in conditions.
+    std::multimap<std::string, std::string> expands_to;  ///< This maps a user's macro to each name in its body.
+    std::vector<std::string> tested;                     ///< These names stand in conditions.
     bool spells_undeclared = false;
   };
 

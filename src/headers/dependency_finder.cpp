@@ -216,8 +216,9 @@ class DependencyFinder {
 
   const TranslationUnit& input_;
   const cache::FileClock& clock_;
-  /// The environment and nvcc's dialect can both change the order of the include folders.
-  const bool has_known_order_ = input_.options.include_dirs == input_.effective.include_dirs;
+  /// The environment, nvcc's dialect and `-I-` can each change the order in which the include folders are searched.
+  const bool has_known_order_ = input_.options.include_dirs == input_.effective.include_dirs &&
+                                std::ranges::count(input_.options.include_dirs, "-") == 0;
   std::map<FileIdentity, ReadFile> read_;
   std::vector<std::vector<HeaderLookup>> lookups_;
   std::deque<Includer> pending_;

@@ -1,6 +1,10 @@
 #include "headers/preprocessor.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include "image/diagnostics.hpp"
+#include "slice/directives/raw_strings.hpp"
 #include "slice/symbols/splitter.hpp"
 #include "support/text.hpp"
 
@@ -41,7 +45,15 @@ toolkit::Program empty_program(std::vector<std::string> code_options) {
 }  // namespace
 
 Preprocessed preprocess(const toolkit::Nvrtc& nvrtc, toolkit::Program program) {
-  return run_front_end(nvrtc, program, {"-E"});
+  Preprocessed preprocessed = run_front_end(nvrtc, program, {"-E"});
+  const auto read = [&program](const std::string& file) {
+    if (file == program.name) return program.source;
+    if (const auto header = program.headers.find(file); header != program.headers.end()) return header->second;
+    const std::optional<File> opened = File::try_open(file, O_RDONLY | O_NONBLOCK);
+    return opened && S_ISREG(opened->stamp().mode) ? opened->read() : "";
+  };
+  slice::restore_raw_strings(preprocessed.text, program.options, read);
+  return preprocessed;
 }
 
 Listing list_files_and_macros(const toolkit::Nvrtc& nvrtc, toolkit::Program program) {

@@ -98,6 +98,7 @@ RestoredLog restore_source_lines(std::string_view log, slice::SourceAligner& ali
     const std::vector<slice::Lexeme> tokens = slice::lex(lines[i - 1]);
     const auto line = static_cast<uint32_t>(std::exchange(current.line, 0));
     const std::optional<std::string_view> source = aligner.source_line(current.file, line);
+    is_exact &= source.has_value();
     if (!source || lines[i - 1].substr(std::min(kIndent, lines[i - 1].size())) == *source) continue;
     const auto pointed = std::ranges::find_if(tokens, [&](const slice::Lexeme& token) {
       return static_cast<size_t>(token.text.data() - lines[i - 1].data()) + token.text.size() > lines[i].find('^');
@@ -106,7 +107,8 @@ RestoredLog restore_source_lines(std::string_view log, slice::SourceAligner& ali
     const auto index = static_cast<size_t>(pointed - tokens.begin());
     const bool is_aligned = index < positions.size() && positions[index].line == line;
     // A macro's tokens all stand at its name, and NVRTC treats a second error in one place differently.
-    is_exact &= is_aligned && places.emplace(current.file, line, positions[index].column).second;
+    is_exact &=
+        is_aligned && !positions[index].is_guess && places.emplace(current.file, line, positions[index].column).second;
     // In a slice that was laid out with its columns, the caret is right as it is.
     std::string padding(source->substr(0, is_aligned ? positions[index].column : lines[i].find('^') - kIndent));
     std::ranges::replace_if(padding, [](char c) { return c != '\t'; }, ' ');

@@ -77,6 +77,16 @@ TEST_P(Exactness, SeesAHeaderThatShadowsAndOneThatGoes) {
   EXPECT_TRUE(run().starts_with("2 "));
 }
 
+TEST_P(Exactness, SeesAShadowWhereQuotesAndAnglesSearchApart) {
+  request.source = storing("V", "#include \"h.h\"\n#include <h.h>");
+  request.include_dirs = {folder / "quoted", "-", folder / "first", folder / "second"};
+  write_file(folder / "quoted/h.h", "\n");
+  define("second/h.h", 1);
+  EXPECT_EQ(run(), "1 miss");
+  define("first/h.h", 2);
+  EXPECT_EQ(run(), "2 miss");
+}
+
 TEST_P(Exactness, SeesALinkThatIsTurned) {
   define("one.h", 1);
   define("two.h", 2);

@@ -26,6 +26,15 @@ auto with_statement(const char* statement) {
 
 void only_first(Request& request) { request.kernels = {"first"}; }
 void as_for_nvcc(Request& request) { request.source = concat("#include <cstdint>\n", request.source, "int main() {}"); }
+void as_ptx_with_lines(Request& request) {
+  request.arch = "compute_90";
+  request.emit = Emit::ptx;
+  request.options = {"-lineinfo"};
+}
+void as_lto_ir(Request& request) {
+  request.emit = Emit::ltoir;
+  request.options = {"-dlto"};
+}
 void keep_request(Request& /*request*/) {}
 void rename_file(Request& request) { request.file = "elsewhere/other.cu"; }
 
@@ -42,7 +51,7 @@ const std::vector<Edit> kSliceEdits{
   {"TheFilesName", CacheKey::slice, "", "", keep_request, rename_file},
   {"AWarningThatMoves", CacheKey::slice, "__global__", "\n\n__global__", with_statement("int unused;"), rename_file},
   {"ACommentInAFileForNvcc", CacheKey::slice, "__global__", "// New.\n__global__", as_for_nvcc},
-  {"ACommentBelowLineInformation", CacheKey::slice, "*p = 2; }", "*p = 2; }\n// New.", with_option("-lineinfo")},
+  {"ACommentBelowLineInformation", CacheKey::slice, "*p = 2; }", "*p = 2; }\n// New.", as_ptx_with_lines},
   {"TheKernel", CacheKey::none, "used(*p);", "used(*p) + 1;"},
   {"AReachedFunction", CacheKey::none, "x + 10", "x + 11"},
   {"ABetterOverload", CacheKey::none, "template", "inline __device__ int used(int) { return 5; }\ntemplate"},
@@ -51,11 +60,22 @@ const std::vector<Edit> kSliceEdits{
   {"APragma", CacheKey::none, "unroll 2", "unroll 4", with_statement("\n#pragma unroll 2\nfor (int i = 1; i < *p; ++i) p[i] = i;")},
   {"ALineThatIsRead", CacheKey::none, "__global__", "\n__global__", with_statement("p[1] = __LINE__;")},
   {"AnAssertThatMoves", CacheKey::none, "__global__", "\n__global__", with_statement("assert(*p);")},
-  {"LineInformation", CacheKey::none, "__global__", "\n__global__", with_option("-lineinfo")},
+  {"LineInformation", CacheKey::none, "__global__", "\n__global__", as_ptx_with_lines},
+  {"ACubinThatRecordsItsFiles", CacheKey::none, "*p = 2; }", "*p = 2; }\n// New.", with_option("-lineinfo")},
+  {"LinesInLtoIr", CacheKey::none, "__global__", "\n__global__", as_lto_ir},
+  {"AWarnedLineOfNoFile", CacheKey::none, "int unused", "int   unused", with_statement("\n#line 9 \"gone.py\"\nint unused;")},
   {"AFileNameThatIsRead", CacheKey::none, "", "", with_statement("printf(\"%s\", __builtin_FILE());"), rename_file},
   {"AWarnedLineThatIsSplit", CacheKey::none, "int unused;", "\nint unused;\n", with_statement("int unused;")},
 };
 // clang-format on
+
+std::vector<int> registers_of(const Image& image) {
+  std::vector<int> registers;
+  for (const KernelInfo& kernel : image.kernels()) {
+    if (kernel.resources) registers.push_back(kernel.resources->registers);
+  }
+  return registers;
+}
 
 class SliceKey : public ::testing::TestWithParam<Edit> {};
 
@@ -85,7 +105,7 @@ TEST_P(SliceKey, HitsOnlyIfTheCodeCannotChange) {
   const Image fresh = private_compiler().compile(request);
   EXPECT_TRUE(image.code() == fresh.code());
   EXPECT_EQ(image.log(), fresh.log());
-  EXPECT_GT(image.kernels().at(0).resources.value_or(KernelResources()).registers, 0);
+  EXPECT_EQ(registers_of(image), registers_of(fresh));
   EXPECT_EQ(compile().report().cache_key, CacheKey::source);
 }
 

@@ -43,6 +43,28 @@ INSTANTIATE_TEST_SUITE_P(Slicer, Options,
                                            "-DNDEBUG"),
                          [](const auto& test) { return as_test_name(test.param); });
 
+TEST(EqualCode, ARawStringKeepsItsLineBreaks) {
+  for (const char* literal : {"R\"(a\nb)\"", "R\"(a\\\nb)\"", "R\"(a\r\nb\\n)\"", "R\"(a\n)\" u8R\"(b\n\n)\"",
+                              "R\"x()\"\n#line 7\n\n\n\n\n\n\n\n\n\n\n// b)x\""}) {
+    const std::string plain = concat("__device__ const char text[] =\n", literal, ";\n");
+    const std::string in_macro = concat("#define TEXT ", literal, "\n__device__ const char text[] = TEXT;\n");
+    for (const auto& [header, source] : {std::pair{plain, std::string()}, {"\n", plain}, {in_macro, ""}}) {
+      Request request = ptx_request(storing("text[*out]; assert(*out)", "#include \"h.h\"\n" + source));
+      request.headers["h.h"] = header;
+      request.options = {"-lineinfo"};
+      EXPECT_TRUE(slices_like_stock(request)) << header << source;
+    }
+  }
+}
+
+TEST(EqualCode, RawStringsThatThePreprocessorMakesAlikeNeedStockHeaders) {
+  const Request request = ptx_request(
+      storing("a[*out] + b[*out]", "__device__ char a[] =\nR\"(x\ny)\";\n__device__ char b[] =\nR\"(x\\ny)\";"));
+  const Image image = private_compiler().compile(request);
+  EXPECT_TRUE(has_text(image.report().fallback_reason, "raw strings"));
+  EXPECT_EQ(image.code(), stock_code(request));
+}
+
 TEST(EqualCode, LineInformationHasTheColumnsFromBeforeMacrosExpanded) {
   Request request = ptx_request(
       "#include \"h.h\"\n#define AT(i) out[i]\n__global__ void k(int* out) { AT(0) = f(AT(\n1)) + AT(2);\nAT(\n3\n) = "

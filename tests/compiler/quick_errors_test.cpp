@@ -78,6 +78,37 @@ TEST(QuickErrors, AKernelThatWasNotAskedForAddsItsErrorsAsWithStock) {
   EXPECT_EQ(errors_of(private_compiler(), request), stock_errors_of(request));
 }
 
+TEST(QuickErrors, WhatTheSliceCannotQuoteIsStillStocks) {
+  for (const auto& [from, to] : {std::pair{"return TWICE", "__device__ TWICE"},
+                                 {"__global__ void second", "__launch_bounds__(x) __global__ void second"},
+                                 {"*p = 1;", "__shfl_sync(1, p, 1);"},
+                                 {"*p = 1;", "\n#line 40 \"gone.py\"\n*p = TWICE(missing);"}}) {
+    Request request = with_typo(from, to);
+    request.strict = true;
+    EXPECT_EQ(errors_of(private_compiler(), request), stock_errors_of(request)) << to;
+  }
+}
+
+TEST(QuickErrors, AnErrorThatOnlyTheSliceHasIsNotReported) {
+  Request request = ptx_request(storing("1", "static __device__ int count;\n#include \"large.h\""));
+  std::string& header = request.headers["large.h"] = R"(
+template <class T, class = void> struct Complete { enum { value = 0 }; };
+template <class T> struct Complete<T, decltype(void(sizeof(T)))> { enum { value = 1 }; };
+struct Late;
+template <class T> using Alias = Complete<T>;
+typedef Late Same;
+inline __device__ int early() { return count + Alias<Same>::value; }
+struct Late {};
+)";
+  for (int i = 0; i < 3000; ++i) header += concat("inline __device__ int f", i, "() { return 1; }\n");
+  request.strict = true;
+  request.options = {"--diag-error=177"};
+  EXPECT_EQ(errors_of(private_compiler(), request), std::nullopt);
+  request.options.clear();
+  request.source += "static_assert(!Complete<Late>::value, \"\");";
+  EXPECT_EQ(errors_of(private_compiler(), request), std::nullopt);
+}
+
 TEST(QuickErrors, AnErrorInsideALibraryIsLeftToStockHeaders) {
   Request request = ptx_request(storing("cuda::std::array<void, 2>().size()", "#include <cuda/std/array>"));
   request.strict = true;
@@ -92,6 +123,19 @@ TEST(QuickErrors, ANameThatOnlyNvccDeclaresIsNoTypo) {
     const Image image = private_compiler().compile(ptx_request(storing(expression)));
     EXPECT_TRUE(image.report().lenient) << expression;
     EXPECT_TRUE(has_constant(image, 1234)) << expression;
+  }
+}
+
+TEST(QuickErrors, NorIsANameThatNvccsMacrosLeadTo) {
+  for (const char* before :
+       {"#define VERSION (__GNUC__ * 100)\n#if VERSION > 400\n#define fetch() 1234\n#endif",
+        "#define LIMIT INT_MAX\n#if LIMIT > 100\n#define fetch() 1234\n#endif",
+        "#if GIVEN > 3\n#define fetch() 1234\n#endif",
+        "#ifndef __GNUC__\n#define __GNUC__ 0\n#endif\n#if __GNUC__\n#define fetch() 1234\n#endif",
+        "#define P(a, b) a##b\n#define Q(a, b) P(a, b)\n#define f8() 1234\n#define fetch Q(f, CHAR_BIT)"}) {
+    Request request = ptx_request(storing("fetch()", before));
+    request.defines = {"GIVEN=__GNUC__"};
+    EXPECT_EQ(errors_of(private_compiler(), request), std::nullopt) << before;
   }
 }
 

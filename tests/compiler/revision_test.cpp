@@ -69,6 +69,7 @@ std::map<std::string, Request> recorded_requests() {
   variant("relocatable", "bf16_silu").options = {"-rdc=true"};
   variant("one-kernel", "many_kernels").kernels = {"sine_float"};
   variant("warning", "saxpy").source += "\n#define DECLARE(x) int x\n__global__ void k() { DECLARE(unused); }\n";
+  variant("raw-string", "saxpy").source += "\n__device__ char text[] =\nR\"(a\nb)\";\n";
   variant("fallback", "saxpy").source +=
       "\n#define N 4\n__global__ void k(int* p) { _Pragma(\"unroll N\") while (*p) ++*p; }\n";
   return requests;

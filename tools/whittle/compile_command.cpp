@@ -46,7 +46,12 @@ int deliver(const CompileCommand& command, const Compiler& compiler, const Varia
             Json& report) {
   print_log(image.log());
   report.update(to_json(image));
-  if (command.verify && !report_verification(compiler.verify(variant.request), report)) return kSourceFailed;
+  if (command.verify) {
+    // A first compile preprocesses in another way than one over a header index, so the check must go the same way.
+    const bool was_cold = image.report().cache == CacheOutcome::miss && !image.report().reused_index;
+    const Compiler checker = was_cold ? Compiler({.cache = {.use_disk = false}}) : compiler;
+    if (!report_verification(checker.verify(variant.request), report)) return kSourceFailed;
+  }
   const std::string output = output_path(command, variant, image.emit());
   require_other_file(variant.request, output);
   write_result(output, image.code());

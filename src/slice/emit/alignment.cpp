@@ -155,6 +155,10 @@ std::vector<SourcePosition> SourceAligner::align(const std::string& file, uint32
           (i > 0 && (*origins)[i - 1] == origin) || (i + 1 < tokens.size() && (*origins)[i + 1] == origin);
       positions.push_back(text.positions[first + origin]);
       positions.back().is_expansion = shares_origin || text.tokens[first + origin].text != tokens[i].text;
+      if (!positions[i].is_expansion) continue;
+      const bool follows_plain_token =
+          i == 0 ? origin == 0 : (*origins)[i - 1] + 1 == origin && !positions[i - 1].is_expansion;
+      positions[i].is_guess = i > 0 && (*origins)[i - 1] == origin ? positions[i - 1].is_guess : !follows_plain_token;
     }
     return positions;
   }

@@ -15,6 +15,7 @@ struct SourcePosition {
   uint32_t line = 0;    ///< From 1.
   uint32_t column = 0;  ///< From 0.
   bool is_expansion = false;
+  bool is_guess = false;  ///< It comes from a macro that follows another, so either could have made it.
 
   bool operator==(const SourcePosition&) const = default;
 };
