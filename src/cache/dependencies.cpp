@@ -55,11 +55,16 @@ std::optional<std::vector<NewStamp>> Dependencies::check(const SourcePaths& path
   if (!has_right_paths) return std::nullopt;
   std::vector<NewStamp> new_stamps;
   StampReader reader;
+  std::string path;
+  std::optional<FileStamp> stamp;
   for (size_t i = 0; i < files.size(); ++i) {
     const Dependency& file = files[i];
-    const std::string path = file.full_path(paths);
-    const bool is_visible = !paths.allow_list || paths.allow_list->admits(path);
-    const std::optional<FileStamp> stamp = is_visible ? reader.stamp_of(path) : std::nullopt;
+    // Where one include folder lies inside another, a file is listed under both.
+    if (std::string next = file.full_path(paths); next != path) {
+      path = std::move(next);
+      const bool is_visible = !paths.allow_list || paths.allow_list->admits(path);
+      stamp = is_visible ? reader.stamp_of(path) : std::nullopt;
+    }
     if (!is_of_same_kind(file.state, stamp)) return std::nullopt;
     const bool was_touched = stamp && file.state == Dependency::State::content && *stamp != file.stamp;
     if (!was_touched) continue;

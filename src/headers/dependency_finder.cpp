@@ -79,15 +79,22 @@ class DependencyFinder {
       for (const std::string& path : file.paths) visit({.path = path}, false);
       follow_pending();
     }
-    // The files of one folder are quicker to check together.
-    const auto place_of = [](const Dependency& file) {
-      return std::pair(file.folder, std::string_view(file.path).substr(0, file.path.rfind('/') + 1));
-    };
-    std::ranges::stable_sort(dependencies_.files, {}, place_of);
+    sort_by_place();
     return std::move(dependencies_);
   }
 
  private:
+  /// The files of one folder are quicker to check together, and so are two names of one path.
+  void sort_by_place() {
+    std::multimap<std::pair<std::string, std::string>, Dependency> by_place;
+    for (Dependency& file : dependencies_.files) {
+      const std::string path = file.full_path(input_.paths);
+      by_place.emplace(std::pair(folder_of(path), name_of(path)), std::move(file));
+    }
+    dependencies_.files.clear();
+    for (auto& [place, file] : by_place) dependencies_.files.push_back(std::move(file));
+  }
+
   void read(const std::string& path, slice::SourceScanner& scanner) {
     const File file(path, O_RDONLY | O_NONBLOCK);
     if (!S_ISREG(file.stamp().mode)) throw UntrackableFiles("'" + path + "' is not a regular file");
