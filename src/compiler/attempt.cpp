@@ -87,8 +87,8 @@ AttemptResult slice_and_compile(headers::ParsedSource& parsed, const Attempt& at
   CompiledSlice compiled = find_or_compile_slice(parsed, input, measurements, context);
   NvrtcOutput& generated = compiled.generated;
   // Stock headers can take over in NVRTC's dialect. In nvcc's they cannot, so there the slice stands.
-  if (const std::string macro = parsed.macro_in_pragma(); !macro.empty() && !input.is_for_nvcc())
-    return slicing_failure(concat("a pragma uses the macro ", macro));
+  if (std::string loss = input.is_for_nvcc() ? "" : parsed.what_preprocessing_lost(); !loss.empty())
+    return slicing_failure(std::move(loss));
 
   slice::SourceAligner aligner = headers::aligner_for(input);
   std::string log = image::join_logs(parsed.log(), image::restore_source_lines(generated.output.log, aligner).text);

@@ -113,7 +113,7 @@ std::optional<std::string> stock_errors_of(const CompiledSlice& failed, ParsedSo
 std::optional<std::string> stock_errors_of_unbalanced(const TranslationUnit& input, headers::CompileContext& context) {
   try {
     ParsedSource parsed(input, context, headers::Brackets::unbalanced);
-    if (!parsed.macro_in_pragma().empty()) return std::nullopt;
+    if (!parsed.what_preprocessing_lost().empty()) return std::nullopt;
     return as_stock_log(compile_all_own_text(parsed, input, context), parsed, input);
   } catch (const slice::Unsliceable&) {
     return std::nullopt;

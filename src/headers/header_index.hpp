@@ -4,6 +4,7 @@
 #include "headers/translation_unit.hpp"
 #include "slice/directives/macros.hpp"
 #include "slice/directives/prelude.hpp"
+#include "slice/directives/source_scan.hpp"
 #include "slice/directives/vocabulary.hpp"
 #include "slice/symbols/unit.hpp"
 
@@ -17,10 +18,11 @@ struct HeaderIndex {
   std::vector<std::string> predefined;  ///< These macros exist even without the built-in header.
   std::vector<std::string> qualifiers;  ///< This holds the expansion of each of slice::kQualifiers.
   std::string log;                      ///< This holds the preprocessor's warnings.
-  Digest learning_key{};                ///< What compiles learn about these very pieces is stored under this key.
+  slice::PreprocessingHazards hazards{};
+  Digest learning_key{};  ///< What compiles learn about these very pieces is stored under this key.
 
   friend void fields(auto& archive, HeaderIndex& i) {
-    archive(i.unit, i.macros, i.vocabulary, i.predefined, i.qualifiers, i.log, i.learning_key);
+    archive(i.unit, i.macros, i.vocabulary, i.predefined, i.qualifiers, i.log, i.hazards, i.learning_key);
   }
 };
 

@@ -52,8 +52,9 @@ HeaderFacts gather_facts(const TranslationUnit& input, const slice::Prelude& pre
   facts.vocabulary = scanner.vocabulary();
   facts.vocabulary.is_complete = !context.nvrtc.builtin_header().empty();
   if (reads_the_clock(scanner)) facts.dependencies.reset();
+  facts.hazards = scanner.hazards();
   facts.renumbers_lines = scanner.renumbers_lines();
-  facts.suits_only_this_source = scanner.spells("__BASE_FILE__") || scanner.asserts_predicates();
+  facts.suits_only_this_source = scanner.spells("__BASE_FILE__") || scanner.defeats_macro_list();
   return facts;
 }
 
@@ -61,6 +62,7 @@ cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, co
                                         const IndexCache& index_cache) {
   if (!lists_every_file(index.unit, facts, input)) facts.dependencies.reset();
   index.vocabulary = std::move(facts.vocabulary);
+  index.hazards = std::move(facts.hazards);
   std::vector<std::string> left_out;
   for (const slice::PreludeItem& item : index_cache.left_out(index.vocabulary)) left_out.push_back(item.macro);
   index.macros = slice::MacroTable(facts.listings.unskippable_macros, facts.listings.prelude.macros, left_out);

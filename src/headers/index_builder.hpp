@@ -12,6 +12,7 @@ namespace whittle::headers {
 struct HeaderFacts {
   Listings listings;
   slice::Vocabulary vocabulary;
+  slice::PreprocessingHazards hazards;
   std::optional<cache::Dependencies> dependencies;  ///< This is empty if nothing may be stored.
   bool renumbers_lines = false;
   bool suits_only_this_source = false;  ///< A header spells __BASE_FILE__, or has an effect that an index cannot hold.

@@ -241,21 +241,37 @@ std::shared_ptr<const cache::Dependencies> ParsedSource::dependencies() const {
 std::string ParsedSource::undefinitions() const {
   std::string directives;
   if (!index_) return directives;
-  for (const std::string& macro : index_.value->predefined) {
+  std::vector<std::string> macros = index_.value->predefined;
+  for (const std::string& option : input_.options.macros) {
+    if (is_for_compiler_proper(option)) macros.emplace_back(before(before(after(option, "-D"), "="), "("));
+  }
+  for (const std::string& macro : macros) {
     if (unit_.names.find(macro) != slice::kNoName) directives += concat("#undef ", macro, "\n");
   }
   return directives;
 }
 
-std::string ParsedSource::macro_in_pragma() const {
-  if (unit_.pragma_arguments.empty()) return {};
+std::string ParsedSource::what_preprocessing_lost() const {
   slice::SourceScanner scanner;
   scanner.add(input_.source, true);
   for (const std::string& option : input_.options.macros) scanner.add("#define " + option.substr(2), true);
   const slice::Vocabulary own = scanner.vocabulary();
+  const auto is_macro = [&](std::string_view name) {
+    return own.defines(name) || index_.value->vocabulary.defines(name);
+  };
   for (const slice::NameId argument : unit_.pragma_arguments) {
     const std::string_view name = unit_.names.spelling(argument);
-    if (own.defines(name) || index_.value->vocabulary.defines(name)) return std::string(name);
+    if (is_macro(name)) return concat("a pragma uses the macro ", name);
+  }
+  const auto is_old_standard = [](const std::string& option) {
+    return option.ends_with("c++03") || option.ends_with("c++11") || option.ends_with("c++14");
+  };
+  for (const slice::PreprocessingHazards* hazards : {&scanner.hazards(), &index_.value->hazards}) {
+    const auto caller = std::ranges::find_if(hazards->callers_around_pragmas, is_macro);
+    if (caller != hazards->callers_around_pragmas.end())
+      return concat("a #pragma stands in the arguments of the macro ", *caller);
+    if (hazards->has_trigraph && std::ranges::any_of(input_.effective.others, is_old_standard))
+      return "it has a trigraph";
   }
   return {};
 }

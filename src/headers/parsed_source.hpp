@@ -41,9 +41,9 @@ class ParsedSource {
   std::string undefinitions() const;
   /// Returns null if the result must not be stored.
   std::shared_ptr<const cache::Dependencies> dependencies() const;
-  /// Returns the name of a macro that a pragma uses, or empty text. The preprocessor leaves such a macro for the
-  /// compiler to expand, and a slice no longer defines it.
-  std::string macro_in_pragma() const;
+  /// Says why the preprocessed text may not mean what the source does, or returns empty text. For one, the preprocessor
+  /// leaves a macro in a pragma for the compiler to expand, and a slice no longer defines it. This needs the index.
+  std::string what_preprocessing_lost() const;
 
  private:
   bool parse_with(const cache::Cached<HeaderIndex>& index, Brackets brackets);

@@ -24,7 +24,7 @@ std::vector<std::string> sliced_options(const TranslationUnit& input) {
   std::vector<std::string> options = input.code_options();
   options.emplace_back(kSkipBuiltinHeader);
   for (const std::string& macro : input.options.macros) {
-    if (macro.starts_with("-D__NV_")) options.push_back(macro);  // The compiler proper tests some of these.
+    if (is_for_compiler_proper(macro)) options.push_back(macro);
   }
   return options;
 }

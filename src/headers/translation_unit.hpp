@@ -55,6 +55,9 @@ struct TranslationUnit {
   Hasher start_key() const;
 };
 
+/// The compiler proper tests some macros too, so a slice is compiled with these options although it is preprocessed.
+inline bool is_for_compiler_proper(std::string_view macro_option) { return macro_option.starts_with("-D__NV_"); }
+
 /// Returns the #define line that a -D option stands for. A -U option gives one too, since it also spells the name.
 std::string as_define_line(std::string_view macro_option);
 

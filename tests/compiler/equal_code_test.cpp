@@ -57,12 +57,59 @@ TEST(EqualCode, ARawStringKeepsItsLineBreaks) {
   }
 }
 
-TEST(EqualCode, RawStringsThatThePreprocessorMakesAlikeNeedStockHeaders) {
-  const Request request = ptx_request(
-      storing("a[*out] + b[*out]", "__device__ char a[] =\nR\"(x\ny)\";\n__device__ char b[] =\nR\"(x\\ny)\";"));
-  const Image image = private_compiler().compile(request);
-  EXPECT_TRUE(has_text(image.report().fallback_reason, "raw strings"));
-  EXPECT_EQ(image.code(), stock_code(request));
+struct Unfaithful {
+  const char* reason;
+  const char* header;
+  const char* expression;
+  const char* option = "-std=c++17";
+};
+
+// clang-format off
+const std::vector<Unfaithful> kUnfaithful{
+  {"raw strings", "__device__ char a[] =\nR\"(x\ny)\";\n__device__ char b[] =\nR\"(x\\ny)\";", "a[*out] + b[*out]"},
+  {"raw strings", "#define RAW(x) R##x\n#if 0\nR\"(a\nb)\"\n#endif", "RAW(\"(a\\nb)\")[*out]"},
+  {"macro ID", "#define ID(x) x\nID(\n#pragma pack(1)\nstruct S { char c; int i; };\n)", "sizeof(S)"},
+  {"macro FOR", "#define FOR(body) for (int j = 0; j < out[1]; ++j) body", "1; FOR({\n#pragma unroll 3\nfor (int i = 0; i < out[2]; ++i) out[i] += j; })"},
+  {"trigraph", "__device__ const char t[] = \"?\\\n?!\";", "t[*out]", "-std=c++14"},
+  {"attribute", "namespace a { namespace b { struct T {}; } using namespace b __attribute__((strong)); __device__ inline int f(b::T) { return 1; } }\n"
+                "template <class T> __device__ int f(T, ...) { return 2; }", "f(a::b::T())"},
+  {"mangled", "__device__ int first() { return 0; } __device__ int f(int x) { return x * 5; } extern \"C\" __device__ int _Z1fi(int);", "_Z1fi(*out)"},
+};
+// clang-format on
+
+TEST(EqualCode, WhatASliceWouldChangeGetsStockHeaders) {
+  for (const Unfaithful& source : kUnfaithful) {
+    Request request = ptx_request(storing(source.expression, "#include \"h.h\""));
+    request.headers["h.h"] = concat(source.header, "\n");
+    request.options = {source.option};
+    const Compiler compiler = private_compiler();
+    for (const char* state : {"// Cold.\n", "// Over the index.\n"}) {
+      request.source += state;
+      const Image image = compiler.compile(request);
+      EXPECT_TRUE(has_text(image.report().fallback_reason, source.reason)) << state << source.header;
+      EXPECT_EQ(image.code(), stock_code(request));
+    }
+  }
+}
+
+TEST(EqualCode, APragmaInTheArgumentsOfAFunctionIsSliced) {
+  EXPECT_TRUE(slices_like_stock(
+      ptx_request(storing("call([&] {\n#pragma unroll 3\nfor (int i = 1; i < *out; ++i) out[i] = i; })",
+                          "template <class F> __device__ int call(F f) { return f(), 1; }"))));
+}
+
+TEST(EqualCode, AVolatileConstantCanNameTheUnit) {
+  Request request = ptx_request(storing("t", "#include \"h.h\""));
+  request.headers["h.h"] = "const volatile int a = 3;\nnamespace { __device__ int t; }\n";
+  EXPECT_TRUE(has_text(stock_code(request), "source_cu_a"));
+  EXPECT_TRUE(has_text(private_compiler().compile(request).code(), "source_cu_a"));
+}
+
+TEST(EqualCode, AHeaderMayUndefineAMacroThatTheCompilerTests) {
+  Request request = ptx_request(storing("f(*out)", "#include \"h.h\""));
+  request.headers["h.h"] = "#undef __NV_X\n__device__ inline int f(int __NV_X) { return __NV_X; }\n";
+  request.defines = {"__NV_X=3"};
+  EXPECT_TRUE(slices_like_stock(request));
 }
 
 TEST(EqualCode, LineInformationHasTheColumnsFromBeforeMacrosExpanded) {

@@ -19,6 +19,7 @@ class HeaderIndex : public ::testing::Test {
                   image.report().reused_index ? " index" : " cold");
   }
   void header(std::string_view text, std::string_view name = "h.h") { write_file(folder_ / name, text); }
+  std::string path_of(std::string_view name) const { return folder_ / name; }
 
   static constexpr const char* kInclude = "#include \"h.h\"\n";
 
@@ -102,6 +103,37 @@ TEST_F(HeaderIndex, IsNotUsedWhereTheKernelItselfProbesForFiles) {
   EXPECT_EQ(run(top, "v"), "1 cold");
   header("", "late.h");
   EXPECT_EQ(run(top, "v"), "2 cold");
+}
+
+TEST_F(HeaderIndex, TellsPreludesApartHoweverTheyAreSpelled) {
+  header("enum { v = 1 };", "inc/a.h");
+  header("enum { v = 2 };", "inc/b.h");
+  EXPECT_EQ(run(concat("#include <", path_of("inc"), "//a.h>"), "v"), "1 cold");
+  EXPECT_EQ(run(concat("#include <", path_of("inc"), "//b.h>"), "v"), "2 cold");
+  header("#undef V\n#ifdef SEEN\n#define V 2\n#else\n#define SEEN\n#define V TILE\n#endif\n");
+  EXPECT_EQ(run(concat("#define TILE 1\n", kInclude), "V"), "1 cold");
+  EXPECT_EQ(run(concat("#define TILE 1\n", kInclude, "#inc\\\nlude \"h.h\""), "V"), "2 cold");
+  EXPECT_EQ(run(concat("#define TI\\\nLE 4\n", kInclude), "V"), "4 cold");
+  const std::string by_line =
+      concat("#define L __LINE__\n#if L > 2\n#define TILE 5\n#else\n#define TILE 6\n#endif\n", kInclude);
+  EXPECT_EQ(run(by_line, "V"), "6 cold");
+  EXPECT_EQ(run("\n" + by_line, "V"), "5 cold");
+}
+
+TEST_F(HeaderIndex, IsNotUsedWhereTheListOfMacrosWouldMislead) {
+  header("_Pragma(\"once\")\n#define V 1\n");
+  const std::string twice = concat(kInclude, "#undef V\n#define V 2\n", kInclude);
+  EXPECT_EQ(run(twice, "V"), "2 cold");
+  EXPECT_EQ(run(twice, "V + 1"), "3 cold");
+  header("#define \\u03c0 5\n");
+  EXPECT_EQ(run(kInclude, "1"), "1 cold");
+  EXPECT_EQ(run(kInclude, "\\U000003c0"), "5 cold");
+}
+
+TEST_F(HeaderIndex, KeepsTheNameOfAVariadicParameter) {
+  header("#define G(x__VA_ARGS__...) (x__VA_ARGS__)\n");
+  EXPECT_EQ(run(kInclude, "G(1)"), "1 cold");
+  EXPECT_EQ(run(kInclude, "G(2)"), "2 index");
 }
 
 TEST_F(HeaderIndex, OverCubIsSharedByATypicalSweep) {

@@ -25,7 +25,8 @@ std::string as_directive(std::string_view listed) {
   constexpr std::string_view kVariadic = "__VA_ARGS__";
   std::string directive = concat(listed, "\n");
   const size_t at = directive.find(concat(kVariadic, "...)"));
-  if (at != std::string::npos && at < directive.find(')')) directive.erase(at, kVariadic.size());
+  if (at != std::string::npos && at < directive.find(')') && contains("(, ", directive.substr(at - 1, 1)))
+    directive.erase(at, kVariadic.size());
   return directive;
 }
 
@@ -67,8 +68,8 @@ MacroTable::Needed MacroTable::needed_by(const std::vector<std::string_view>& te
     Lexer lexer(text);
     for (Lexeme word = lexer.next(); !word.at_end(); word = lexer.next()) {
       pastes |= word.text == "##" || word.text == "%:%:";
-      needed.needs_more |=
-          word.text.starts_with("__has_include") || word.text == "__COUNTER__" || contains(word.text, "pop_macro");
+      needed.needs_more |= word.text.starts_with("__has_include") || word.text == "__COUNTER__" ||
+                           contains(word.text, "pop_macro") || (word.is_identifier() && contains(word.text, "\\"));
       // The suffix of a literal is a macro to some dialects, as in "%"PRIu64.
       const std::string_view name = word.text.substr(word.text.rfind('"') + 1);
       const NameId id = names_.find(name);

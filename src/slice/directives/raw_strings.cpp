@@ -36,11 +36,13 @@ std::string without_line_breaks(std::string_view literal) {
 using Spellings = std::map<std::string, std::set<std::string>>;
 
 void add_spellings(std::string_view source, Spellings& spellings) {
-  if (!may_have_raw_string(source)) return;
   Lexer lexer(source);
   bool is_in_directive = false;
   for (Lexeme token = lexer.next(); !token.at_end(); token = lexer.next()) {
     if (token.starts_line) is_in_directive = token.starts_directive();
+    // Pasting can make a raw string of a plain one.
+    if (token.text.starts_with('"') && contains(token.text, "("))
+      spellings[without_line_breaks(concat("R", token.text))].emplace();
     if (!is_raw_string(token)) continue;
     // In a #define, stock NVRTC loses the line breaks too.
     spellings[without_line_breaks(token.text)].emplace(is_in_directive ? "" : token.text);

@@ -61,10 +61,42 @@ std::string read_probes(std::string_view directive, std::string_view prober, std
   return wrapper;
 }
 
+/// Follows the parentheses of one file. Those that a branch of an #if leaves open never count.
+class OpenCalls {
+ public:
+  void read(const Lexeme& token, std::vector<std::string>& callers_around_pragmas) {
+    if (token.is_identifier()) last_name_ = token.text;
+    if (token.text == "(") calls_.push_back({last_name_});
+    if (token.text == ")" && !calls_.empty()) {
+      const Call closed = calls_.back();
+      calls_.pop_back();
+      last_name_ = closed.name;  // Its expansion may end in the name of another macro.
+      if (!closed.holds_pragma) return;
+      callers_around_pragmas.emplace_back(closed.name);
+      note_pragma();
+    } else if (!token.is_identifier()) {
+      last_name_ = {};
+    }
+  }
+
+  void note_pragma() {
+    if (!calls_.empty()) calls_.back().holds_pragma = true;
+  }
+
+ private:
+  struct Call {
+    std::string_view name;
+    bool holds_pragma = false;
+  };
+  std::vector<Call> calls_;
+  std::string_view last_name_;
+};
+
 }  // namespace
 
 NameId SourceScanner::note(const Lexeme& word, bool in_vocabulary) {
   std::string_view name = word.text;
+  defeats_macro_list_ |= name == "\"once\"";
   if (word.kind == LexemeKind::string) name.remove_prefix(name.rfind('"') + 1);  // A suffix may be a macro.
   if (word.kind == LexemeKind::character || (word.kind == LexemeKind::punctuator && name != "(" && name != ")")) {
     return kNoName;
@@ -83,16 +115,20 @@ bool SourceScanner::spells(std::string_view name) const {
 size_t SourceScanner::add(std::string_view text, bool in_vocabulary) {
   includes_.emplace_back();
   const std::string joined = join_spliced_lines(without_byte_order_mark(text));
+  hazards_.has_trigraph |= has_trigraph(joined);
   Lexer lexer(joined);
+  OpenCalls calls;
   for (Lexeme word = lexer.next(); !word.at_end(); word = lexer.next()) {
     if (word.starts_directive()) {
       const std::vector<Lexeme> words = lexer.rest_of_line();
       if (words.empty()) continue;
+      if (words[0].text == "pragma") calls.note_pragma();
       const size_t begin = lexer.offset_of(words[0]);
       add_directive(std::string_view(joined).substr(begin, lexer.position() - begin), words, in_vocabulary);
-    } else if (const NameId id = note(word, in_vocabulary); id != kNoName && in_vocabulary) {
-      code_.push_back(id);
+      continue;
     }
+    calls.read(word, hazards_.callers_around_pragmas);
+    if (const NameId id = note(word, in_vocabulary); id != kNoName && in_vocabulary) code_.push_back(id);
   }
   return includes_.size() - 1;
 }
@@ -101,7 +137,8 @@ void SourceScanner::add_directive(std::string_view text, const std::vector<Lexem
   const std::string_view directive = words[0].text;
   const bool is_definition = directive == "define" && words.size() > 1;
   renumbers_lines_ |= directive == "line" || words[0].kind == LexemeKind::number;
-  asserts_predicates_ |= directive == "assert" || directive == "unassert";
+  defeats_macro_list_ |=
+      directive == "assert" || directive == "unassert" || (is_definition && contains(words[1].text, "\\"));
   if (is_definition || directive == "if" || directive == "elif") {
     expressions_.push_back({includes_.size() - 1, std::string(text)});
   } else if (directive.starts_with("include")) {

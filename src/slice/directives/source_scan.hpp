@@ -18,6 +18,16 @@ struct HeaderLookup {
   bool is_next = false;   ///< By #include_next, which starts in the middle of the search.
 };
 
+/// Tells what some files hold that could mean something else once it has been preprocessed and is compiled again.
+struct PreprocessingHazards {
+  /// Each of these names has a #pragma in the parentheses after it. If it is a macro, the preprocessor drops the
+  /// pragma.
+  std::vector<std::string> callers_around_pragmas;
+  bool has_trigraph = false;
+
+  friend void fields(auto& archive, PreprocessingHazards& h) { archive(h.callers_around_pragmas, h.has_trigraph); }
+};
+
 /// Reads source files as they are, without preprocessing, for what their preprocessing can depend on.
 class SourceScanner {
  public:
@@ -30,8 +40,10 @@ class SourceScanner {
   /// Whether any file at all spells the name.
   bool spells(std::string_view name) const;
   bool renumbers_lines() const { return renumbers_lines_; }
-  /// Tells whether a file has #assert or #unassert, whose effect no list of macros shows.
-  bool asserts_predicates() const { return asserts_predicates_; }
+  /// Tells whether a file has an effect that a list of macros does not show rightly: that of #assert, of
+  /// `_Pragma("once")`, or of a macro whose name has two spellings.
+  bool defeats_macro_list() const { return defeats_macro_list_; }
+  const PreprocessingHazards& hazards() const { return hazards_; }
 
  private:
   /// An #if, #elif or #define.
@@ -50,7 +62,8 @@ class SourceScanner {
   std::vector<std::vector<HeaderLookup>> includes_;
   std::vector<Expression> expressions_;
   bool renumbers_lines_ = false;
-  bool asserts_predicates_ = false;
+  PreprocessingHazards hazards_;
+  bool defeats_macro_list_ = false;
   bool leaves_arguments_open_ = false;
 };
 

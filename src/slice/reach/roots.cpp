@@ -23,8 +23,8 @@ bool is_external_function(const Piece& piece) {
 bool is_emitted_variable(const Piece& piece) {
   if (piece.origin < Origin::toolkit) return false;
   // Other modules may link to a constant that has external linkage, and the unit may be named after it.
-  const bool is_external =
-      piece.is_users() && piece.has(trait::kExtern | trait::kQualified) && !piece.has(trait::kTemplated);
+  const bool is_external = piece.is_users() && piece.has(trait::kExtern | trait::kQualified | trait::kVolatile) &&
+                           !piece.has(trait::kTemplated);
   if (piece.is_plain_constant() && !piece.has(trait::kMayHoldAddress) && !is_external) return false;
   if (piece.is_member()) return piece.form == Form::variable && piece.has(trait::kStatic);
   return piece.form == Form::variable || piece.has(trait::kLikelyVariable) ||

@@ -116,6 +116,10 @@ Traits traits_of_contents(const Tokens& tokens, const Unit& unit, const Declarat
   const bool is_variable = declaration.form == Form::variable || declaration.has(trait::kLikelyVariable);
   const bool is_constant = is_variable && declaration.has(trait::kConst) && !declaration.declarators.empty();
   if (is_constant && may_hold_address(tokens, unit, declaration, is_templated)) traits |= trait::kMayHoldAddress;
+  // `volatile` gives a constant external linkage.
+  if (is_constant && !is_templated &&
+      tokens.spells({declaration.specifiers, declaration.declarators[0].token}, "volatile"_w))
+    traits |= trait::kVolatile;
   if (is_constant && declaration.has(trait::kStatic | trait::kTemplate) &&
       !is_surely_number(tokens, unit, declaration, is_templated))
     traits |= trait::kCompoundConstant;

@@ -70,6 +70,10 @@ class Splitter {
       cursor.attributes();
       cursor.expect(";"_w);
       if (cursor.failed()) throw Unsliceable("a namespace alias or using-directive is malformed");
+      // GCC's attribute `strong` changes where argument-dependent lookup searches.
+      const TokenRange all{begin, cursor.position()};
+      if (tokens_.spells(all, "__attribute__"_w) || tokens_.spells(all, "["_w))
+        throw Unsliceable("a using-directive has an attribute");
       unit_.links.push_back(link);
       const bool exists = (unit_.meanings[link.target] & meaning::kNamespace) != 0;
       if (exists) unit_.meanings[link.alias] |= meaning::kNamespace;

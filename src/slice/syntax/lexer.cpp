@@ -145,7 +145,18 @@ Lexeme Lexer::next() {
 
 std::vector<Lexeme> Lexer::rest_of_line() {
   std::vector<Lexeme> line;
-  for (skip_blanks(true); at_ < text_.size() && peek() != '\n'; skip_blanks(true)) line.push_back(next());
+  const bool is_directive = at_ > 0 && (text_[at_ - 1] == '#' || text_.substr(0, at_).ends_with("%:"));
+  for (skip_blanks(true); at_ < text_.size() && peek() != '\n'; skip_blanks(true)) {
+    const bool may_name_header =
+        is_directive && line.size() == 1 && line[0].text.starts_with("include") && peek() == '<';
+    const size_t close = may_name_header ? text_.find_first_of(">\n", at_) : kNone;
+    if (close == kNone || text_[close] != '>') {
+      line.push_back(next());
+    } else {
+      line.push_back({LexemeKind::string, false, text_.substr(at_, close + 1 - at_)});
+      at_ = close + 1;
+    }
+  }
   return line;
 }
 
@@ -166,6 +177,13 @@ std::string join_spliced_lines(std::string_view text) {
     text = rest.substr(newline);
   }
   return joined += text;
+}
+
+bool has_trigraph(std::string_view text) {
+  for (size_t at = text.find("??"); at != kNone; at = text.find("??", at + 1)) {
+    if (text.substr(at + 2, 1).find_first_of("=/'()!<>-") != kNone) return true;
+  }
+  return false;
 }
 
 std::string quote(std::string_view text) {

@@ -26,7 +26,8 @@ class Lexer {
   explicit Lexer(std::string_view text) : text_(text) {}
 
   Lexeme next();
-  /// What is left of the logical line. The following next() starts a line.
+  /// Returns what is left of the logical line. The `<name>` of an #include is one token. The following next() starts a
+  /// line.
   std::vector<Lexeme> rest_of_line();
   /// Where the next token would be sought.
   size_t position() const { return at_; }
@@ -53,6 +54,8 @@ class Lexer {
 std::vector<Lexeme> lex(std::string_view text);
 /// The text with each backslash-newline removed, as the preprocessor's first step leaves it.
 std::string join_spliced_lines(std::string_view text);
+/// Before C++17, `??` and one more character could stand for `#`, a backslash or a bracket.
+bool has_trigraph(std::string_view text);
 /// `text` as a C++ string literal, and back.
 std::string quote(std::string_view text);
 std::string unquote(std::string_view literal);

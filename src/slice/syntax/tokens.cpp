@@ -74,6 +74,10 @@ class Tokenizer {
     if (lexeme.is_identifier()) {
       // A name with a universal character name in it equals the same name written in UTF-8.
       if (contains(lexeme.text, "\\")) throw Unsliceable("a name is spelled with a universal character name");
+      // With C linkage, such a name refers to a function or a variable that no lookup finds.
+      if (lexeme.text.starts_with("_Z") &&
+          lexeme.text.find_first_of("123456789") == lexeme.text.find_first_not_of("_ZNLK") && lexeme.text.size() > 4)
+        throw Unsliceable(concat("the name ", lexeme.text, " may be a mangled one"));
       const NameId id = source_.intern(lexeme.text);
       return is_worded_operator(id) ? source_.names.find(primary_spelling(lexeme.text)) : id;
     }
