@@ -98,11 +98,19 @@ TEST(EqualCode, APragmaInTheArgumentsOfAFunctionIsSliced) {
                           "template <class F> __device__ int call(F f) { return f(), 1; }"))));
 }
 
-TEST(EqualCode, AVolatileConstantCanNameTheUnit) {
-  Request request = ptx_request(storing("t", "#include \"h.h\""));
-  request.headers["h.h"] = "const volatile int a = 3;\nnamespace { __device__ int t; }\n";
-  EXPECT_TRUE(has_text(stock_code(request), "source_cu_a"));
-  EXPECT_TRUE(has_text(private_compiler().compile(request).code(), "source_cu_a"));
+TEST(EqualCode, TheUnitIsNamedAfterTheSameDefinition) {
+  for (const char* first :
+       {"const volatile int a = 3;", "typedef volatile int V; using W = V; const W a = 3;",
+        "namespace { enum E { e }; } using A = E; __device__ int u(A) { return 1; }",
+        "namespace { struct L {}; } constexpr L l{}; __device__ int u(decltype(l)) { return 1; }"}) {
+    Request request = ptx_request(storing("t", "#include \"h.h\""));
+    request.headers["h.h"] =
+        concat(first, "\n__device__ int second() { return 1; }\nnamespace { __device__ int t; }\n");
+    const auto symbol_in = [](const std::string& ptx) { return std::string(before(after(ptx, "ld.global"), "]")); };
+    const std::string expected = symbol_in(stock_code(request));
+    EXPECT_TRUE(has_text(expected, "_INTERNAL_"));
+    EXPECT_EQ(symbol_in(private_compiler().compile(request).code()), expected) << first;
+  }
 }
 
 TEST(EqualCode, AHeaderMayUndefineAMacroThatTheCompilerTests) {

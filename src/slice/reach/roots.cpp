@@ -182,10 +182,10 @@ class RootFinder {
       const bool is_sure = piece.has(trait::kBody) && !is_redeclared &&
                            !piece.has(trait::kQualified | trait::kSpecialization | trait::kCodeAttribute);
       const auto is_type = [this](Mention mention) {
-        return (unit_.meanings[mention.name] & (meaning::kType | meaning::kCompoundType)) != 0;
+        return (unit_.meanings[mention.name] & (meaning::kType | meaning::kCompoundType | meaning::kAlias)) != 0;
       };
-      if (is_sure && !contains(head, "auto") && std::ranges::none_of(unit_.mentions_in(piece.head_mentions), is_type))
-        return;
+      const bool computes_type = contains(head, "auto") || contains(head, "decltype") || contains(head, "typeof");
+      if (is_sure && !computes_type && std::ranges::none_of(unit_.mentions_in(piece.head_mentions), is_type)) return;
     }
   }
 

@@ -107,6 +107,14 @@ bool names_its_class(const Tokens& tokens, const Declaration& declaration, const
          tokens[name.token - 1] == "}"_w && tokens[name.token + 1] == ";"_w;
 }
 
+bool may_be_volatile(const Tokens& tokens, const Unit& unit, TokenRange type) {
+  return any_token(type, [&](TokenIndex i) {
+    const std::string_view word = unit.names.spelling(tokens[i]);
+    return contains(word, "volatile") || contains(word, "decltype") || contains(word, "typeof") ||
+           (unit.meanings[tokens[i]] & meaning::kVolatileAlias) != 0;
+  });
+}
+
 Traits traits_of_contents(const Tokens& tokens, const Unit& unit, const Declaration& declaration, bool is_templated) {
   Traits traits = 0;
   if (adds_to_other_class(tokens, unit, declaration)) traits |= trait::kBlockRedeclaration;
@@ -117,8 +125,8 @@ Traits traits_of_contents(const Tokens& tokens, const Unit& unit, const Declarat
   const bool is_constant = is_variable && declaration.has(trait::kConst) && !declaration.declarators.empty();
   if (is_constant && may_hold_address(tokens, unit, declaration, is_templated)) traits |= trait::kMayHoldAddress;
   // `volatile` gives a constant external linkage.
-  if (is_constant && !is_templated &&
-      tokens.spells({declaration.specifiers, declaration.declarators[0].token}, "volatile"_w))
+  if (is_constant && !is_templated && !declaration.has(trait::kStatic) &&
+      may_be_volatile(tokens, unit, {declaration.specifiers, declaration.declarators[0].token}))
     traits |= trait::kVolatile;
   if (is_constant && declaration.has(trait::kStatic | trait::kTemplate) &&
       !is_surely_number(tokens, unit, declaration, is_templated))
@@ -151,6 +159,7 @@ Meanings meanings_of_declarator(const Tokens& tokens, const Unit& unit, const De
   if (declaration.form != Form::alias) return meanings;
   if (declaration.has(trait::kTemplate) || is_compound(tokens, unit, {declaration.specifiers, declaration.tokens.end}))
     meanings |= meaning::kCompoundType;
+  if (may_be_volatile(tokens, unit, declaration.tokens)) meanings |= meaning::kVolatileAlias;
   const auto is_aligned_alias = [&](TokenIndex i) { return (unit.meanings[tokens[i]] & meaning::kAlignedAlias) != 0; };
   const bool is_aligned = aligns_type(tokens, declaration.tokens) ||
                           (declaration.class_body.empty() && any_token(declaration.tokens, is_aligned_alias));

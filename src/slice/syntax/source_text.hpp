@@ -50,6 +50,7 @@ inline constexpr Meanings kValue = 1U << 10U;         ///< It is a variable or a
 inline constexpr Meanings kAlias = 1U << 11U;         ///< An alias or a using-declaration has this name.
 inline constexpr Meanings kPointsToCode = 1U << 12U;  ///< An object of this type may point to a function.
 inline constexpr Meanings kKernelTemplate = 1U << 13U;
+inline constexpr Meanings kVolatileAlias = 1U << 14U;  ///< It may name a volatile type.
 }  // namespace meaning
 
 /// Holds preprocessed text, with the names, files and pragmas that were found in it.

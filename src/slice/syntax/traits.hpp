@@ -80,7 +80,7 @@ inline constexpr Traits kStraySpecialization = bit(43);  ///< Its template was n
 inline constexpr Traits kPassesAddress = bit(44);  ///< It gives a template a function, or a type that points to one.
 inline constexpr Traits kAlignsType = bit(45);  ///< It adds an alignment to a type that can also be named without it.
 inline constexpr Traits kCompoundConstant = bit(46);  ///< It is a static constant that is not surely a number.
-inline constexpr Traits kVolatile = bit(47);          ///< It is a constant that is declared volatile.
+inline constexpr Traits kVolatile = bit(47);          ///< It is a constant whose type may be volatile.
 
 }  // namespace trait
 
