@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "image/diagnostics.hpp"
 #include "support/text.hpp"

@@ -256,6 +256,7 @@ class Reacher {
   void note_use(NameId name, PieceId NameUses::* how, PieceId cause) {
     if (uses_[name].*how != kNoPiece) return;
     uses_[name].*how = cause;
+    if (name == Mention::kAnyTemplate && how == &NameUses::bare) deduce_any_template(cause);
     for (const PieceId id : by_name_[name]) {
       const Piece& piece = unit_.pieces[id];
       if (slice_[id].is_kept()) {
@@ -270,6 +271,13 @@ class Reacher {
     }
     if (auto waiting = waiting_.extract(name)) {
       for (const PieceId id : waiting.mapped()) keep_once_it_can_be_found(id);
+    }
+  }
+
+  void deduce_any_template(PieceId cause) {
+    for (const Piece& piece : unit_.pieces) {
+      if (piece.form == Form::deduction_guide || (piece.form == Form::type && piece.has(trait::kTemplate)))
+        note_use(unit_.name_of(piece), &NameUses::bare, cause);
     }
   }
 

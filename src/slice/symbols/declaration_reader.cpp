@@ -172,6 +172,7 @@ void DeclarationReader::read_text(const Declaration& declaration, PieceId id, Me
   const size_t unseen_classes = sees_unseen_classes(declaration) ? 1 : 0;
   around.unseen_classes += unseen_classes;
   const size_t mark = around.template_parameters.mark();
+  const size_t template_mark = around.template_template_parameters.mark();
   for (const TemplateParameter& parameter : declaration.template_parameters) {
     // In `template <int A = N, int N = 1>` the first N is not the parameter, so a name in use stays visible.
     if ((unit_.meanings[parameter.name] & meaning::kAtNamespaceScope) == 0)
@@ -200,6 +201,7 @@ void DeclarationReader::read_text(const Declaration& declaration, PieceId id, Me
   }
   reader_.read_outline({definition.end, all.end}, kNoToken, head);
   around.template_parameters.restore(mark);
+  around.template_template_parameters.restore(template_mark);
   around.unseen_classes -= unseen_classes;
 }
 

@@ -6,6 +6,7 @@
 #include "slice/symbols/code_addresses.hpp"
 #include "slice/syntax/cursor.hpp"
 #include "slice/syntax/token_patterns.hpp"
+#include "support/text.hpp"
 
 namespace whittle::slice {
 namespace {

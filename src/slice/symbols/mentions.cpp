@@ -148,9 +148,30 @@ TokenIndex MentionReader::read_token(TokenIndex i, bool in_body, MentionList& li
       read_namespace_statement(i, list);
       break;
     default:
-      if (is_identifier(word)) read_name(i, word, i + 1, in_body, list);
+      if (!is_identifier(word)) break;
+      read_template_template_parameter(i, list);
+      read_name(i, word, i + 1, in_body, list);
   }
   return i;
+}
+
+/// This goes by the tokens, because the parser does not read the template parameters of lambdas.
+void MentionReader::read_template_template_parameter(TokenIndex i, MentionList& list) {
+  const NameId previous = tokens_[i - 1];
+  const NameId next = tokens_[i + 1];
+  const auto starts_item = [](NameId word) { return word == "<"_w || word == ","_w; };
+  const bool ends_item = next == ">"_w || next == ","_w;
+  const TokenIndex key = previous == "..."_w ? i - 2 : i - 1;
+  if ((tokens_[key] == "class"_w || tokens_[key] == "typename"_w) && (ends_item || next == "="_w)) {
+    if (!starts_item(tokens_[key - 1])) around_.template_template_parameters.push(tokens_[i]);
+    return;
+  }
+  if (!around_.template_template_parameters.holds(tokens_[i]) || next == "<"_w) return;
+  // `Apply<C>` and `sizeof...(C)` deduce nothing, but `template <C>` declares a value whose type is deduced.
+  const bool is_passed_on = (starts_item(previous) || previous == "="_w || previous == "("_w) &&
+                            (ends_item || next == "..."_w || next == ")"_w);
+  const bool starts_parameter = starts_item(previous) && i < template_header_end_ && i > nested_list_end_;
+  if (!is_passed_on || starts_parameter) list.mentions.push_back(Mention::of(Mention::kAnyTemplate, Mention::kBare));
 }
 
 TokenIndex MentionReader::read_operator_name(TokenIndex i, bool in_body, MentionList& list) {

@@ -35,9 +35,10 @@ struct MentionList {
 /// Says what surrounds the text that is being read. A name counts as hidden only where that is certain.
 struct Surroundings {
   NameStack template_parameters;  ///< These hide names everywhere in their declaration.
-  NameStack members;              ///< These members of the enclosing classes hide names in function bodies.
-  NameStack class_contents;       ///< This holds all that the enclosing classes declare.
-  NameStack class_names;          ///< This holds the names of the enclosing classes themselves.
+  NameStack template_template_parameters;
+  NameStack members;         ///< These members of the enclosing classes hide names in function bodies.
+  NameStack class_contents;  ///< This holds all that the enclosing classes declare.
+  NameStack class_names;     ///< This holds the names of the enclosing classes themselves.
   /// This counts the classes around the text whose members are not in sight, such as bases. While it is zero, a bare
   /// name is a member only if `class_contents` holds it.
   size_t unseen_classes = 0;
@@ -62,6 +63,7 @@ class MentionReader {
   TokenIndex read_token(TokenIndex i, bool in_body, MentionList& list);
   TokenIndex read_operator_name(TokenIndex i, bool in_body, MentionList& list);
   void read_name(TokenIndex i, NameId name, TokenIndex next, bool in_body, MentionList& list);
+  void read_template_template_parameter(TokenIndex i, MentionList& list);
   void note_virtual_function(TokenIndex keyword);
   void read_namespace_statement(TokenIndex i, MentionList& list);
   void read_pragmas(TokenRange range, MentionList& list) const;

@@ -50,6 +50,9 @@ struct Mention {
   static constexpr uint32_t kBare = 1U << 3U;
   /// As a qualifier, this stands for every namespace.
   static constexpr NameId kAnywhere = "*"_w;
+  /// As a bare name, this stands for every class template. `C(1)` deduces the arguments of whichever one the template
+  /// template parameter C was bound to, and deduction binds it from a `Box<char>` without a bare `Box` anywhere.
+  static constexpr NameId kAnyTemplate = "template"_w;
 
   NameId name = kNoName;
   /// This is the name before `::`, the last two namespaces joined, kGlobalQualifier or kAnywhere.
