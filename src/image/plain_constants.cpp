@@ -47,7 +47,7 @@ PlainConstants::PlainConstants(const slice::Unit& unit) {
     }
   }
   for (const slice::Scope& scope : unit.scopes) {
-    if (scope.is_inline != 0) inline_namespaces_.emplace(unit.names.spelling(scope.name));
+    if (scope.is_transparent()) inline_namespaces_.emplace(unit.names.spelling(scope.name));
   }
 }
 

@@ -165,6 +165,23 @@ TEST(Slicer, AHeaderInstantiatesWhatTheMainFileDeclaredBeforeIt) {
   EXPECT_TRUE(slices_like_stock(request));
 }
 
+TEST(Slicer, AHeaderInstantiatesAKernelThroughAMemberThatTheMainFileDefines) {
+  const std::array<std::pair<const char*, const char*>, 2> members{{
+      {"struct S { struct In; }; template <class T> __device__ void* late() { return T::In::template get<T>(); }"
+       "__device__ inline void* unused() { return late<S>(); }",
+       "struct S::In { template <class T> static __device__ void* get() { return (void*)fill<T>; } };"},
+      {"template <class T> struct S { static void (*const fn)(T*); };"
+       "__device__ inline void* unused() { return (void*)S<int>::fn; }",
+       "template <class T> void (*const S<T>::fn)(T*) = fill<T>;"},
+  }};
+  for (const auto& [header, definition] : members) {
+    Request request = ptx_request(concat("#include \"h.h\"\ntemplate <class T> __global__ void fill(T*) {}\n",
+                                         definition, "\n__global__ void k() {}\n"));
+    request.headers["h.h"] = as_library(header);
+    EXPECT_TRUE(slices_like_stock(request)) << definition;
+  }
+}
+
 TEST(Slicer, AHeaderInstantiatesAKernelThroughAClassOfTheMainFile) {
   Request request = request_over(
       "template <class T> __global__ void fill(T*) {} struct Config;"

@@ -71,9 +71,9 @@ std::vector<bool> find_users(const Unit& unit, const std::vector<PieceId>& targe
     const std::span<const NameId> names =
         unit.list(has_owner || piece.form == Form::opaque ? piece.classes : piece.declared);
     for (const NameId name : has_owner ? names.first(1) : names) {
-      // A header's template finds the main file's overloads and specializations when it is instantiated.
-      const bool is_found_late =
-          piece.has(trait::kSpecialization) || (piece.form == Form::function && !piece.has(trait::kKernel));
+      // A header's template finds the main file's overloads, specializations and members when it is instantiated.
+      const bool is_found_late = piece.has(trait::kSpecialization | trait::kOutsideClass | trait::kQualified) ||
+                                 (piece.form == Form::function && !piece.has(trait::kKernel));
       const uint8_t rank = std::min({rank_of(piece), lowest_declaration[name], is_found_late ? kUsersRank : kMainRank});
       const auto bit = static_cast<uint8_t>(1U << rank);
       if ((searched[name] & bit) != 0) continue;

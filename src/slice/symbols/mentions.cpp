@@ -168,8 +168,8 @@ void MentionReader::read_template_template_parameter(TokenIndex i, MentionList& 
   }
   if (!around_.template_template_parameters.holds(tokens_[i]) || next == "<"_w) return;
   // `Apply<C>` and `sizeof...(C)` deduce nothing, but `template <C>` declares a value whose type is deduced.
-  const bool is_passed_on = (starts_item(previous) || previous == "="_w || previous == "("_w) &&
-                            (ends_item || next == "..."_w || next == ")"_w);
+  if (previous == "("_w && tokens_[i - 2] == "..."_w && tokens_[i - 3] == "sizeof"_w) return;
+  const bool is_passed_on = (starts_item(previous) || previous == "="_w) && (ends_item || next == "..."_w);
   const bool starts_parameter = starts_item(previous) && i < template_header_end_ && i > nested_list_end_;
   if (!is_passed_on || starts_parameter) list.mentions.push_back(Mention::of(Mention::kAnyTemplate, Mention::kBare));
 }

@@ -11,8 +11,8 @@ Scopes::Scopes(const Unit& unit)
     : unit_(unit), families_(unit.scopes.size()), shows_(unit.scopes.size()), none_(unit.scopes.size()) {
   for (ScopeId id = 1; id < unit.scopes.size(); ++id) {
     const Scope& scope = unit.scopes[id];
-    families_[id] = scope.is_inline != 0 ? families_[scope.parent] : id;
-    if (scope.is_inline != 0) shows_[scope.parent].push_back(id);
+    families_[id] = scope.is_transparent() ? families_[scope.parent] : id;
+    if (scope.is_transparent()) shows_[scope.parent].push_back(id);
     by_name_.emplace(scope.name, id);
   }
   std::set<std::pair<NameId, NameId>> aliases;

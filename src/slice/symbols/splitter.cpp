@@ -96,13 +96,29 @@ class Splitter {
 
   ScopeId enter_scope(ScopeId parent, NameId name, bool is_inline) {
     const auto [entry, is_new] = scope_ids_.try_emplace({parent, name}, unit_.scopes.size());
-    if (is_new) {
+    if (is_new) entry->second = find_in_inline_namespaces(parent, name).value_or(entry->second);
+    if (entry->second == unit_.scopes.size()) {
       if (unit_.scopes.size() == kMaxNamespaces) throw Unsliceable(concat("over ", kMaxNamespaces, " namespaces"));
       unit_.scopes.push_back({.parent = parent, .name = name});
       unit_.meanings[name] |= meaning::kNamespace;
     }
-    if (is_inline || name == kNoName) unit_.scopes[entry->second].is_inline = 1;
+    if (is_inline) unit_.scopes[entry->second].is_inline = 1;
     return entry->second;
+  }
+
+  /// `namespace lib { namespace detail {` reopens lib::v1::detail if v1 is inline.
+  std::optional<ScopeId> find_in_inline_namespaces(ScopeId parent, NameId name) const {
+    if (name == kNoName || (unit_.meanings[name] & meaning::kNamespace) == 0) return std::nullopt;
+    // A namespace always comes after its parent.
+    std::vector<bool> is_searched(unit_.scopes.size());
+    is_searched[parent] = true;
+    for (ScopeId id = parent + 1; id < unit_.scopes.size(); ++id) {
+      const Scope& scope = unit_.scopes[id];
+      if (!is_searched[scope.parent]) continue;
+      if (scope.name == name) return id;
+      is_searched[id] = scope.is_inline != 0;
+    }
+    return std::nullopt;
   }
 
   TokenIndex read_declaration(TokenRange range, ScopeId scope, Traits linkage) {

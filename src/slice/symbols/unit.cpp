@@ -11,7 +11,7 @@ std::string Unit::qualified_name(const Piece& piece) const {
   std::string name(piece.declared.count == 0 ? "(unnamed)" : names.spelling(name_of(piece)));
   if (piece.is_member()) return concat(qualified_name(pieces[piece.parent]), "::", name);
   for (ScopeId scope = piece.scope; scope != kGlobalScope; scope = scopes[scope].parent) {
-    if (scopes[scope].is_inline == 0) name = concat(names.spelling(scopes[scope].name), "::", name);
+    if (!scopes[scope].is_transparent()) name = concat(names.spelling(scopes[scope].name), "::", name);
   }
   return name;
 }

@@ -122,7 +122,10 @@ struct Piece {
 struct Scope {
   ScopeId parent = kGlobalScope;
   NameId name = kNoName;
-  uint32_t is_inline = 0;  ///< An unnamed namespace counts as inline, because its parent sees its members.
+  uint32_t is_inline = 0;
+
+  /// Tells whether its parent sees its members.
+  bool is_transparent() const { return is_inline != 0 || name == kNoName; }
 };
 
 /// This is `using namespace target` in `scope`, or, with an alias, `namespace alias = target`.
