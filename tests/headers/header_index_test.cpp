@@ -87,6 +87,17 @@ TEST_F(HeaderIndex, SeesNamesThatArePastedFromPredefinedMacros) {
   EXPECT_EQ(run(kInclude, "v", {"FOR_201703L=5"}), "5 cold");
 }
 
+TEST_F(HeaderIndex, SeesNamesThatTheSourcesOwnMacrosPaste) {
+  header("#define GLUE(a, b) a##b\nenum { v = FIELD(pos, _SIZE) };\n");
+  for (const std::string field : {"FIELD(a,b)=a##b", "FIELD=GLUE", "FIELD=GL##UE"}) {
+    EXPECT_EQ(run(kInclude, "v", {field, "pos_SIZE=3"}), "3 cold") << field;
+    EXPECT_EQ(run(kInclude, "v", {field, "pos_SIZE=4"}), "4 cold") << field;
+  }
+  header("#define HAS(name) HAS_##name\n#if CALL(HAS, FAST)\nenum { v = 1 };\n#else\nenum { v = 2 };\n#endif\n");
+  EXPECT_EQ(run(concat("#define CALL(f, x) f(x)\n", kInclude), "v"), "2 cold");
+  EXPECT_EQ(run(concat("#define CALL(f, x) f(x)\n#define HAS_FAST 1\n", kInclude), "v"), "1 cold");
+}
+
 TEST_F(HeaderIndex, StaysRightWithIncludesAfterAndInsideCode) {
   header("enum { v = base + 1 };");
   header("5, 6", "values.h");

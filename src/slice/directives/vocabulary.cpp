@@ -6,6 +6,7 @@
 
 #include "slice/syntax/lexer.hpp"
 #include "slice/syntax/names.hpp"
+#include "support/text.hpp"
 
 namespace whittle::slice {
 namespace {
@@ -34,9 +35,12 @@ std::vector<bool> Vocabulary::affected_by(const std::vector<PreludeItem>& items)
   std::map<std::string_view, size_t> definitions;
   for (const PreludeItem& item : items) ++definitions[item.macro];
   std::set<std::string, std::less<>> added;
+  // `pastable` has the arguments of the files' own macros only. If an item may take arguments, any word may be one.
+  bool may_take_arguments = false;
   const auto is_part = [&](std::string_view part) {
     const bool is_line_number = part.find_first_not_of("0123456789") == std::string_view::npos;
-    return is_line_number || added.contains(part) || std::ranges::binary_search(pastable, hash_of(part));
+    return is_line_number || added.contains(part) || std::ranges::binary_search(pastable, hash_of(part)) ||
+           (may_take_arguments && spells(part));
   };
   std::vector<bool> affects(items.size());
   // A long chain of defines would take one round for each. Past a few, all of them count as mattering.
@@ -54,7 +58,11 @@ std::vector<bool> Vocabulary::affected_by(const std::vector<PreludeItem>& items)
       affects[i] = grew = true;
       if (name.empty()) continue;  // Its words were scanned with the files.
       const std::string text = join_spliced_lines(items[i].text);
-      for (const Lexeme& word : lex(text)) added.emplace(word.text);
+      may_take_arguments |= contains(text, name + "(") || contains(text, "##") || contains(text, "%:%:");
+      for (const Lexeme& word : lex(text)) {
+        added.emplace(word.text);
+        may_take_arguments |= word.text != name && defines(word.text);
+      }
     }
   }
   return affects;
