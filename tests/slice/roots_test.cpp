@@ -182,6 +182,22 @@ TEST(Slicer, AHeaderInstantiatesAKernelThroughAMemberThatTheMainFileDefines) {
   }
 }
 
+TEST(Slicer, AHeaderInstantiatesAKernelThroughATemplateOfTheToolkit) {
+  for (const char* rest : {
+           "template <class T> D void* operator+(Box<T>, Box<T>) { return (void*)fill<T>; }"
+           "D void* unused(Box<int> a) { return cuda::std::plus<>{}(a, a); }",
+           "template <class T> struct cuda::std::tuple_size<Box<T>> { static constexpr auto kernel = &fill<T>; "
+           "static constexpr size_t value = kernel != nullptr; };"
+           "D int unused() { return cuda::std::tuple_size_v<Box<int>>; }",
+       }) {
+    const std::string header = concat(
+        "#include <cuda/std/functional>\n#include <cuda/std/utility>\n"
+        "template <class T> __global__ void fill(T*) {} template <class T> struct Box {};",
+        rest);
+    EXPECT_TRUE(slices_like_stock(request_over(as_library(header), "*out = 0;"))) << rest;
+  }
+}
+
 TEST(Slicer, AHeaderInstantiatesAKernelThroughAClassOfTheMainFile) {
   Request request = request_over(
       "template <class T> __global__ void fill(T*) {} struct Config;"

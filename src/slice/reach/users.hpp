@@ -6,11 +6,13 @@
 
 namespace whittle::slice {
 
+using LeadsFurther = bool (*)(const Piece& user, bool uses_in_head);
+
 /// Marks, by PieceId, each piece that can lead to one of `targets` through any chain of names. A target is marked only
 /// if it leads to one itself. The search goes on past a piece only if `leads_further` says so, and never passes
 /// through one that is `skipped`.
 std::vector<bool> find_users(const Unit& unit, const std::vector<PieceId>& targets, const std::vector<bool>& skipped,
-                             bool (*leads_further)(const Piece& user, bool uses_in_head));
+                             LeadsFurther leads_further);
 
 /// This is `leads_further` for a search for whatever instantiates the targets. The body of a plain function has done
 /// its instantiating, whoever calls the function. One that deduces its type may still hand out an object whose members
