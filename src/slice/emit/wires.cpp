@@ -81,7 +81,8 @@ std::vector<PieceId> find_tripped_wires(const Unit& unit, const Slice& slice, st
   // The error for a plain function stands at one of its declarations, which need not be the wired one.
   std::set<std::string_view> positions;
   for (const std::string_view line : split(log, '\n')) {
-    if (contains(line, "was referenced but not defined")) positions.insert(before(line, "): "));
+    if (contains(line, "was referenced but not defined") || contains(line, "was never defined"))
+      positions.insert(before(line, "): "));
   }
   std::set<NameId> undefined;
   for (PieceId id = 0; id < slice.size() && !positions.empty(); ++id) {

@@ -201,8 +201,9 @@ TokenIndex MentionReader::read_operator_name(TokenIndex i, bool in_body, Mention
 
 /// The members of a local class are not parsed, so any name in the rest of the declaration may be the function's.
 void MentionReader::note_virtual_function(TokenIndex keyword) {
-  const auto ends_head = [](NameId word) { return word == ";"_w || word == "virtual"_w; };
+  const auto ends_head = [](NameId word) { return word == ";"_w || word == "}"_w || word == "virtual"_w; };
   for (TokenIndex i = keyword + 1; i < tokens_.end() && !ends_head(tokens_[i]); ++i) {
+    if (tokens_[i] == "{"_w) i = tokens_.partner(i);  // The return type may hold a lambda or a requires-expression.
     const NameId name = tokens_[i] == "operator"_w ? tokens_.operator_name(i).first : tokens_[i];
     unit_.meanings[name] |= meaning::kVirtual;
   }

@@ -42,7 +42,7 @@ void choose_wire(const Tokens& tokens, const Unit& unit, const Declaration& decl
   const TokenRange body = declaration.definition;
   if (name == nullptr || body.empty() || piece.has(trait::kRetained | trait::kUnnamedType)) return;
   if (!piece.has(trait::kTemplated)) {
-    // An overrider need not say that it is virtual, and the compiler does not report what only a vtable refers to.
+    // An overrider need not say that it is virtual, and its wire would trip as soon as a vtable refers to it.
     const bool may_override =
         owner != nullptr && unit.text[owner->body.begin] == ':' && (unit.meanings[name->id] & meaning::kVirtual) != 0;
     if (piece.form == Form::function && !may_override && can_be_only_declared(tokens, declaration, piece))
