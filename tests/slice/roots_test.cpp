@@ -198,6 +198,15 @@ TEST(Slicer, AHeaderInstantiatesAKernelThroughATemplateOfTheToolkit) {
   }
 }
 
+TEST(Slicer, AHeaderOrdersTheSharedMemoryOfTheToolkitsTemplates) {
+  Request request = ptx_request(
+      storing("cub::BlockReduce<int, 128>().Sum(threadIdx.x) + sum_of_256(threadIdx.y)", "#include \"h.h\""));
+  request.headers["h.h"] = as_library(
+      "#include <cub/block/block_reduce.cuh>\n#define sum_of_256 cub::BlockReduce<int, 256>().Sum\n"
+      "__device__ inline int unused(int v) { return sum_of_256(v); }");
+  EXPECT_TRUE(slices_like_stock(request));
+}
+
 TEST(Slicer, AHeaderInstantiatesAKernelThroughAClassOfTheMainFile) {
   Request request = request_over(
       "template <class T> __global__ void fill(T*) {} struct Config;"

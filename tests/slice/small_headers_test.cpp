@@ -27,6 +27,7 @@ TEST_P(SmallHeaders, KeepWhateverLeadsToATemplateWhoseFirstUseMatters) {
 // clang-format off
 const std::vector<RuleCase> kSmallHeaderCases = {
   {"ThroughAnAlias", "struct N; using Check = Complete<N>; D int unused() { return Check::v; } struct N {};", "*out = Complete<N>::v + Plain<int>().value;"},
+  {"ForTheElementsOfAnExternArray", "template <class T> struct Vec { T v[4]; }; extern __device__ Vec<double> vectors[]; D int unused() { return sizeof(Vec<double>); }", "memcpy(out, (void*)&vectors, 16);", "-rdc=true"},
   {"ThroughAnotherTemplate", "struct N; template <class T> struct Via : Complete<N> {}; D int unused() { return Via<int>::v; } struct N {};", "*out = Complete<N>::v;"},
   {"ThroughAReturnType", "struct N; __device__ Complete<N>& get(); D int unused() { return sizeof(get()); } struct N {};", "*out = Complete<N>::v;"},
   {"InAMemberOfTheTemplatesName", "struct N; struct U { static constexpr int Complete = ::Complete<N>::v; }; struct N {};", "*out = Complete<N>::v;"},

@@ -234,8 +234,21 @@ class RootFinder {
     return templates;
   }
 
+  /// These order shared memory as the user's templates do, but no unused code in the toolkit instantiates them.
+  std::vector<PieceId> toolkit_templates_with_shared_memory() const {
+    const auto is_users_header = [](const Piece& piece) { return piece.origin == Origin::user; };
+    if (policy_.is_for_nvcc() || std::ranges::none_of(unit_.pieces, is_users_header)) return {};
+    std::vector<PieceId> templates;
+    for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
+      const Piece& piece = unit_.pieces[id];
+      if (!piece.is_users() && piece.has(trait::kTemplated) && piece.has(trait::kSharedLocal)) templates.push_back(id);
+    }
+    return templates;
+  }
+
   void add_instantiators() {
-    const std::vector<bool> is_user = find_users(unit_, templates_with_effects(), left_out_, may_pass_instantiation_on);
+    const std::vector<bool> is_user = find_users(unit_, templates_with_effects(), left_out_, may_pass_instantiation_on,
+                                                 toolkit_templates_with_shared_memory());
     for (PieceId id = 0; id < is_user.size(); ++id) {
       // Only nvcc's meaning is promised and not its symbols, so there a template that nothing uses does not count.
       const bool waits_for_use = policy_.is_for_nvcc() && unit_.pieces[id].has(trait::kTemplated);

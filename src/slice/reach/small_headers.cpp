@@ -4,6 +4,7 @@
 #include <array>
 
 #include "slice/reach/users.hpp"
+#include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
 
 namespace whittle::slice {
@@ -30,11 +31,27 @@ bool asks_about_arguments(const Unit& unit, const Piece& piece, bool is_open) {
          (counts_body && std::ranges::any_of(unit.mentions_in(piece.body_mentions), may_convert));
 }
 
-/// The first use of a template also decides how its arguments are spelled.
-bool prints_template_arguments(const Unit& unit, const Slice& slice) {
+/// `extern Vec<double> a[];` instantiates nothing, and is aligned as a Vec only if some other code instantiates it.
+bool declares_extern_array_of_class(const Unit& unit, std::string_view text) {
+  if (!contains(text, "extern")) return false;
+  const std::vector<Lexeme> words = lex(text);
+  bool is_extern = false;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string_view word = words[i].text;
+    is_extern = word == "extern" || (is_extern && word != ";" && word != "{");
+    if (is_extern && word == "[" && i >= 2 && !is_type_keyword(unit.names.find(words[i - 2].text))) return true;
+  }
+  return false;
+}
+
+/// Tells whether the slice depends on the first use of even the plainest template. That use also decides how the
+/// template's arguments are printed.
+bool sees_every_first_use(const Unit& unit, const Slice& slice) {
   for (PieceId id = 0; id < slice.size(); ++id) {
     const Piece& piece = unit.pieces[id];
-    if (slice[id].is_open && piece.is_users() && contains(unit.text_of(piece), "__PRETTY_FUNCTION__")) return true;
+    if (!slice[id].is_open || !piece.is_users()) continue;
+    const std::string_view text = unit.text_of(piece);
+    if (contains(text, "__PRETTY_FUNCTION__") || declares_extern_array_of_class(unit, text)) return true;
   }
   return false;
 }
@@ -52,7 +69,7 @@ bool has_small_headers(const Unit& unit) {
 std::vector<PieceId> find_first_users_in_small_headers(const Unit& unit, const Slice& slice,
                                                        const std::vector<bool>& barred) {
   if (!has_small_headers(unit)) return {};
-  const bool prints_arguments = prints_template_arguments(unit, slice);
+  const bool any_use_matters = sees_every_first_use(unit, slice);
   std::vector<PieceId> templates;
   for (PieceId id = 0; id < slice.size(); ++id) {
     const Piece& piece = unit.pieces[id];
@@ -63,7 +80,7 @@ std::vector<PieceId> find_first_users_in_small_headers(const Unit& unit, const S
     const bool defines_friend = piece.has(trait::kFriend) && piece.has(trait::kBody) && !piece.has(trait::kOperator);
     const bool outlasts_use = piece.has(trait::kTemplated) && (defines_friend || piece.has(trait::kCompoundConstant));
     const bool is_kept = slice[id].is_kept();
-    if (outlasts_use || (is_kept && (prints_arguments || asks_about_arguments(unit, piece, slice[id].is_open))))
+    if (outlasts_use || (is_kept && (any_use_matters || asks_about_arguments(unit, piece, slice[id].is_open))))
       templates.push_back(id);
   }
   const std::vector<bool> is_user = find_users(unit, templates, barred, may_pass_instantiation_on);

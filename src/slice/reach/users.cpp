@@ -44,7 +44,8 @@ class UserFinder {
     }
   }
 
-  std::vector<bool> run(const std::vector<PieceId>& targets) && {
+  std::vector<bool> run(const std::vector<PieceId>& targets, const std::vector<PieceId>& relays) && {
+    for (const PieceId id : relays) go_on_from({.piece = id, .is_relay = true});
     for (const PieceId id : targets) go_on_from({.piece = id});
     while (!pending_.empty()) {
       const Step step = pending_.back();
@@ -140,9 +141,9 @@ class UserFinder {
 }  // namespace
 
 std::vector<bool> find_users(const Unit& unit, const std::vector<PieceId>& targets, const std::vector<bool>& skipped,
-                             LeadsFurther leads_further) {
-  if (targets.empty()) return std::vector<bool>(unit.pieces.size());
-  return UserFinder(unit, skipped, leads_further).run(targets);
+                             LeadsFurther leads_further, const std::vector<PieceId>& relays) {
+  if (targets.empty() && relays.empty()) return std::vector<bool>(unit.pieces.size());
+  return UserFinder(unit, skipped, leads_further).run(targets, relays);
 }
 
 }  // namespace whittle::slice
