@@ -1,6 +1,8 @@
 if(WHITTLE_BUILD_FUZZER)
   file(GLOB_RECURSE slicer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/slice/*.cpp)
-  add_executable(whittle-fuzz fuzz/slicer_fuzzer.cpp ${slicer_sources} ${PROJECT_SOURCE_DIR}/src/support/text.cpp)
+  add_executable(whittle-fuzz fuzz/slicer_fuzzer.cpp ${slicer_sources} ${PROJECT_SOURCE_DIR}/src/support/digest.cpp
+                              ${PROJECT_SOURCE_DIR}/src/support/text.cpp)
+  target_link_libraries(whittle-fuzz PRIVATE Nettle::Nettle)
   target_include_directories(whittle-fuzz PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(whittle-fuzz PRIVATE -O1 -g1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   target_link_options(whittle-fuzz PRIVATE -fsanitize=fuzzer,address,undefined)
