@@ -35,7 +35,8 @@ std::vector<bool> Vocabulary::affected_by(const std::vector<PreludeItem>& items)
   std::map<std::string_view, size_t> definitions;
   for (const PreludeItem& item : items) ++definitions[item.macro];
   std::set<std::string, std::less<>> added;
-  // `pastable` has the arguments of the files' own macros only. If an item may take arguments, any word may be one.
+  // `pastable` holds only the arguments of the files' own macros. If the files may also call a macro among the items,
+  // any word that they spell may be an argument of that call.
   bool may_take_arguments = false;
   const auto is_part = [&](std::string_view part) {
     const bool is_line_number = part.find_first_not_of("0123456789") == std::string_view::npos;

@@ -28,7 +28,7 @@ std::string operand_check_for(const Unit& unit, PieceId id, OperandCheck check);
 std::string wire_support(const Unit& unit, const Slice& slice);
 
 /// A pragma or an option can turn the error of a Wire::declaration into a warning. This directive turns it back.
-/// For a virtual function, NVRTC only ever warns.
+/// It also makes an error of 825, the warning that NVRTC gives for a virtual function that is never defined.
 inline constexpr std::string_view kRequireDefinitions = "\n#pragma nv_diag_error 114, 821, 825\n";
 
 /// Returns the wired pieces that NVRTC's log of a failed compile complains of.

@@ -234,7 +234,8 @@ class RootFinder {
     return templates;
   }
 
-  /// These order shared memory as the user's templates do, but no unused code in the toolkit instantiates them.
+  /// A kernel lists its shared variables in the order in which their templates were first used, and an unused function
+  /// in one of the user's headers can be that first use.
   std::vector<PieceId> toolkit_templates_with_shared_memory() const {
     const auto is_users_header = [](const Piece& piece) { return piece.origin == Origin::user; };
     if (policy_.is_for_nvcc() || std::ranges::none_of(unit_.pieces, is_users_header)) return {};

@@ -44,8 +44,8 @@ bool declares_extern_array_of_class(const Unit& unit, std::string_view text) {
   return false;
 }
 
-/// Tells whether the slice depends on the first use of even the plainest template. That use also decides how the
-/// template's arguments are printed.
+/// Tells whether the first use of any template, however plain, can change the slice's code. That use decides how
+/// `__PRETTY_FUNCTION__` prints the template's arguments, and whether an extern array of its instances is aligned.
 bool sees_every_first_use(const Unit& unit, const Slice& slice) {
   for (PieceId id = 0; id < slice.size(); ++id) {
     const Piece& piece = unit.pieces[id];

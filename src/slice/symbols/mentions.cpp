@@ -155,7 +155,8 @@ TokenIndex MentionReader::read_token(TokenIndex i, bool in_body, MentionList& li
   return i;
 }
 
-/// This goes by the tokens, because the parser does not read the template parameters of lambdas.
+/// Notes where a template template parameter is declared, and where it is used to deduce arguments, as in `C(1)`.
+/// It works from the tokens, because the parser does not read the template parameters of lambdas.
 void MentionReader::read_template_template_parameter(TokenIndex i, MentionList& list) {
   const NameId previous = tokens_[i - 1];
   const NameId next = tokens_[i + 1];
