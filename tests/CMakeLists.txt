@@ -67,6 +67,14 @@ if(TARGET whittle-clang)
   set_tests_properties(Gpu.TheBoundExampleRuns PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
 endif()
 
+set(runtime_examples ${PROJECT_SOURCE_DIR}/examples/runtime)
+add_subdirectory(${runtime_examples} runtime_examples)
+add_test(NAME Gpu.TheOverlapExampleRuns COMMAND example-overlap ${runtime_examples}/matmul.cu)
+add_test(NAME Gpu.TheTmaExampleRuns COMMAND example-tma_cluster ${runtime_examples}/swap_tiles.cu)
+add_test(NAME Gpu.TheTuningExampleRuns COMMAND example-tuning ${runtime_examples}/matmul.cu)
+set_tests_properties(Gpu.TheOverlapExampleRuns Gpu.TheTmaExampleRuns Gpu.TheTuningExampleRuns PROPERTIES
+                     SKIP_RETURN_CODE 77 TIMEOUT 120 ENVIRONMENT WHITTLE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/example_cache)
+
 # A program that mixes Whittle with the CUDA runtime. It also shows that the public headers suit nvcc and C++17.
 find_library(WHITTLE_CUDART cudart_static HINTS ${CudaHeaders_PREFIX} PATH_SUFFIXES lib64 lib)
 if(WHITTLE_NVCC AND WHITTLE_CUDART)

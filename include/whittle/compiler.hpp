@@ -80,8 +80,11 @@ class Compiler {
   /// Loads NVRTC, and tries whether it can be used for slicing.
   ToolkitInfo toolkit() const;
 
- private:
+  /// These are for Whittle's own use.
   class State;
+  State& state() const { return *state_; }
+
+ private:
   std::shared_ptr<State> state_;
 };
 

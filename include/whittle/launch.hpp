@@ -6,6 +6,7 @@
 #include "whittle/error.hpp"
 #include "whittle/image.hpp"
 #include "whittle/memory.hpp"
+#include "whittle/tensor_map.hpp"
 
 namespace whittle {
 
@@ -44,19 +45,28 @@ struct LaunchConfig {
 };
 
 /// One argument of a launch. It points to the value, which must live until the launch call returns.
+/// Fields are only ever added at the end.
 struct Argument {
+  enum class Sign : unsigned char { unknown, is_signed, is_unsigned };
+
   const void* data = nullptr;
   std::size_t size = 0;
   ParameterKind kind = ParameterKind::unknown;
   bool may_be_address = false;  ///< The argument may be a CUdeviceptr, which C++ sees as an integer.
+  Sign sign = Sign::unknown;    ///< This tells how to read an integer that is passed for one of another size.
 
   /// Describes an argument of this type, without a value.
   template <class T>
   static constexpr Argument of_type() {
     if constexpr (std::is_same_v<T, DeviceMemory> || std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
       return {nullptr, sizeof(void*), ParameterKind::pointer, false};
-    } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-      return {nullptr, sizeof(T), ParameterKind::integer, std::is_same_v<T, CUdeviceptr>};
+    } else if constexpr (std::is_same_v<T, TensorMap>) {
+      return of_type<CUtensorMap>();
+    } else if constexpr (std::is_enum_v<T>) {
+      return {nullptr, sizeof(T), ParameterKind::integer, false};
+    } else if constexpr (std::is_integral_v<T>) {
+      return {nullptr, sizeof(T), ParameterKind::integer, std::is_same_v<T, CUdeviceptr>,
+              std::is_signed_v<T> ? Sign::is_signed : Sign::is_unsigned};
     } else {
       static_assert(std::is_trivially_copy_constructible_v<T>, "a kernel's argument is copied byte by byte");
       return {nullptr, sizeof(T),
@@ -67,7 +77,7 @@ struct Argument {
   template <class T>
   static Argument of(const T& value) {
     Argument argument = of_type<T>();
-    if constexpr (std::is_same_v<T, DeviceMemory>) {
+    if constexpr (std::is_same_v<T, DeviceMemory> || std::is_same_v<T, TensorMap>) {
       argument.data = &value.handle();
     } else if constexpr (std::is_null_pointer_v<T>) {
       static constexpr CUdeviceptr kNull = 0;  // The bytes of a nullptr_t are unspecified.

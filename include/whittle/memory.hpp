@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <type_traits>
@@ -12,10 +13,10 @@
 namespace whittle {
 
 /// A range of device memory. As a kernel's argument it is a pointer.
-/// Its copies to and from the host wait for every stream that is not `non_blocking`.
+/// Its copies to and from the host wait for every stream that is not `non_blocking`. Those of a Stream do not.
 class DeviceMemory {
  public:
-  /// The memory is not initialised.
+  /// The memory is not initialised. Dropping it waits for the context's kernels, which Stream::allocate avoids.
   DeviceMemory(const Context& context, std::size_t bytes);
   template <class T>
   DeviceMemory(const Context& context, const std::vector<T>& values)
@@ -53,12 +54,44 @@ class DeviceMemory {
 
  private:
   friend class Module;
+  friend class Stream;
   DeviceMemory(const Context& context, CUdeviceptr address, std::size_t bytes, std::shared_ptr<const void> owner);
 
   Context context_;
   CUdeviceptr address_ = 0;
   std::size_t size_ = 0;
   std::shared_ptr<const void> owner_;
+};
+
+/// A range of page-locked host memory, which a Stream copies to and from without waiting.
+class PinnedMemory {
+ public:
+  /// The memory is not initialised. Dropping it waits for the context's work, so no copy is cut short.
+  PinnedMemory(const Context& context, std::size_t bytes);
+  template <class T>
+  PinnedMemory(const Context& context, const std::vector<T>& values)
+      : PinnedMemory(context, values.size() * sizeof(T)) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::copy(values.begin(), values.end(), as<T>());
+  }
+  /// Whittle never frees borrowed memory. It does not lock its pages either.
+  static PinnedMemory borrow(void* address, std::size_t bytes) { return {{std::shared_ptr<void>(), address}, bytes}; }
+
+  void* handle() const { return handle_.get(); }
+  /// The size is in bytes.
+  std::size_t size() const { return size_; }
+  template <class T>
+  T* as() const {
+    return static_cast<T*>(handle());
+  }
+  /// Returns a part of the memory, which keeps the whole alive.
+  PinnedMemory slice(std::size_t offset, std::size_t bytes) const;
+
+ private:
+  PinnedMemory(std::shared_ptr<void> handle, std::size_t bytes) : handle_(std::move(handle)), size_(bytes) {}
+
+  std::shared_ptr<void> handle_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace whittle

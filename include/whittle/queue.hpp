@@ -39,7 +39,7 @@ struct QueueCapacity {
 
   /// This measures once for each kind of device, driver and setting, and keeps the result in the disk cache.
   static QueueCapacity of(const Context& context);
-  /// Measures now, in a context of its own. That takes about a second.
+  /// Measures now, in a context of its own, and replaces the result that is kept. That takes about a second.
   static QueueCapacity measure(const Context& context);
 };
 

@@ -7,6 +7,8 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "whittle/event.hpp"
@@ -19,10 +21,27 @@ namespace whittle {
 namespace detail {
 struct StreamState;
 
-/// Keeps a parameter out of template argument deduction.
+/// Takes whatever a T* does, and a DeviceMemory. Its bytes are those of the pointer.
 template <class T>
-struct Exactly {
+struct PointerOrMemory {
+  // NOLINTBEGIN(google-explicit-constructor): these are the conversions of a call
+  PointerOrMemory(T* given = nullptr) : pointer(given) {}
+  PointerOrMemory(const DeviceMemory& memory) : pointer(memory.as<T>()) {}
+  template <class Other, class = std::enable_if_t<std::is_convertible_v<Other, T*>>>
+  PointerOrMemory(Other&& other) : pointer(std::forward<Other>(other)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  T* pointer;
+};
+
+/// Says what a typed launch takes for a parameter, and keeps the argument out of template argument deduction.
+template <class T>
+struct Accepted {
   using Type = T;
+};
+template <class T>
+struct Accepted<T*> {
+  using Type = PointerOrMemory<T>;
 };
 }  // namespace detail
 
@@ -37,6 +56,7 @@ class Stream {
  public:
   explicit Stream(const Context& context, const StreamOptions& options = {});
   /// Whittle never destroys a borrowed stream. A default stream is taken to be that of Context::current().
+  /// CU_STREAM_PER_THREAD stands for the stream of whichever thread calls, and each thread's is counted alone.
   static Stream borrow(CUstream handle, Tracking tracking = Tracking::sampled);
 
   CUstream handle() const;
@@ -49,7 +69,7 @@ class Stream {
   }
   template <class... Parameters>
   void launch(const TypedKernel<Parameters...>& kernel, const LaunchConfig& config,
-              const typename detail::Exactly<Parameters>::Type&... arguments) const {
+              const typename detail::Accepted<Parameters>::Type&... arguments) const {
     submit_values(kernel.kernel(), config, Submit::typed, arguments...);
   }
   /// This overload is for arguments that are known only at run time.
@@ -63,7 +83,7 @@ class Stream {
   }
   template <class... Parameters>
   [[nodiscard]] bool try_launch(const TypedKernel<Parameters...>& kernel, const LaunchConfig& config,
-                                const typename detail::Exactly<Parameters>::Type&... arguments) const {
+                                const typename detail::Accepted<Parameters>::Type&... arguments) const {
     return submit_values(kernel.kernel(), config, Submit::typed_if_free, arguments...);
   }
   [[nodiscard]] bool try_launch(const Kernel& kernel, const LaunchConfig& config,
@@ -71,14 +91,20 @@ class Stream {
 
   void fill(const DeviceMemory& memory, unsigned char byte) const;
   void copy(const DeviceMemory& destination, const DeviceMemory& source) const;
+  /// These two return at once. The host's memory is read or written when the stream comes to the copy.
+  void upload(const DeviceMemory& destination, const PinnedMemory& source) const;
+  void download(const PinnedMemory& destination, const DeviceMemory& source) const;
+  /// Returns memory that exists from this point in the stream, until the point at which its last copy is dropped.
+  /// Neither step waits for the GPU. Another stream that uses the memory must be ordered between the two by events.
+  DeviceMemory allocate(std::size_t bytes) const;
   void record(const Event& event) const;
   void wait(const Event& event) const;
   void synchronize() const;
   /// Records what `work` submits to this stream, in place of running it.
   Graph capture(const std::function<void()>& work) const;
 
-  /// This never blocks. `capacity` and `free` are for launches with this many bytes of parameters, or by default for
-  /// launches like the last one.
+  /// `capacity` and `free` are for launches with this many bytes of parameters, or by default for launches like the
+  /// last one. This never waits for the stream, but its first call, like try_launch's, needs QueueCapacity::of.
   QueueState queue(std::optional<std::size_t> parameter_bytes = std::nullopt) const;
   /// Sleeps until fewer than `depth` operations are pending. Returns false if `timeout` came first.
   bool wait_below(std::uint64_t depth, std::optional<std::chrono::nanoseconds> timeout = std::nullopt) const;

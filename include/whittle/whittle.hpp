@@ -20,5 +20,7 @@
 #include "whittle/report.hpp"
 #include "whittle/request.hpp"
 #include "whittle/stream.hpp"
+#include "whittle/tensor_map.hpp"
 #include "whittle/toolkit.hpp"
+#include "whittle/tune.hpp"
 #include "whittle/workers.hpp"

@@ -138,14 +138,12 @@ void Cache::insert_note(const Digest& key, std::string_view text) {
   for (Store* store : stores_within(Scope::machine)) put(*store, Entry(EntryKind::note, key, text));
 }
 
-std::optional<SliceEntry> Cache::find_slice_entry(const Digest& key) {
-  if (!reuses_images_) return std::nullopt;
-  const Digest stored_key = stored_key_of_slice(key);
-  if (const auto remembered = memory_.find<std::string>(stored_key))
+std::optional<SliceEntry> Cache::find_shared(EntryKind kind, const Digest& key) {
+  if (const auto remembered = memory_.find<std::string>(key))
     return SliceEntry{*remembered.value, CacheOutcome::memory};
   for (Store* store : stores_within(Scope::fleet)) {
-    const std::optional<Entry> entry = store->get(stored_key);
-    if (!entry || entry->kind() != EntryKind::slice) continue;
+    const std::optional<Entry> entry = store->get(key);
+    if (!entry || entry->kind() != kind) continue;
     if (store->scope() == Scope::fleet) {
       for (Store* local : stores_within(Scope::machine)) put(*local, *entry);
     }
@@ -154,10 +152,18 @@ std::optional<SliceEntry> Cache::find_slice_entry(const Digest& key) {
   return std::nullopt;
 }
 
-void Cache::insert_slice_entry(const Digest& key, std::string_view payload) {
-  const Entry entry(EntryKind::slice, stored_key_of_slice(key), payload);
-  memory_.insert(entry.key(), without_dependencies(std::string(payload)), {}, payload.size());
+void Cache::insert_shared(EntryKind kind, const Digest& key, std::string_view payload) {
+  const Entry entry(kind, key, payload);
+  memory_.insert(key, without_dependencies(std::string(payload)), {}, payload.size());
   for (Store* store : stores_within(Scope::fleet)) put(*store, entry);
+}
+
+std::optional<SliceEntry> Cache::find_slice_entry(const Digest& key) {
+  return reuses_images_ ? find_shared(EntryKind::slice, stored_key_of_slice(key)) : std::nullopt;
+}
+
+void Cache::insert_slice_entry(const Digest& key, std::string_view payload) {
+  insert_shared(EntryKind::slice, stored_key_of_slice(key), payload);
 }
 
 std::optional<Entry> Cache::find_entry(const Digest& key) {

@@ -40,6 +40,10 @@ class Cache final : public SliceStore {
   std::optional<std::string> find_note(const Digest& key);
   void insert_note(const Digest& key, std::string_view text);
 
+  /// These entries depend on no file either, but go to every store. One from another machine is kept on this one.
+  std::optional<SliceEntry> find_shared(EntryKind kind, const Digest& key);
+  void insert_shared(EntryKind kind, const Digest& key, std::string_view payload);
+
   /// Finds nothing unless CacheOptions::reuse_images is set.
   std::optional<SliceEntry> find_slice_entry(const Digest& key) override;
   void insert_slice_entry(const Digest& key, std::string_view payload) override;

@@ -16,8 +16,9 @@ enum class EntryKind : uint32_t {
   manifest = 1,
   image = 2,
   index = 3,
-  note = 4,   ///< A note is a small fact that depends on no file.
-  slice = 5,  ///< compiler/slice_cache.hpp says what is stored under the key of a slice.
+  note = 4,    ///< A note is a small fact that depends on no file.
+  slice = 5,   ///< compiler/slice_cache.hpp says what is stored under the key of a slice.
+  tuning = 6,  ///< tune/records.hpp says what the autotuner stores.
 };
 
 struct EntryHeader {

@@ -1,9 +1,8 @@
 #include "whittle/compiler.hpp"
 
+#include "compiler/compiler_state.hpp"
 #include "compiler/connect_to_server.hpp"
-#include "compiler/in_process_executor.hpp"
 #include "compiler/inspection.hpp"
-#include "compiler/pipeline.hpp"
 #include "compiler/worker_executor.hpp"
 #include "headers/preprocessor.hpp"
 #include "image/linker.hpp"
@@ -14,65 +13,42 @@ namespace whittle {
 using compiler::Executor;
 using compiler::Job;
 
-/// Owns the pipeline and the executors, and chooses among those for each kind of call.
-class Compiler::State {
- public:
-  explicit State(const CompilerOptions& options)
-      : installation_(options.nvrtc),
-        pipeline_(options.cache, compiler::Caller::library),
-        in_process_(installation_, pipeline_.cache(), options.may_fork),
-        pool_(pipeline_.cache(), options.workers, workers::Isolation::preferred) {
-    if (const std::string address = setting(options.server, "WHITTLE_SERVER"); !address.empty())
-      server_ = compiler::connect_to_server(address, options, installation_);
-  }
+Compiler::State::State(const CompilerOptions& options)
+    : installation_(options.nvrtc),
+      pipeline_(options.cache, compiler::Caller::library),
+      in_process_(installation_, pipeline_.cache(), options.may_fork),
+      pool_(pipeline_.cache(), options.workers, workers::Isolation::preferred) {
+  if (const std::string address = setting(options.server, "WHITTLE_SERVER"); !address.empty())
+    server_ = compiler::connect_to_server(address, options, installation_);
+}
 
-  Image compile(const Request& request) {
-    const std::array<Executor*, 2> executors{server_.get(), &in_process_};
-    return pipeline_.compile(request, without_absent_server(executors), never_cancelled_).image();
-  }
+compiler::CompileResult Compiler::State::compile(const Request& request) {
+  const std::array<Executor*, 2> executors{server_.get(), &in_process_};
+  return pipeline_.compile(request, without_absent_server(executors), never_cancelled_);
+}
 
-  std::future<Image> compile_async(Request request, const Cancellation& cancellation) {
-    auto task = std::make_shared<std::packaged_task<Image(workers::Pool::Slot&)>>(
-        [this, request = std::move(request), cancellation](workers::Pool::Slot& slot) {
-          throw_if_cancelled(cancellation, compiler::source_name_of(request));
-          compiler::WorkerExecutor worker(installation_, slot);
-          const std::array<Executor*, 3> executors{server_.get(), &worker, &in_process_};
-          return pipeline_.compile(request, without_absent_server(executors), cancellation).image();
-        });
-    std::future<Image> result = task->get_future();
-    pool_.submit([task](workers::Pool::Slot& slot) { (*task)(slot); });
-    return result;
-  }
+std::future<Image> Compiler::State::compile_async(Request request, const Cancellation& cancellation) {
+  auto task = std::make_shared<std::packaged_task<Image(workers::Pool::Slot&)>>(
+      [this, request = std::move(request), cancellation](workers::Pool::Slot& slot) {
+        throw_if_cancelled(cancellation, compiler::source_name_of(request));
+        compiler::WorkerExecutor worker(installation_, slot);
+        const std::array<Executor*, 3> executors{server_.get(), &worker, &in_process_};
+        return pipeline_.compile(request, without_absent_server(executors), cancellation).image();
+      });
+  std::future<Image> result = task->get_future();
+  pool_.submit([task](workers::Pool::Slot& slot) { (*task)(slot); });
+  return result;
+}
 
-  /// Calls `work(job, context)` in this process, with NVRTC loaded.
-  template <class Work>
-  auto inspect(const Request& request, const Work& work) {
-    Timeline timeline;
-    Job job(compiler::with_source_text(request), installation());
-    headers::CompileContext context = in_process_.prepare(job, timeline);
-    return work(job, context);
-  }
-
-  const toolkit::Installation& installation() { return installation_.get(); }
-
- private:
-  compiler::Executors without_absent_server(compiler::Executors executors) const {
-    return server_ ? executors : executors.subspan(1);
-  }
-
-  const Cancellation never_cancelled_;
-  toolkit::LazyInstallation installation_;
-  compiler::Pipeline pipeline_;
-  compiler::InProcessExecutor in_process_;
-  std::unique_ptr<Executor> server_;
-  workers::Pool pool_;  ///< The pool comes last, because its destructor finishes tasks that use the other members.
-};
+Digest Compiler::State::key_of(const Request& request) {
+  return Job(compiler::with_source_text(request), server_ ? server_->installation() : installation()).key();
+}
 
 Compiler::Compiler() : Compiler(CompilerOptions()) {}
 
 Compiler::Compiler(const CompilerOptions& options) : state_(std::make_shared<State>(options)) {}
 
-Image Compiler::compile(const Request& request) const { return state_->compile(request); }
+Image Compiler::compile(const Request& request) const { return state_->compile(request).image(); }
 
 std::future<Image> Compiler::compile_async(Request request, const Cancellation& cancellation) const {
   return state_->compile_async(std::move(request), cancellation);

@@ -1,5 +1,10 @@
 #include "runtime/argument_check.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "image/signature.hpp"
 #include "support/text.hpp"
 
 namespace whittle::runtime {
@@ -35,6 +40,47 @@ bool fits(const Parameter& parameter, const Argument& argument) {
   return parameter.kind == ParameterKind::aggregate && argument.kind == ParameterKind::integer && argument.size <= 2;
 }
 
+/// Returns nothing unless the argument is an integer whose value can be told.
+std::optional<long double> integer_value(const Argument& argument) {
+  const bool is_readable = argument.data != nullptr && argument.size != 0 && argument.size <= sizeof(uint64_t);
+  if (argument.kind != ParameterKind::integer || !is_readable) return std::nullopt;
+  uint64_t bits = 0;
+  std::memcpy(&bits, argument.data, argument.size);
+  const size_t spare = 64 - 8 * argument.size;
+  const int64_t as_signed = static_cast<int64_t>(bits << spare) >> spare;
+  if (as_signed >= 0 || argument.sign == Argument::Sign::is_signed) return static_cast<long double>(as_signed);
+  if (argument.sign == Argument::Sign::is_unsigned) return static_cast<long double>(bits);
+  return std::nullopt;
+}
+
+bool is_in_range(const Parameter& parameter, long double value) {
+  const int bits = 8 * static_cast<int>(parameter.size);
+  if (contains(parameter.type, "bool")) return value == 0 || value == 1;
+  if (contains(parameter.type, "unsigned")) return value >= 0 && value < std::ldexp(1.0L, bits);
+  // Only a type that is spelled in keywords is known to take negative values.
+  const bool is_signed =
+      image::kind_of_type(parameter.type) == ParameterKind::integer && !contains(parameter.type, "_t");
+  return value >= (is_signed ? -std::ldexp(1.0L, bits - 1) : 0) && value < std::ldexp(1.0L, bits - 1);
+}
+
+/// Returns the bits to pass for an argument that does not fit as it is, or else throws.
+uint64_t resize_integer(const std::string& kernel, const std::vector<Parameter>& parameters, size_t index,
+                        const Argument& argument) {
+  const Parameter& parameter = parameters[index];
+  const auto refuse = [&](const auto&... cause) {
+    return Error(ErrorKind::usage, concat("argument ", index + 1, " of ", format_signature(kernel, parameters),
+                                          " does not fit: '", describe(parameter), "' ", cause...));
+  };
+  const std::optional<long double> value = integer_value(argument);
+  if (!value || parameter.kind != ParameterKind::integer || parameter.size > sizeof(uint64_t)) {
+    throw refuse("needs a ", describe(parameter.kind, parameter.size), ", and got a ",
+                 describe(argument.kind, argument.size));
+  }
+  const auto magnitude = static_cast<uint64_t>(std::abs(*value));
+  if (!is_in_range(parameter, *value)) throw refuse("cannot hold ", *value < 0 ? "-" : "", magnitude);
+  return *value < 0 ? -magnitude : magnitude;
+}
+
 }  // namespace
 
 std::string format_signature(const std::string& kernel, const std::vector<Parameter>& parameters) {
@@ -44,19 +90,25 @@ std::string format_signature(const std::string& kernel, const std::vector<Parame
   return concat(kernel, "(", join(parts, ", "), ")");
 }
 
-void check_arguments(const std::string& kernel, const std::vector<Parameter>& parameters,
-                     std::span<const Argument> arguments) {
-  if (arguments.size() != parameters.size()) {
-    throw Error(ErrorKind::usage, concat(format_signature(kernel, parameters), " takes ", parameters.size(),
+// NOLINTNEXTLINE(*-member-init): `few_` is filled below, and this is the hot path
+ArgumentValues::ArgumentValues(const std::string& kernel, const std::vector<Parameter>* parameters,
+                               std::span<const Argument> arguments) {
+  if (parameters != nullptr && arguments.size() != parameters->size()) {
+    throw Error(ErrorKind::usage, concat(format_signature(kernel, *parameters), " takes ", parameters->size(),
                                          " arguments, not ", arguments.size()));
   }
-  for (size_t i = 0; i < parameters.size(); ++i) {
-    const Parameter& parameter = parameters[i];
-    if (fits(parameter, arguments[i])) continue;
-    throw Error(ErrorKind::usage,
-                concat("argument ", i + 1, " of ", format_signature(kernel, parameters), " does not fit: '",
-                       describe(parameter), "' needs a ", describe(parameter.kind, parameter.size), ", and got a ",
-                       describe(arguments[i].kind, arguments[i].size)));
+  if (arguments.size() > few_.size()) many_.resize(arguments.size());
+  void** const values = pointers();
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    values[i] = const_cast<void*>(arguments[i].data);  // NOLINT(*-const-cast): the driver only reads them
+    size_t size = arguments[i].size;
+    if (parameters != nullptr && !fits((*parameters)[i], arguments[i])) {
+      values[i] = &resized_integers_.emplace_front(resize_integer(kernel, *parameters, i, arguments[i]));
+      size = (*parameters)[i].size;
+    }
+    // The parameter's alignment is not known here. It is at most the largest power of two that divides its size.
+    const size_t alignment = std::clamp<size_t>(size & -size, 1, 16);
+    bytes_ = ((bytes_ + alignment - 1) & -alignment) + size;
   }
 }
 

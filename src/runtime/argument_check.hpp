@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <forward_list>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,8 +13,23 @@ namespace whittle::runtime {
 /// Returns text such as "saxpy(float a, float* y)". A parameter of unknown type is described, as in "4-byte float".
 std::string format_signature(const std::string& kernel, const std::vector<Parameter>& parameters);
 
-/// Throws a usage Error that names the first parameter whose argument is missing, or of another size or kind.
-void check_arguments(const std::string& kernel, const std::vector<Parameter>& parameters,
-                     std::span<const Argument> arguments);
+/// A launch's arguments as the driver takes them.
+class ArgumentValues {
+ public:
+  /// Throws a usage Error that names the first parameter whose argument is missing, or of another size or kind. An
+  /// integer passes for one of another size if its value fits. If `parameters` is null, nothing is checked.
+  ArgumentValues(const std::string& kernel, const std::vector<Parameter>* parameters,
+                 std::span<const Argument> arguments);
+
+  void** pointers() { return many_.empty() ? few_.data() : many_.data(); }
+  /// Returns the room that they take together, which may be too high by a little padding.
+  size_t bytes() const { return bytes_; }
+
+ private:
+  std::array<void*, 32> few_;
+  std::vector<void*> many_;
+  std::forward_list<uint64_t> resized_integers_;
+  size_t bytes_ = 0;
+};
 
 }  // namespace whittle::runtime

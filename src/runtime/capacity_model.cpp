@@ -1,35 +1,67 @@
 #include "runtime/capacity_model.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 namespace whittle::runtime {
+namespace {
+
+constexpr uint64_t kWholeBuffer = uint64_t{1} << 30U;
+
+}  // namespace
+
+QueueLoad QueueLoad::of(uint64_t operations, uint64_t parameter_bytes) {
+  // The driver rounds sizes up, so one between two samples may cost as much as the next multiple of this.
+  constexpr uint64_t kRounding = 256;
+  const uint64_t bytes = parameter_bytes + kRounding;
+  QueueLoad load{.slots = operations};
+  const auto upper =
+      static_cast<size_t>(std::ranges::lower_bound(kProbedSizes, parameter_bytes) - kProbedSizes.begin());
+  if (upper == kProbedSizes.size()) {
+    load.launches.back() = operations * (kOneLaunch * bytes / kProbedSizes.back() + 1);
+  } else if (upper == 0 || bytes >= kProbedSizes.at(upper)) {
+    load.launches.at(upper) = operations * kOneLaunch;
+  } else {
+    const uint64_t gap = kProbedSizes.at(upper) - kProbedSizes.at(upper - 1);
+    const uint64_t lower_part = kOneLaunch * (kProbedSizes.at(upper) - bytes) / gap;
+    load.launches.at(upper - 1) = operations * lower_part;
+    load.launches.at(upper) = operations * (kOneLaunch - lower_part);
+  }
+  return load;
+}
+
+QueueLoad& QueueLoad::operator+=(const QueueLoad& other) {
+  slots += other.slots;
+  std::ranges::transform(launches, other.launches, launches.begin(), std::plus());
+  return *this;
+}
+
+QueueLoad QueueLoad::operator-(const QueueLoad& other) const {
+  QueueLoad difference{.slots = slots - other.slots};
+  std::ranges::transform(launches, other.launches, difference.launches.begin(), std::minus());
+  return difference;
+}
 
 CapacityModel::CapacityModel(const QueueCapacity& measured)
     : slots_(measured.samples.at(0).launches), channels_(measured.channels) {
   // Where the slots ran out first, this share is more than the true one, which errs on the safe side.
-  for (const QueueCapacity::Sample& sample : measured.samples) {
-    const uint64_t share = QueueLoad::kWholeBuffer / std::max<uint64_t>(sample.launches, 1);
-    points_.push_back({sample.parameter_bytes, std::max(share, points_.empty() ? 0 : points_.back().share)});
+  uint64_t share = 0;
+  for (size_t i = 0; i < shares_.size(); ++i) {
+    // A device that cannot launch with the largest size has no sample of it.
+    const QueueCapacity::Sample& sample = measured.samples[std::min(i, measured.samples.size() - 1)];
+    shares_.at(i) = share = std::max(share, kWholeBuffer / std::max<uint64_t>(sample.launches, 1));
   }
 }
 
-uint64_t CapacityModel::share_of(uint64_t parameter_bytes) const {
-  // The driver rounds sizes up, so one between two samples may cost as much as the next multiple of this.
-  constexpr uint64_t kRounding = 256;
-  for (size_t i = 0; i < points_.size(); ++i) {
-    const Point& upper = points_[i];
-    if (parameter_bytes > upper.bytes) continue;
-    const uint64_t bytes = parameter_bytes + kRounding;
-    if (i == 0 || bytes >= upper.bytes) return upper.share;
-    const Point& lower = points_[i - 1];
-    return lower.share + (upper.share - lower.share) * (bytes - lower.bytes) / (upper.bytes - lower.bytes);
-  }
-  return points_.back().share * (parameter_bytes + kRounding) / std::max<uint64_t>(points_.back().bytes, kRounding);
+uint64_t CapacityModel::buffer_of(const QueueLoad& load) const {
+  return std::inner_product(shares_.begin(), shares_.end(), load.launches.begin(), uint64_t{0}) / QueueLoad::kOneLaunch;
 }
 
 uint64_t CapacityModel::room(const QueueLoad& pending, uint64_t parameter_bytes) const {
-  if (pending.slots >= slots_ || pending.buffer >= QueueLoad::kWholeBuffer) return 0;
-  return std::min(slots_ - pending.slots, (QueueLoad::kWholeBuffer - pending.buffer) / share_of(parameter_bytes));
+  if (pending.slots >= slots_ || buffer_of(pending) >= kWholeBuffer) return 0;
+  return std::min(slots_ - pending.slots,
+                  (kWholeBuffer - buffer_of(pending)) / buffer_of(QueueLoad::of(1, parameter_bytes)));
 }
 
 }  // namespace whittle::runtime

@@ -1,26 +1,28 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <vector>
 
 #include "whittle/queue.hpp"
 
 namespace whittle::runtime {
 
-/// The room that some operations take up: a slot each, and a share of the buffer that holds their parameters.
+/// The probe measures a queue with launches that have this many bytes of parameters.
+inline constexpr std::array<uint64_t, 5> kProbedSizes{0, 1024, 2048, 4096, 32000};
+
+/// The room that some operations take up: a slot each, and a part of the buffer that holds their parameters. That part
+/// is told as a mix of launches of the probed sizes, so work can be counted before anything has been measured.
 struct QueueLoad {
-  static constexpr uint64_t kWholeBuffer = uint64_t{1} << 40U;
+  static constexpr uint64_t kOneLaunch = 1024;
 
   uint64_t slots = 0;
-  /// This is in parts of kWholeBuffer. Totals may wrap around, since only their differences count.
-  uint64_t buffer = 0;
+  /// These are in parts of kOneLaunch, in the order of kProbedSizes.
+  std::array<uint64_t, kProbedSizes.size()> launches{};
 
-  QueueLoad& operator+=(const QueueLoad& other) {
-    slots += other.slots;
-    buffer += other.buffer;
-    return *this;
-  }
-  QueueLoad operator-(const QueueLoad& other) const { return {slots - other.slots, buffer - other.buffer}; }
+  static QueueLoad of(uint64_t operations, uint64_t parameter_bytes);
+
+  QueueLoad& operator+=(const QueueLoad& other);
+  QueueLoad operator-(const QueueLoad& other) const;
 };
 
 /// Turns the measured capacities into one for any size of parameters and any mix of sizes.
@@ -28,24 +30,16 @@ class CapacityModel {
  public:
   explicit CapacityModel(const QueueCapacity& measured);
 
-  QueueLoad load_of(uint64_t operations, uint64_t parameter_bytes) const {
-    return {operations, operations * share_of(parameter_bytes)};
-  }
   /// Returns how many more launches of this size fit beside `pending`.
   uint64_t room(const QueueLoad& pending, uint64_t parameter_bytes) const;
   uint64_t channels() const { return channels_; }
 
  private:
-  struct Point {
-    uint64_t bytes;
-    uint64_t share;
-  };
-
-  uint64_t share_of(uint64_t parameter_bytes) const;
+  uint64_t buffer_of(const QueueLoad& load) const;
 
   uint64_t slots_;
   uint64_t channels_;
-  std::vector<Point> points_;
+  std::array<uint64_t, kProbedSizes.size()> shares_{};  ///< One launch of each size takes this share of the buffer.
 };
 
 }  // namespace whittle::runtime

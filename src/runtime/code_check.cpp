@@ -56,4 +56,18 @@ CodeFormat check_code(std::string_view bytes, std::string_view origin) {
   return CodeFormat::ptx;
 }
 
+std::string target_of(std::string_view code) {
+  if (!code.starts_with(ELFMAG)) {
+    const std::string_view rest = after(before(code, {"\0", 1}), ".target ");
+    return std::string(rest.substr(0, rest.find_first_of(", \t\n")));
+  }
+  // From version 8 of NVIDIA's ELF format, the number is in the second byte of the flags.
+  const Elf64_Ehdr header = read_at<Elf64_Ehdr>(code, 0).value_or(Elf64_Ehdr());
+  return concat("sm_", (header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8U : 0U)) & 0xffU);
+}
+
+bool is_relocatable(std::string_view code) {
+  return code.starts_with(ELFMAG) && read_at<Elf64_Ehdr>(code, 0).value_or(Elf64_Ehdr()).e_type == ET_REL;
+}
+
 }  // namespace whittle::runtime

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
+#include "runtime/queue_tracker.hpp"
 #include "support/digest.hpp"
 #include "toolkit/driver.hpp"
 #include "whittle/context.hpp"
@@ -13,7 +16,7 @@
 
 namespace whittle {
 namespace runtime {
-class QueueGroup;
+struct Capture;
 }
 
 namespace detail {
@@ -32,9 +35,21 @@ struct ContextState {
   std::unordered_map<Digest, std::weak_ptr<ModuleState>, DigestHash> modules_by_image{};
   std::deque<std::shared_ptr<ModuleState>> recent_modules{};
   std::vector<std::weak_ptr<ModuleState>> modules{};
-  std::once_flag queues_made{};
-  std::shared_ptr<runtime::QueueGroup> queues{};
+  runtime::QueueGroup queues{};
 
+  std::mutex capture_mutex{};  ///< This guards the next two.
+  /// These are the captures that Stream::capture has under way, by the driver's id.
+  std::unordered_map<cuuint64_t, runtime::Capture*> captures{};
+  /// These were launched into captures of other code. Nothing tells when such a graph goes, so they stay loaded.
+  std::set<std::shared_ptr<ModuleState>> modules_in_foreign_graphs{};
+
+  /// The autotuner records this behind a kernel that seems to hang.
+  std::atomic<CUevent> overdue_event = nullptr;
+
+  /// Freeing or unloading anything would wait for that kernel.
+  bool is_stalled() const noexcept {
+    return overdue_event != nullptr && driver.cuEventQuery.attempt(overdue_event) == CUDA_ERROR_NOT_READY;
+  }
   /// Returns false once the context has been destroyed or reset, or the driver has shut down.
   bool is_alive() const noexcept {
     unsigned long long now = 0;
@@ -94,14 +109,14 @@ std::string arch_to_request(const Context& context);
 Request for_context(Request request, const Context& context);
 
 /// This is for destructors. It calls `release(driver)` in the context, unless that is gone and has taken its handles
-/// along.
+/// along, or is stalled.
 template <class Release>
 void release_in(const Context& context, const Release& release) noexcept {
   const detail::ContextState& state = context.state();
   if (!state.is_alive() || state.driver.cuCtxPushCurrent.attempt(state.handle) != CUDA_SUCCESS) return;
   {
     const RelaxedCapture relaxed(state.driver);
-    release(state.driver);
+    if (!state.is_stalled()) release(state.driver);
   }
   CUcontext popped = nullptr;
   state.driver.cuCtxPopCurrent.attempt(&popped);

@@ -1,7 +1,5 @@
 #include "runtime/cubin_symbols.hpp"
 
-#include <elf.h>
-
 #include "support/archive.hpp"
 #include "support/text.hpp"
 
@@ -16,17 +14,21 @@ T record_at(std::string_view bytes, uint64_t offset) {
 
 }  // namespace
 
+std::vector<Elf64_Shdr> sections_in(std::string_view cubin) {
+  std::vector<Elf64_Shdr> sections;
+  if (!cubin.starts_with(ELFMAG)) return sections;
+  const auto header = record_at<Elf64_Ehdr>(cubin, 0);
+  for (uint64_t i = 0; i < header.e_shnum; ++i)
+    sections.push_back(record_at<Elf64_Shdr>(cubin, header.e_shoff + i * header.e_shentsize));
+  return sections;
+}
+
 std::vector<CubinVariable> variables_in(std::string_view cubin) {
   std::vector<CubinVariable> variables;
-  if (!cubin.starts_with(ELFMAG)) return variables;
-  const auto header = record_at<Elf64_Ehdr>(cubin, 0);
-  const auto section = [&](uint64_t i) {
-    return record_at<Elf64_Shdr>(cubin, header.e_shoff + i * header.e_shentsize);
-  };
-  for (uint64_t i = 0; i < header.e_shnum; ++i) {
-    const Elf64_Shdr table = section(i);
+  const std::vector<Elf64_Shdr> sections = sections_in(cubin);
+  for (const Elf64_Shdr& table : sections) {
     if (table.sh_type != SHT_SYMTAB) continue;
-    const std::string_view names = cubin.substr(section(table.sh_link).sh_offset);
+    const std::string_view names = cubin.substr(sections.at(table.sh_link).sh_offset);
     for (uint64_t at = table.sh_offset; at < table.sh_offset + table.sh_size; at += sizeof(Elf64_Sym)) {
       const auto symbol = record_at<Elf64_Sym>(cubin, at);
       if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_shndx == SHN_UNDEF) continue;

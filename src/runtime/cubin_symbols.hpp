@@ -1,11 +1,16 @@
 #pragma once
 
+#include <elf.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace whittle::runtime {
+
+/// Returns nothing for code that is not a cubin.
+std::vector<Elf64_Shdr> sections_in(std::string_view cubin);
 
 struct CubinVariable {
   std::string symbol;

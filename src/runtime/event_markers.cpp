@@ -1,5 +1,7 @@
 #include "runtime/event_markers.hpp"
 
+#include <thread>
+
 #include "runtime/context_state.hpp"
 
 namespace whittle::runtime {
@@ -32,6 +34,8 @@ class EventMarkers final : public StreamMarkers {
   }
 
   bool is_idle() override {
+    // On any other thread, this handle means another stream.
+    if (stream_.get() == CU_STREAM_PER_THREAD && std::this_thread::get_id() != maker_) return false;
     const RelaxedCapture relaxed(driver_);
     return is_ready(driver_.cuStreamQuery.attempt(stream_.get()), "cuStreamQuery");
   }
@@ -51,6 +55,7 @@ class EventMarkers final : public StreamMarkers {
   Context context_;
   const toolkit::Driver& driver_;
   std::shared_ptr<CUstream_st> stream_;
+  std::thread::id maker_ = std::this_thread::get_id();
   std::mutex mutex_;
   std::vector<CUevent> events_;
 };

@@ -1,62 +1,41 @@
 #include "whittle/graph.hpp"
 
-#include <utility>
-
-#include "runtime/stream_state.hpp"
+#include "runtime/argument_check.hpp"
+#include "runtime/capture.hpp"
+#include "runtime/module_state.hpp"
+#include "support/text.hpp"
 
 namespace whittle {
 
-struct detail::GraphState {
-  explicit GraphState(const Context& its_context) : context(its_context) {}
-  GraphState(const GraphState&) = delete;
-  GraphState& operator=(const GraphState&) = delete;
-  ~GraphState() {
-    runtime::release_in(context, [this](const toolkit::Driver& driver) {
-      if (executable != nullptr) driver.cuGraphExecDestroy.attempt(executable);
-      if (definition != nullptr) driver.cuGraphDestroy.attempt(definition);
-    });
-  }
-
-  Context context;
-  CUgraph definition = nullptr;
-  CUgraphExec executable = nullptr;
-  size_t nodes = 0;
-  std::vector<Kernel> kernels;
-};
+detail::GraphState::~GraphState() {
+  runtime::release_in(context, [this](const toolkit::Driver& driver) {
+    if (executable != nullptr) driver.cuGraphExecDestroy.attempt(executable);
+    if (definition != nullptr) driver.cuGraphDestroy.attempt(definition);
+  });
+}
 
 CUgraphExec Graph::handle() const { return state_->executable; }
 CUgraph Graph::definition() const { return state_->definition; }
 size_t Graph::node_count() const { return state_->nodes; }
+size_t Graph::launch_count() const { return state_->launches.size(); }
 
-Graph Stream::capture(const std::function<void()>& work) const {
-  const runtime::CurrentContext driver(context());
-  const auto graph = std::make_shared<detail::GraphState>(context());
-  driver->cuStreamBeginCapture(handle(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
-  state_->is_capturing = true;
-  const auto end_capture = [&] {
-    const CUresult status = driver->cuStreamEndCapture.attempt(handle(), &graph->definition);
-    const std::lock_guard lock(state_->capture_mutex);
-    graph->kernels = std::exchange(state_->captured_kernels, {});
-    state_->is_capturing = false;
-    return status;
-  };
-  try {
-    work();
-  } catch (...) {
-    end_capture();
-    throw;
-  }
-  if (const CUresult status = end_capture(); status != CUDA_SUCCESS)
-    toolkit::throw_driver_error(status, "cuStreamEndCapture");
-  driver->cuGraphGetNodes(graph->definition, nullptr, &graph->nodes);
-  driver->cuGraphInstantiateWithFlags(&graph->executable, graph->definition, 0);
-  return Graph(graph);
+void Graph::set_arguments(size_t launch, const std::vector<Argument>& arguments) const {
+  if (launch >= launch_count())
+    throw Error(ErrorKind::usage, concat("the graph has no launch ", launch, "; it has ", launch_count(), ", from 0"));
+  const runtime::CapturedLaunch& captured = state_->launches[launch];
+  runtime::ArgumentValues values(captured.kernel.name(), captured.kernel.state().known_parameters(), arguments);
+  const runtime::CurrentContext driver(state_->context);
+  CUDA_KERNEL_NODE_PARAMS node{};
+  driver->cuGraphKernelNodeGetParams(captured.node, &node);
+  node.kernelParams = values.pointers();
+  node.extra = nullptr;
+  driver->cuGraphExecKernelNodeSetParams(handle(), captured.node, &node);
 }
 
 void Stream::launch(const Graph& graph) const {
   const runtime::CurrentContext driver(context());
   driver->cuGraphLaunch(graph.handle(), handle());
-  state_->count(std::max<size_t>(graph.node_count(), 1), 0);
+  state_->count(std::max<size_t>(graph.node_count(), 1));
 }
 
 }  // namespace whittle

@@ -6,6 +6,7 @@
 #include "runtime/launch_attributes.hpp"
 #include "runtime/module_state.hpp"
 #include "support/text.hpp"
+#include "toolkit/developer_tool.hpp"
 
 namespace whittle {
 
@@ -43,7 +44,8 @@ void detail::describe_from_driver(KernelState& kernel) {
   const char* symbol = nullptr;
   if (driver->function_name.attempt(&symbol, kernel.handle) == CUDA_SUCCESS) kernel.symbol = symbol;
   kernel.name = kernel.symbol.empty() ? "kernel" : image::kernel_name(kernel.symbol);
-  if (!driver->parameter_info.exists()) return;
+  // The driver tells the number of parameters only by a call that fails, and a tool would report that as an error.
+  if (!driver->parameter_info.exists() || toolkit::is_under_developer_tool()) return;
   std::vector<Parameter> parameters;
   for (size_t offset = 0, size = 0;
        driver->parameter_info.attempt(kernel.handle, parameters.size(), &offset, &size) == CUDA_SUCCESS;) {
@@ -96,7 +98,7 @@ std::string Kernel::signature() const {
 }
 
 void Kernel::check(const Argument* arguments, size_t count) const {
-  if (const auto& known = parameters()) runtime::check_arguments(name(), *known, {arguments, count});
+  const runtime::ArgumentValues checked(name(), state_->known_parameters(), {arguments, count});
 }
 
 KernelAttributes Kernel::attributes() const {

@@ -26,8 +26,12 @@ std::string explain_load_failure(CUresult status, const std::string& code, const
                   before(after(code, "release "), ","), ", and the driver is for CUDA ", driver,
                   "; emit a cubin or update the driver");
   }
-  return concat("the GPU is ", context.arch(), " and the driver is for CUDA ", driver,
-                "; relocatable code must be linked first");
+  const std::string target = runtime::target_of(code);
+  const bool is_unlinked = runtime::is_relocatable(code);
+  const bool is_for_other_gpu = status == CUDA_ERROR_NO_BINARY_FOR_GPU && target != context.arch();
+  return concat(target.empty() ? "" : concat("the code is for ", target, ", "), "the GPU is ", context.arch(),
+                " and the driver is for CUDA ", driver, is_for_other_gpu ? "; compile it for " + context.arch() : "",
+                is_unlinked ? "; relocatable code must be linked first" : "");
 }
 
 ModulePointer load_module(const Context& context, const std::string& code,

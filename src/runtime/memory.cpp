@@ -7,10 +7,10 @@
 namespace whittle {
 namespace {
 
-void require_within(size_t offset, size_t bytes, size_t size) {
+void require_within(size_t offset, size_t bytes, size_t size, std::string_view kind = "device") {
   if (offset <= size && bytes <= size - offset) return;
   throw Error(ErrorKind::usage,
-              concat(bytes, " bytes at offset ", offset, " do not fit in ", size, " bytes of device memory"));
+              concat(bytes, " bytes at offset ", offset, " do not fit in ", size, " bytes of ", kind, " memory"));
 }
 
 }  // namespace
@@ -47,6 +47,22 @@ void DeviceMemory::upload(const void* source, size_t bytes) const {
 void DeviceMemory::download(void* destination, size_t bytes) const {
   require_within(0, bytes, size_);
   if (bytes != 0) runtime::CurrentContext(context_)->cuMemcpyDtoH(destination, address_, bytes);
+}
+
+PinnedMemory::PinnedMemory(const Context& context, size_t bytes) : size_(bytes) {
+  if (bytes == 0) return;
+  const runtime::CurrentContext current(context);
+  const runtime::RelaxedCapture relaxed(context.state().driver);
+  void* address = nullptr;
+  current->cuMemHostAlloc(&address, bytes, CU_MEMHOSTALLOC_PORTABLE);
+  handle_.reset(address, [context](void* owned) {
+    runtime::release_in(context, [owned](const toolkit::Driver& driver) { driver.cuMemFreeHost.attempt(owned); });
+  });
+}
+
+PinnedMemory PinnedMemory::slice(size_t offset, size_t bytes) const {
+  require_within(offset, bytes, size_, "pinned");
+  return {{handle_, as<char>() + offset}, bytes};
 }
 
 }  // namespace whittle

@@ -29,6 +29,7 @@ struct KernelState {
   std::mutex mutex{};  ///< This guards raising the limit of shared memory.
   std::vector<ConstantCopy> constant_copies{};
 
+  const std::vector<Parameter>* known_parameters() const { return parameters ? &*parameters : nullptr; }
   /// Raises the kernel's limit of dynamic shared memory where it must.
   void allow_shared(size_t bytes);
 };

@@ -9,6 +9,7 @@
 #include "support/archive.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
+#include "toolkit/developer_tool.hpp"
 #include "whittle/module.hpp"
 #include "whittle/stream.hpp"
 
@@ -44,7 +45,7 @@ QueueCapacity measure_in(const Context& context) {
   QueueCapacity capacity;
   const bool has_large_parameters = context.state().driver.version() >= toolkit::CudaVersion{12, 1} &&
                                     context.state().driver.architecture_of(context.device()) >= 70;
-  for (const size_t bytes : {0UL, 1024UL, 2048UL, kClassicParameterLimit, 32000UL}) {
+  for (const size_t bytes : runtime::kProbedSizes) {
     if (bytes > kClassicParameterLimit && !has_large_parameters) continue;
     capacity.samples.push_back({bytes, std::max<uint64_t>(count_launches(context, 1, bytes), 1)});
   }
@@ -61,19 +62,7 @@ bool is_plausible(const QueueCapacity& capacity) {
          std::ranges::is_sorted(capacity.samples, std::greater(), &QueueCapacity::Sample::launches);
 }
 
-}  // namespace
-
-Kernel runtime::idle_kernel(const Context& context, size_t parameter_bytes) {
-  const bool is_large = parameter_bytes > kClassicParameterLimit;
-  const std::string parameter =
-      parameter_bytes == 0 ? "" : concat("\t.param .align 8 .b8 bytes[", parameter_bytes, "]\n");
-  return context
-      .load_code(concat(is_large ? ".version 8.1\n.target sm_70" : ".version 8.0\n.target sm_50",
-                        "\n.address_size 64\n.visible .entry idle(\n", parameter, ")\n{\n\tret;\n}\n"))
-      .kernel("idle");
-}
-
-QueueCapacity QueueCapacity::measure(const Context& context) {
+QueueCapacity measure_apart(const Context& context) {
   // The probe runs on a thread of its own, so that the caller's current context and any capture stay as they are.
   return std::async(std::launch::async,
                     [&context] {
@@ -91,16 +80,38 @@ QueueCapacity QueueCapacity::measure(const Context& context) {
       .get();
 }
 
-QueueCapacity QueueCapacity::of(const Context& context) {
-  const toolkit::CudaVersion driver = context.state().driver.version();
-  const int driver_number = 1000 * driver.major + 10 * driver.minor;  // Stored keys hold it in the driver's own form.
+Digest capacity_key(const Context& context) {
   Hasher hasher;
-  hasher.add("queue capacity 1").add(context.device_name()).add(static_cast<uint64_t>(driver_number));
-  for (const char* name :
-       {"CUDA_DEVICE_MAX_CONNECTIONS", "CUDA_SCALE_LAUNCH_QUEUES", "CUDA_LAUNCH_BLOCKING", "CUDA_INJECTION64_PATH"}) {
+  // Under the first form of this key, figures may be stored that were measured under compute-sanitizer.
+  hasher.add("queue capacity 2").add(context.device_name()).add(context.state().driver.version().name());
+  for (const char* name : {"CUDA_DEVICE_MAX_CONNECTIONS", "CUDA_SCALE_LAUNCH_QUEUES", "CUDA_LAUNCH_BLOCKING"})
     hasher.add(environment(name));
-  }
-  const Digest key = hasher.finish();
+  return hasher.finish();
+}
+
+}  // namespace
+
+Kernel runtime::idle_kernel(const Context& context, size_t parameter_bytes) {
+  const bool is_large = parameter_bytes > kClassicParameterLimit;
+  const std::string parameter =
+      parameter_bytes == 0 ? "" : concat("\t.param .align 8 .b8 bytes[", parameter_bytes, "]\n");
+  return context
+      .load_code(concat(is_large ? ".version 8.1\n.target sm_70" : ".version 8.0\n.target sm_50",
+                        "\n.address_size 64\n.visible .entry idle(\n", parameter, ")\n{\n\tret;\n}\n"))
+      .kernel("idle");
+}
+
+QueueCapacity QueueCapacity::measure(const Context& context) {
+  log_info("measuring the launch queue of " + context.device_name());
+  QueueCapacity capacity = measure_apart(context);
+  if (is_plausible(capacity) && !toolkit::is_under_developer_tool())
+    cache::Cache({.shared = "none"}).insert_note(capacity_key(context), encode(capacity));
+  return capacity;
+}
+
+QueueCapacity QueueCapacity::of(const Context& context) {
+  if (toolkit::is_under_developer_tool()) return measure(context);
+  const Digest key = capacity_key(context);
   cache::Cache cache({.shared = "none"});
   QueueCapacity capacity;
   const auto is_stored = [&] {
@@ -110,11 +121,7 @@ QueueCapacity QueueCapacity::of(const Context& context) {
   if (is_stored()) return capacity;
   const cache::Claim claim = cache.claim(key, cache::Scope::machine, CacheOptions().longest_wait,
                                          [&](cache::Scope /*scope*/) { return is_stored(); });
-  if (is_plausible(capacity)) return capacity;
-  log_info("measuring the launch queue of " + context.device_name());
-  capacity = measure(context);
-  if (is_plausible(capacity)) cache.insert_note(key, encode(capacity));
-  return capacity;
+  return is_plausible(capacity) ? capacity : measure(context);
 }
 
 }  // namespace whittle

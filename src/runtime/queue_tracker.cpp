@@ -61,7 +61,7 @@ QueueLoad QueueGroup::load_around(const QueueTracker& tracker, const QueueTracke
   QueueLoad load = own.pending();
   const std::lock_guard lock(mutex_);
   const auto alive = std::ranges::count_if(trackers_, [](const auto& known) { return !known.expired(); });
-  if (static_cast<uint64_t>(alive) <= model_.channels()) return load;
+  if (static_cast<uint64_t>(alive) <= model_->channels()) return load;
   // The driver does not say which streams share a channel, so any of them may.
   for (const auto& known : trackers_) {
     const std::shared_ptr<QueueTracker> other = known.lock();
@@ -75,8 +75,8 @@ QueueState QueueGroup::state_of(QueueTracker& tracker, uint64_t parameter_bytes)
   return {.submitted = counts.submitted.slots,
           .completed = counts.completed.slots,
           .pending = counts.pending().slots,
-          .capacity = model_.room({}, parameter_bytes),
-          .free = model_.room(load_around(tracker, counts, true), parameter_bytes)};
+          .capacity = model_->room({}, parameter_bytes),
+          .free = model_->room(load_around(tracker, counts, true), parameter_bytes)};
 }
 
 }  // namespace whittle::runtime

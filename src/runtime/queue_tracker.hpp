@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 
+#include <atomic>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -44,6 +45,11 @@ class QueueTracker {
 
   /// Counts operations that the driver has accepted.
   void add(const QueueLoad& load);
+  void add_launch(uint64_t operations, uint64_t parameter_bytes) {
+    last_parameter_bytes_.store(parameter_bytes, std::memory_order_relaxed);
+    add(QueueLoad::of(operations, parameter_bytes));
+  }
+  uint64_t last_parameter_bytes() const { return last_parameter_bytes_; }
   /// Returns the counts as of the last poll. No more than that can really be pending.
   Counts counts();
   Counts poll();
@@ -59,6 +65,7 @@ class QueueTracker {
 
   std::unique_ptr<StreamMarkers> stream_;
   const uint64_t interval_;
+  std::atomic<uint64_t> last_parameter_bytes_ = 0;
   std::mutex mutex_;
   Counts counts_;
   uint64_t next_mark_ = interval_;
@@ -70,10 +77,12 @@ class QueueTracker {
 /// The tracked streams of one context, which share the driver's channels.
 class QueueGroup {
  public:
-  explicit QueueGroup(const QueueCapacity& measured) : model_(measured) {}
-
-  const CapacityModel& model() const { return model_; }
   void add(const std::shared_ptr<QueueTracker>& tracker);
+  /// Calls `measure` for a QueueCapacity, unless that was done before. The two calls below need it.
+  template <class Measure>
+  void learn_capacity(const Measure& measure) {
+    std::call_once(capacity_learned_, [&] { model_ = std::make_unique<CapacityModel>(measure()); });
+  }
   /// This polls the tracker first.
   QueueState state_of(QueueTracker& tracker, uint64_t parameter_bytes);
 
@@ -82,7 +91,7 @@ class QueueGroup {
   bool submit_if_free(QueueTracker& tracker, uint64_t parameter_bytes, const Submit& submit) {
     const std::lock_guard lock(turn_);
     const auto has_room = [&](bool polls) {
-      return model_.room(load_around(tracker, polls ? tracker.poll() : tracker.counts(), polls), parameter_bytes) > 0;
+      return model_->room(load_around(tracker, polls ? tracker.poll() : tracker.counts(), polls), parameter_bytes) > 0;
     };
     if (!has_room(false) && !has_room(true)) return false;
     submit();
@@ -92,7 +101,8 @@ class QueueGroup {
  private:
   QueueLoad load_around(const QueueTracker& tracker, const QueueTracker::Counts& own, bool polls);
 
-  CapacityModel model_;
+  std::once_flag capacity_learned_;
+  std::unique_ptr<const CapacityModel> model_;
   std::mutex turn_;
   std::mutex mutex_;
   std::vector<std::weak_ptr<QueueTracker>> trackers_;

@@ -2,7 +2,6 @@
 
 #include <thread>
 
-#include "runtime/event_markers.hpp"
 #include "runtime/stream_state.hpp"
 #include "support/text.hpp"
 
@@ -10,22 +9,15 @@ namespace whittle {
 
 using runtime::CurrentContext;
 
-detail::StreamState::StreamState(const Context& its_context, std::shared_ptr<CUstream_st> its_handle, Tracking tracking)
-    : context(its_context), handle(std::move(its_handle)) {
-  if (tracking == Tracking::off) return;
-  // The capacity is measured now, because the first question about the queue must not block.
-  ContextState& shared = context.state();
-  std::call_once(shared.queues_made,
-                 [&] { shared.queues = std::make_shared<runtime::QueueGroup>(QueueCapacity::of(context)); });
-  queues = shared.queues.get();
-  tracker = std::make_shared<runtime::QueueTracker>(runtime::event_markers(context, handle),
-                                                    tracking == Tracking::exact ? 1 : kSampleInterval);
-  queues->add(tracker);
+namespace {
+
+/// Tells whether there is anything to copy, and throws if it does not fit.
+bool has_bytes_to_copy(size_t destination, size_t source) {
+  if (source > destination) throw Error(ErrorKind::usage, concat("cannot copy ", source, " bytes into ", destination));
+  return source != 0;
 }
 
-void detail::StreamState::require_tracking() const {
-  if (!tracker) throw Error(ErrorKind::usage, "this stream was made with Tracking::off, so it does not know its queue");
-}
+}  // namespace
 
 Stream::Stream(const Context& context, const StreamOptions& options) {
   CUstream stream = nullptr;
@@ -53,29 +45,40 @@ void Stream::fill(const DeviceMemory& memory, unsigned char byte) const {
   if (memory.size() == 0) return;
   const CurrentContext driver(context());
   driver->cuMemsetD8Async(memory.handle(), byte, memory.size(), handle());
-  state_->count(1, 0);
+  state_->count(1);
 }
 
 void Stream::copy(const DeviceMemory& destination, const DeviceMemory& source) const {
-  if (source.size() > destination.size()) {
-    throw Error(ErrorKind::usage, concat("cannot copy ", source.size(), " bytes into ", destination.size()));
-  }
-  if (source.size() == 0) return;
+  if (!has_bytes_to_copy(destination.size(), source.size())) return;
   const CurrentContext driver(context());
   driver->cuMemcpyDtoDAsync(destination.handle(), source.handle(), source.size(), handle());
-  state_->count(1, 0);
+  state_->count(1);
+}
+
+void Stream::upload(const DeviceMemory& destination, const PinnedMemory& source) const {
+  if (!has_bytes_to_copy(destination.size(), source.size())) return;
+  const CurrentContext driver(context());
+  driver->cuMemcpyHtoDAsync(destination.handle(), source.handle(), source.size(), handle());
+  state_->count(1);
+}
+
+void Stream::download(const PinnedMemory& destination, const DeviceMemory& source) const {
+  if (!has_bytes_to_copy(destination.size(), source.size())) return;
+  const CurrentContext driver(context());
+  driver->cuMemcpyDtoHAsync(destination.handle(), source.handle(), source.size(), handle());
+  state_->count(1);
 }
 
 void Stream::record(const Event& event) const {
   const CurrentContext driver(context());
   driver->cuEventRecord(event.handle(), handle());
-  state_->count(1, 0);  // One event was seen to take no slot, but events in a row are not known to be free.
+  state_->count(1);  // One event was seen to take no slot, but events in a row are not known to be free.
 }
 
 void Stream::wait(const Event& event) const {
   const CurrentContext driver(context());
   driver->cuStreamWaitEvent(handle(), event.handle(), 0);
-  state_->count(1, 0);
+  state_->count(1);
 }
 
 void Stream::synchronize() const { CurrentContext(context())->cuStreamSynchronize(handle()); }
@@ -86,20 +89,19 @@ void Stream::account(uint64_t operations, size_t parameter_bytes_each) const {
 }
 
 QueueState Stream::queue(std::optional<size_t> parameter_bytes) const {
-  state_->require_tracking();
   const CurrentContext current(context());
-  return state_->queues->state_of(*state_->tracker, parameter_bytes.value_or(state_->last_parameter_bytes));
+  runtime::QueueTracker& tracker = state_->required_tracker();
+  return state_->measured_queues().state_of(tracker, parameter_bytes.value_or(tracker.last_parameter_bytes()));
 }
 
 bool Stream::wait_below(uint64_t depth, std::optional<std::chrono::nanoseconds> timeout) const {
   using std::chrono::microseconds;
-  state_->require_tracking();
+  runtime::QueueTracker& tracker = state_->required_tracker();
   if (depth == 0) throw Error(ErrorKind::usage, "no queue is ever below 0; wait_below(1) waits until it is empty");
   const CurrentContext current(context());
   const auto start = std::chrono::steady_clock::now();
-  for (microseconds pause(5); state_->tracker->poll().pending().slots >= depth;
-       pause = std::min(2 * pause, microseconds(200))) {
-    if (state_->is_capturing) throw Error(ErrorKind::usage, "cannot wait for a stream while it is being captured");
+  for (microseconds pause(5); tracker.poll().pending().slots >= depth; pause = std::min(2 * pause, microseconds(200))) {
+    if (state_->is_capturing()) throw Error(ErrorKind::usage, "cannot wait for a stream while it is being captured");
     if (timeout && std::chrono::steady_clock::now() - start >= *timeout) return false;
     std::this_thread::sleep_for(pause);
   }

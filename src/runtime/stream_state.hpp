@@ -1,32 +1,50 @@
 #pragma once
 
-#include <atomic>
-
 #include "runtime/context_state.hpp"
 #include "runtime/queue_tracker.hpp"
 #include "whittle/stream.hpp"
 
 namespace whittle::detail {
 
-struct StreamState {
+/// What the copies of a Stream share. Its context must be current in each of these calls.
+class StreamState : public std::enable_shared_from_this<StreamState> {
+ public:
   StreamState(const Context& its_context, std::shared_ptr<CUstream_st> its_handle, Tracking tracking);
+  StreamState(const StreamState&) = delete;
+  StreamState& operator=(const StreamState&) = delete;
+  ~StreamState();
 
-  Context context;
-  std::shared_ptr<CUstream_st> handle;
-  runtime::QueueGroup* queues = nullptr;  ///< These two are null without tracking.
-  std::shared_ptr<runtime::QueueTracker> tracker;
-  std::atomic<size_t> last_parameter_bytes = 0;
+  const Context context;
+  const std::shared_ptr<CUstream_st> handle;
 
-  std::atomic<bool> is_capturing = false;  ///< This is set only during Stream::capture.
-  std::mutex capture_mutex;
-  std::vector<Kernel> captured_kernels;
-
-  /// The context must be current.
-  void count(uint64_t operations, size_t parameter_bytes) const {
-    if (tracker && !is_capturing.load(std::memory_order_relaxed))
-      tracker->add(queues->model().load_of(operations, parameter_bytes));
+  /// The driver is asked, since any code may begin a capture, and a stream joins one by waiting for its event.
+  bool is_capturing() const {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    context.state().driver.cuStreamIsCapturing.attempt(handle.get(), &status);
+    return status != CU_STREAM_CAPTURE_STATUS_NONE;
   }
-  void require_tracking() const;
+  /// Counts operations that were just submitted, unless they went into a capture.
+  void count(uint64_t operations, size_t parameter_bytes = 0);
+
+  /// Returns null without tracking.
+  runtime::QueueTracker* tracker() { return is_tracked_per_thread_ ? &tracker_of_this_thread() : tracker_.get(); }
+  runtime::QueueTracker& required_tracker();
+  /// Returns the context's queues, after measuring their capacity if it is not known yet.
+  runtime::QueueGroup& measured_queues();
+
+  /// Leaves memory from Stream::allocate to the next finish_frees() that finds the stream outside a capture.
+  void free_after_capture(CUdeviceptr address);
+  void finish_frees() noexcept;
+
+ private:
+  std::shared_ptr<runtime::QueueTracker> make_tracker() const;
+  runtime::QueueTracker& tracker_of_this_thread();
+
+  const Tracking tracking_;
+  const bool is_tracked_per_thread_;
+  std::shared_ptr<runtime::QueueTracker> tracker_;
+  std::mutex unfreed_mutex_;
+  std::vector<CUdeviceptr> unfreed_;
 };
 
 }  // namespace whittle::detail

@@ -53,7 +53,15 @@ std::string Driver::describe(CUresult status) const {
 }
 
 void throw_driver_error(CUresult status, const char* call) {
-  throw Error(ErrorKind::driver, concat(call, " failed: ", Driver::get().describe(status)), call, status);
+  const bool is_for_capture =
+      status == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT || status == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+  throw Error(
+      ErrorKind::driver,
+      concat(call, " failed: ", Driver::get().describe(status),
+             is_for_capture ? "; a call that waits for the GPU cannot be made while a stream is being captured, "
+                              "so make it before the capture, or use Stream::upload, download or allocate"
+                            : ""),
+      call, status);
 }
 
 void throw_driver_too_old(const char* call) {

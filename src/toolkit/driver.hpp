@@ -102,11 +102,15 @@ class Driver {
   WHITTLE_DRIVER_FUNCTION(cuLaunchKernelEx);
   WHITTLE_DRIVER_FUNCTION(cuMemAlloc);
   WHITTLE_DRIVER_FUNCTION(cuMemFree);
+  WHITTLE_DRIVER_FUNCTION(cuMemAllocAsync);
+  WHITTLE_DRIVER_FUNCTION(cuMemFreeAsync);
   WHITTLE_DRIVER_FUNCTION(cuMemHostAlloc);
   WHITTLE_DRIVER_FUNCTION(cuMemFreeHost);
   WHITTLE_DRIVER_FUNCTION(cuMemHostGetDevicePointer);
   WHITTLE_DRIVER_FUNCTION(cuMemcpyHtoD);
   WHITTLE_DRIVER_FUNCTION(cuMemcpyDtoH);
+  WHITTLE_DRIVER_FUNCTION(cuMemcpyHtoDAsync);
+  WHITTLE_DRIVER_FUNCTION(cuMemcpyDtoHAsync);
   WHITTLE_DRIVER_FUNCTION(cuMemcpyDtoDAsync);
   WHITTLE_DRIVER_FUNCTION(cuMemsetD8Async);
   WHITTLE_DRIVER_FUNCTION(cuStreamCreateWithPriority);
@@ -123,6 +127,7 @@ class Driver {
   WHITTLE_DRIVER_FUNCTION(cuEventCreate);
   WHITTLE_DRIVER_FUNCTION(cuEventDestroy);
   WHITTLE_DRIVER_FUNCTION(cuEventRecord);
+  WHITTLE_DRIVER_FUNCTION(cuEventRecordWithFlags);
   WHITTLE_DRIVER_FUNCTION(cuEventQuery);
   WHITTLE_DRIVER_FUNCTION(cuEventSynchronize);
   WHITTLE_DRIVER_FUNCTION(cuGraphInstantiateWithFlags);
@@ -130,10 +135,15 @@ class Driver {
   WHITTLE_DRIVER_FUNCTION(cuGraphDestroy);
   WHITTLE_DRIVER_FUNCTION(cuGraphExecDestroy);
   WHITTLE_DRIVER_FUNCTION(cuGraphGetNodes);
+  WHITTLE_DRIVER_FUNCTION(cuGraphKernelNodeGetParams);
+  WHITTLE_DRIVER_FUNCTION(cuGraphExecKernelNodeSetParams);
+  WHITTLE_DRIVER_FUNCTION(cuTensorMapEncodeTiled);
 
   // Newer headers map these to symbols that a CUDA 12.0 driver lacks, or older headers lack them.
   const DriverFunction<CUresult(CUcontext*, unsigned, CUdevice)> create_context{library_, "cuCtxCreate_v2"};
   const DriverFunction<CUresult(float*, CUevent, CUevent)> elapsed_time{library_, "cuEventElapsedTime"};
+  const DriverFunction<CUresult(CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*, const CUgraphNode**, size_t*)>
+      capture_info{library_, "cuStreamGetCaptureInfo_v2"};
   const DriverFunction<CUresult(const char**, CUfunction)> function_name{library_, "cuFuncGetName"};
   const DriverFunction<CUresult(CUfunction, size_t, size_t*, size_t*)> parameter_info{library_, "cuFuncGetParamInfo"};
   const DriverFunction<CUresult(unsigned*, CUmodule)> function_count{library_, "cuModuleGetFunctionCount"};

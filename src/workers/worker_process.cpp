@@ -73,6 +73,8 @@ void WorkerProcess::spawn(const std::string& program) {
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_adddup2(&actions, ends[1], kChannelDescriptor);
+  // The worker must not close these itself, since a preloaded tool such as compute-sanitizer opens some before main.
+  ::posix_spawn_file_actions_addclosefrom_np(&actions, kChannelDescriptor + 1);
   ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
   // The worker gets a process group of its own, so that Ctrl-C reaches only the parent, which may want to finish.
@@ -131,8 +133,8 @@ Message WorkerProcess::serve_until_answer(const Channel::AbortCheck& check_abort
       }
       case MessageKind::put: {
         const std::optional<cache::Entry> entry = cache::Entry::parse(std::move(message.body), cache::Check::quick);
-        if (!entry || entry->kind() == cache::EntryKind::image || entry->kind() == cache::EntryKind::slice)
-          throw ChannelClosed();
+        constexpr std::array kAllowed{cache::EntryKind::manifest, cache::EntryKind::index, cache::EntryKind::note};
+        if (!entry || std::ranges::count(kAllowed, entry->kind()) == 0) throw ChannelClosed();
         cache_.insert_entry(*entry);
         break;
       }

@@ -9,7 +9,7 @@ namespace {
 
 std::string stems(const std::vector<std::string>& files, const std::vector<std::string>& sweeps) {
   std::string text;
-  for (const cli::Variant& variant : cli::expand_batch({.defines = {"FIXED=1"}}, files, sweeps))
+  for (const cli::BatchItem& variant : cli::expand_batch({.defines = {"FIXED=1"}}, files, sweeps))
     text += variant.stem + " ";
   return text;
 }

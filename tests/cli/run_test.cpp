@@ -1,5 +1,7 @@
 #include "helpers.hpp"
 #include "whittle/run_arguments.hpp"
+#include "whittle/struct_argument.hpp"
+#include "whittle/summary.hpp"
 
 namespace whittle::testing {
 namespace {
@@ -7,11 +9,23 @@ namespace {
 using cli::Array;
 using cli::ElementType;
 
+/// Gives the summary the array in parts of this many values.
+std::string summarize(const Array& array, size_t part = 3) {
+  cli::Summary summary(array.type, array.shape);
+  for (size_t at = 0; at < array.bytes.size(); at += part * array.type.size)
+    summary.add(std::string_view(array.bytes).substr(at, part * array.type.size));
+  return summary.text();
+}
+
 std::string read(std::string_view text, const std::string& type, uint64_t seed = 1) {
   std::mt19937_64 random(seed);
   const Parameter parameter{"x", type, type.ends_with('*') ? ParameterKind::pointer : ParameterKind::unknown,
                             type.ends_with('*') || type == "float2" ? 8U : 4U};
-  return cli::summarize(cli::read_argument(text, parameter, random).values);
+  const cli::HostArgument argument = cli::read_argument(text, parameter, random);
+  Array array = argument.values;
+  for (size_t i = 1; i < argument.repeats; ++i) array.bytes += argument.values.bytes;
+  EXPECT_EQ(summarize(array), summarize(array, 1000));
+  return summarize(array);
 }
 
 std::string npy(std::string_view header, std::string_view data) {
@@ -30,12 +44,36 @@ TEST(RunArguments, AreTypedFromTheSignature) {
   for (const auto& [text, type, message] : {std::tuple{"1.5", "int", "does not fit the type i32"},
                                             {"-1", "unsigned", "does not fit"},
                                             {"two", "int", "not a number"},
+                                            {"range:300", "unsigned char*", "256 does not fit the type u8"},
+                                            {"range:4:0:0.5", "int*", "0.5 does not fit"},
                                             {"7", "int*", "a pointer takes"},
                                             {"zeros:4", "void*", "type is not known"},
                                             {"zeros:1e12", "int*", "at most 4 GiB"},
                                             {"1,5", "float", "1 value(s)"}}) {
     EXPECT_TRUE(fails_with(ErrorKind::usage, message, [t = text, p = type] { read(t, p); }));
   }
+}
+
+constexpr const char* kTakesStruct = R"(#include <cuda_fp16.h>
+struct Inner { short pair[2]; double wide; };
+struct P { int n; float a; Inner inner; __half h; };
+extern "C" __global__ void k(double* out, const P p) {
+  const double all[] = {double(p.n), p.a, double(p.inner.pair[0]), double(p.inner.pair[1]), p.inner.wide, float(p.h)};
+  for (int i = 0; i < 6; ++i) out[i] = all[i];
+})";
+
+TEST(RunArguments, AStructTakesOneFittingNumberForEachMember) {
+  const Compiler compiler = private_compiler();
+  const auto writer = [&](std::string_view text) {
+    std::mt19937_64 random(1);
+    const Parameter parameter{"p", "P", ParameterKind::aggregate, 32};
+    return cli::compile_struct_writer(compiler, ptx_request(kTakesStruct), "k", 1,
+                                      cli::read_argument(text, parameter, random).members);
+  };
+  EXPECT_TRUE(has_text(writer("4, 1.5,-1,0x10,-inf,2").code(), cli::kStructWriter));
+  for (const char* text : {"4.5,1.5,1,2,3,4", "4,1.5,70000,2,3,4", "4,1.5", "4,1.5,1,2,3", "4,1.5,1,2,3,4,5"})
+    EXPECT_TRUE(fails_with(ErrorKind::usage, "one number for each", [&] { writer(text); })) << text;
+  EXPECT_TRUE(fails_with(ErrorKind::usage, "is not a number", [&] { writer("4,1.5,1,2,3,sizeof(P)"); }));
 }
 
 TEST(RunArguments, EveryHalfSurvivesTheRoundTrip) {
@@ -53,7 +91,7 @@ TEST(Npy, ReadsEitherOrderAndRefusesDamage) {
   const std::string file =
       npy("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }\n", {"\0\1\0\4\0\2\0\5\0\3\0\6", 12});
   const Array array = cli::parse_npy(file, "a.npy");
-  EXPECT_EQ(cli::summarize(array), "i16[2x3] = 1 2 3 4 5 6");
+  EXPECT_EQ(summarize(array), "i16[2x3] = 1 2 3 4 5 6");
   const std::string written = cli::to_npy(array);
   EXPECT_EQ((written.size() - array.bytes.size()) % 64, 0);
   EXPECT_EQ(cli::parse_npy(written, "").bytes, array.bytes);
@@ -86,6 +124,24 @@ TEST_F(Gpu, RunTakesStatementsAFileOrStandardInput) {
   const Finished wrong = whittle_cli({"run", saxpy, "1", "zeros:4", "zeros:4", "4.5"});
   EXPECT_EQ(wrong.status, 2);
   EXPECT_TRUE(has_text(wrong.errors, "saxpy(float a, const float* x, float* y, int n)"));
+}
+
+TEST_F(Gpu, RunGivesEachMemberOfAStructItsType) {
+  const Finished run = whittle_cli({"run", "-", "zeros:6", "4,1.5,-1,2,1e100,0.25"}, {}, kTakesStruct);
+  EXPECT_EQ(run.output, "out: f64[6] = 4 1.5 -1 2 1e+100 0.25\n") << run.errors;
+}
+
+TEST_F(Gpu, RunFillsALargeBufferAndReportsAWriteOutsideOne) {
+  const std::string saxpy = source_path("kernels/saxpy.cu");
+  EXPECT_EQ(whittle_cli({"run", saxpy, "2", "fill:2:1", "fill:3000001:1", "2"}).output,
+            "y: f32[3000001] = 3 3 1 1 ... 1 1 1 1  (min 1, max 3, sum 3000005)\n");
+  for (const auto& [statement, message] :
+       {std::pair{"y[threadIdx.x] = x[threadIdx.x];", "y[8] was changed, and y has 8"}, {"y[-3] = 0;", "y[-3]"}}) {
+    const std::string source = concat("__global__ void k(const int* x, int* y) { ", statement, " }");
+    const Finished run = whittle_cli({"run", "-e", source, "--block", "1024", "zeros:8", "zeros:8"});
+    EXPECT_EQ(run.status, 1);
+    EXPECT_TRUE(has_text(run.errors, message));
+  }
 }
 
 TEST_F(Gpu, RunReportsAFaultOrAnAssertWithItsCause) {

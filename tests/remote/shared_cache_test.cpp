@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "servers.hpp"
+#include "tune/table_bench.hpp"
 
 namespace whittle::testing {
 namespace {
@@ -44,6 +45,17 @@ TEST(SharedCache, ServesAnotherMachineByTheSlice) {
   EXPECT_EQ(second.report().cache, CacheOutcome::shared);
   EXPECT_EQ(second.report().cache_key, CacheKey::slice);
   EXPECT_EQ(second.code(), first.code());
+}
+
+TEST(SharedCache, CarriesATunedWinnerToAnotherMachine) {
+  const RedisServer redis;
+  TableSearch search{.cache = {.use_disk = false, .shared = redis.url(), .shared_timeout = 20s},
+                     .behaviour = third_is_fastest};
+  EXPECT_FALSE(search.run().was_stored);
+  const tuner::Winner winner = search.run();
+  EXPECT_TRUE(winner.was_stored);
+  EXPECT_EQ(winner.request.defines, std::vector<std::string>{"N=3"});
+  EXPECT_EQ(winner.image.report().cache, CacheOutcome::shared);
 }
 
 TEST(SharedCache, EntriesExpire) {

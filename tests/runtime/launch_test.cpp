@@ -34,6 +34,37 @@ TEST_F(Gpu, WrongArgumentsAreRefusedByName) {
                          [&] { stream.launch(scale, {.block = 2048}, data, 2, 1.0F); }));
 }
 
+TEST_F(Gpu, MemoryPassesForATypedPointerAndALiteralForASize) {
+  const Kernel add =
+      jit("__global__ void add(long* out, const long* in, size_t n) { *out += n + (in ? *in : 0); }", "add");
+  const auto typed = add.typed<long*, const long*, size_t>();  // NOLINT(google-runtime-int)
+  const Stream stream(context());
+  const DeviceMemory out(context(), std::vector<int64_t>{0});
+  stream.launch(add, {}, out, nullptr, 1024);
+  stream.launch(typed, {}, out, out, 1);
+  EXPECT_TRUE(stream.try_launch(typed, {}, out.as<int64_t>(), nullptr, 2));
+  stream.launch(typed, {}, out, {}, 3);
+  EXPECT_EQ(out.download<int64_t>()[0], 2054);
+}
+
+TEST_F(Gpu, ARefusedLaunchNamesTheLimit) {
+  const Kernel idle = jit("__global__ void idle() {}", "idle");
+  const Stream stream(context());
+  const auto refuses = [&](const Kernel& kernel, const LaunchConfig& config, std::string_view cause) {
+    return fails_with(ErrorKind::driver, cause, [&] { stream.launch(kernel, config); });
+  };
+  EXPECT_TRUE(refuses(idle, {.grid = 0}, "grid.x must be from 1 to 2147483647"));
+  EXPECT_TRUE(refuses(idle, {.grid = {1, 70'000}}, "grid.y must be from 1 to 65535"));
+  EXPECT_TRUE(refuses(idle, {.block = {1, 1, 128}}, "block.z must be from 1 to 64"));
+  EXPECT_TRUE(refuses(idle, {.grid = 1'000'000, .cooperative = true}, "must be resident all at once"));
+  if (context().attribute(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH) == 0) return;
+  EXPECT_TRUE(refuses(idle, {.grid = 5, .cluster = 2}, "the cluster of 2x1x1 does not divide the grid along x"));
+  EXPECT_TRUE(refuses(idle, {.grid = 64, .cluster = 64}, "a cluster of 64 blocks is more than"));
+  const Kernel pairs = jit("__global__ void __cluster_dims__(1, 2, 1) pairs() {}", "pairs");
+  EXPECT_TRUE(refuses(pairs, {.grid = {2, 3}}, "does not divide the grid along y"));
+  EXPECT_TRUE(refuses(pairs, {.grid = {4, 4}, .cluster = 4}, "declared with a cluster of 1x2x1"));
+}
+
 TEST_F(Gpu, AThreadWithoutAContextCanLaunchAndIsLeftWithout) {
   const Kernel scale = jit(kScale, "scale<int>");
   const DeviceMemory data(context(), std::vector{21});
@@ -93,37 +124,6 @@ TEST_F(Gpu, ClustersAndDependentLaunchesWork) {
   stream.launch(module.kernel("first"), {}, out);
   stream.launch(second, {.overlaps_previous = true}, out);
   EXPECT_EQ(out.download<int>()[0], 7) << "the second kernel did not start while the first ran";
-}
-
-TEST_F(Gpu, ACapturedGraphReplaysAndPollingDoesNotSpoilIt) {
-  const Kernel add = jit("__global__ void add(int* out) { ++*out; }", "add");
-  const Stream stream(context(), {.tracking = Tracking::exact});
-  const Stream other(context());
-  const DeviceMemory out(context(), std::vector{0});
-  other.launch(add, {}, out);
-  other.synchronize();
-  const Graph graph = stream.capture([&] {
-    for (int i = 0; i < 100; ++i) stream.launch(add, {}, out);
-    EXPECT_EQ(stream.queue().pending, 0);
-    EXPECT_EQ(other.queue().pending, 0);
-  });
-  EXPECT_EQ(graph.node_count(), 100);
-  stream.launch(graph);
-  stream.launch(graph);
-  EXPECT_EQ(out.download<int>()[0], 201);
-
-  // The same where somebody else began the capture, in the strictest mode.
-  const toolkit::Driver& driver = toolkit::Driver::get();
-  context().make_current();
-  other.launch(add, {}, out);
-  driver.cuStreamBeginCapture(stream.handle(), CU_STREAM_CAPTURE_MODE_GLOBAL);
-  for (int i = 0; i < 100; ++i) stream.launch(add, {}, out);
-  stream.queue();
-  other.queue();
-  CUgraph captured = nullptr;
-  ASSERT_EQ(driver.cuStreamEndCapture.attempt(stream.handle(), &captured), CUDA_SUCCESS);
-  driver.cuGraphDestroy(captured);
-  EXPECT_TRUE(stream.wait_below(1, std::chrono::seconds(5)));
 }
 
 TEST_F(Gpu, LinkedImagesCallEachOtherWithAndWithoutLto) {

@@ -4,6 +4,7 @@
 #include "helpers.hpp"
 #include "runtime/argument_check.hpp"
 #include "runtime/code_check.hpp"
+#include "support/archive.hpp"
 #include "toolkit/driver.hpp"
 
 namespace whittle::testing {
@@ -21,7 +22,7 @@ TEST(ArgumentCheck, HoldsCountSizeAndKind) {
   const std::vector<Parameter> parameters{{"data", "float*", ParameterKind::pointer, 8},
                                           {"a", "float", ParameterKind::floating_point, 4}};
   const auto check = [&](auto... values) {
-    runtime::check_arguments("k", parameters, std::vector{Argument::of(values)...});
+    const runtime::ArgumentValues checked("k", &parameters, std::vector{Argument::of(values)...});
   };
   float* pointer = nullptr;
   check(pointer, 1.0F);
@@ -34,6 +35,37 @@ TEST(ArgumentCheck, HoldsCountSizeAndKind) {
   EXPECT_TRUE(fails_with(ErrorKind::usage, "got a 4-byte integer", [&] { check(pointer, 1); }));
   EXPECT_TRUE(fails_with(ErrorKind::usage, "'float* data' needs a pointer", [&] { check(size_t{8}, 1.0F); }));
   EXPECT_TRUE(fails_with(ErrorKind::usage, "negative", [] { static_cast<void>(Dim3(-1)); }));
+}
+
+TEST(ArgumentCheck, AnIntegerPassesForAnotherSizeIfItsValueFits) {
+  const auto pass = [](const std::string& type, size_t size, auto value) {
+    const std::vector<Parameter> parameters{{"n", type, ParameterKind::integer, size}};
+    runtime::ArgumentValues values("k", &parameters, std::vector{Argument::of(value)});
+    EXPECT_EQ(values.bytes(), size);
+    return std::string(static_cast<const char*>(*values.pointers()), size);
+  };
+  EXPECT_EQ(pass("unsigned long", 8, 1024), encode(uint64_t{1024}));
+  EXPECT_EQ(pass("long", 8, -2), encode(int64_t{-2}));
+  EXPECT_EQ(pass("long", 8, ~0U), encode(int64_t{0xffffffff}));
+  EXPECT_EQ(pass("int", 4, size_t{7}), encode(7));
+  EXPECT_EQ(pass("short", 2, -32768), encode(int16_t{-32768}));
+  EXPECT_TRUE(fails_with(ErrorKind::usage, "'unsigned long n' cannot hold -1", [&] { pass("unsigned long", 8, -1); }));
+  EXPECT_TRUE(fails_with(ErrorKind::usage, "cannot hold 2147483648", [&] { pass("int", 4, size_t{1} << 31U); }));
+  EXPECT_TRUE(fails_with(ErrorKind::usage, "cannot hold 2", [&] { pass("bool", 1, 2); }));
+  EXPECT_TRUE(fails_with(ErrorKind::usage, "cannot hold -1", [&] { pass("", 4, -1L); })) << "its sign is not known";
+  EXPECT_TRUE(fails_with(ErrorKind::usage, "got a 8-byte float", [&] { pass("int", 4, 1.0); }));
+}
+
+TEST(CodeCheck, TellsTheTargetAndWhetherCodeIsLinked) {
+  const Compiler compiler = private_compiler();
+  for (const int number : compiler.toolkit().architectures) {
+    const std::string arch = concat("sm_", number);
+    const std::string cubin = compiler.compile({.source = kSource, .arch = arch}).code();
+    EXPECT_EQ(runtime::target_of(cubin), arch);
+    EXPECT_FALSE(runtime::is_relocatable(cubin));
+  }
+  EXPECT_EQ(runtime::target_of(compiler.compile(ptx_request(kSource)).code()), "sm_90");
+  EXPECT_TRUE(runtime::is_relocatable(compiler.compile({.source = kSource, .options = {"-rdc=true"}}).code()));
 }
 
 TEST(CodeCheck, RefusesEveryTruncatedCubin) {
@@ -86,6 +118,14 @@ TEST_F(Gpu, PtxCubinAndFatbinFilesLoad) {
 TEST_F(Gpu, PtxNewerThanTheDriverNamesBothVersions) {
   EXPECT_TRUE(fails_with(ErrorKind::driver, "version 99.9",
                          [] { context().load_code(".version 99.9\n.target sm_75\n.address_size 64\n"); }));
+}
+
+TEST_F(Gpu, ACubinForAnotherGpuNamesBothTargets) {
+  const std::string other = context().arch().starts_with("sm_8") ? "sm_90" : "sm_80";
+  const Image image = default_compiler().compile({.source = kSource, .arch = other});
+  EXPECT_TRUE(fails_with(ErrorKind::driver, concat("the code is for ", other, ", the GPU is ", context().arch()),
+                         [&] { context().load(image); }));
+  EXPECT_FALSE(fails_with(ErrorKind::driver, "relocatable", [&] { context().load(image); }));
 }
 
 TEST_F(Gpu, HandlesOfAnotherOrADestroyedContextAreRefused) {

@@ -5,11 +5,13 @@
 #include "runtime/queue_probe.hpp"
 #include "runtime/queue_tracker.hpp"
 #include "runtime/stream_hold.hpp"
+#include "toolkit/driver.hpp"
 
 namespace whittle::testing {
 namespace {
 
 using namespace std::chrono_literals;
+using runtime::QueueLoad;
 using runtime::QueueTracker;
 
 /// A queue whose progress the test decides. It checks the bookkeeping, and says nothing about a GPU.
@@ -44,7 +46,7 @@ class SimulatedMarkers final : public runtime::StreamMarkers {
 struct TrackedQueue {
   explicit TrackedQueue(uint64_t interval)
       : tracker(std::make_shared<QueueTracker>(std::make_unique<SimulatedMarkers>(queue), interval)) {}
-  void submit(const runtime::QueueLoad& load = {1, 0}) {
+  void submit(const QueueLoad& load = QueueLoad::of(1, 0)) {
     queue.submitted += load.slots;
     tracker->add(load);
   }
@@ -53,7 +55,7 @@ struct TrackedQueue {
   std::shared_ptr<QueueTracker> tracker;
 };
 
-QueueCapacity some_capacity() { return {{{0, 1000}, {4096, 700}, {32000, 100}}, 2}; }
+QueueCapacity some_capacity() { return {{{0, 1000}, {1024, 1000}, {2048, 900}, {4096, 700}, {32000, 100}}, 2}; }
 
 TEST(QueueBookkeeping, PendingIsNeverLowAndWithinTheInterval) {
   for (const uint64_t interval : {uint64_t{1}, kSampleInterval}) {
@@ -93,20 +95,22 @@ TEST(QueueBookkeeping, CapacityFollowsTheSizeOfParameters) {
   EXPECT_EQ(model.room({}, 0), 1000);
   EXPECT_EQ(model.room({}, 4096), 700);
   EXPECT_EQ(model.room({}, 32000), 100);
-  EXPECT_EQ(model.room(model.load_of(50, 32000), 4096), 350);
-  EXPECT_EQ(model.room(model.load_of(1000, 0), 0), 0);
+  EXPECT_EQ(model.room(QueueLoad::of(50, 32000), 4096), 350);
+  EXPECT_EQ(model.room(QueueLoad::of(1000, 0), 0), 0);
   for (size_t bytes = 1; bytes < 32768; ++bytes) ASSERT_LE(model.room({}, bytes), model.room({}, bytes - 1)) << bytes;
 }
 
 TEST(QueueBookkeeping, StreamsBeyondTheChannelsShareOneQueue) {
-  runtime::QueueGroup group(some_capacity());
+  runtime::QueueGroup group;
   std::deque<TrackedQueue> queues;
   for (int i = 0; i < 2; ++i) group.add(queues.emplace_back(1).tracker);
-  queues[0].submit(group.model().load_of(999, 0));
+  queues[0].submit(QueueLoad::of(999, 0));
+  group.learn_capacity(some_capacity);
+  EXPECT_EQ(group.state_of(*queues[0].tracker, 0).free, 1) << "what was counted before the measurement was lost";
   EXPECT_EQ(group.state_of(*queues[1].tracker, 0).free, 1000);
   group.add(queues.emplace_back(1).tracker);
   const auto try_one = [&] {
-    return group.submit_if_free(*queues[1].tracker, 0, [&] { queues[1].submit(group.model().load_of(1, 0)); });
+    return group.submit_if_free(*queues[1].tracker, 0, [&] { queues[1].submit(QueueLoad::of(1, 0)); });
   };
   EXPECT_TRUE(try_one());
   EXPECT_FALSE(try_one());
@@ -196,6 +200,46 @@ TEST_F(Gpu, QueueAnswersWhileAnotherThreadIsBlockedInALaunch) {
   EXPECT_EQ(asker.wait_for(3s), std::future_status::ready);
   hold.release_all();
   EXPECT_EQ(asker.get().free, 0);
+}
+
+TEST_F(Gpu, TheStreamOfEachThreadIsCountedAlone) {
+  context().make_current();
+  const Kernel idle = runtime::idle_kernel(context(), 0);
+  const Stream stream = Stream::borrow(CU_STREAM_PER_THREAD, Tracking::exact);
+  stream.queue();
+  runtime::StreamHold hold(context());
+  hold.hold(stream.handle());
+  for (int i = 0; i < 3; ++i) stream.launch(idle, {});
+  std::async(std::launch::async, [&] {
+    stream.launch(idle, {});
+    EXPECT_TRUE(stream.wait_below(1, 5s));
+    EXPECT_EQ(stream.queue().submitted, 1);
+  }).get();
+  EXPECT_EQ(stream.queue().pending, 3);
+}
+
+TEST_F(Gpu, TheProbeWaitsUntilItIsNeededAndDoesNotMindAHeldStream) {
+  const ScratchFolder folder;
+  const ScopedVariable cache("WHITTLE_CACHE_DIR", folder.path());
+  CUcontext own = nullptr;
+  toolkit::Driver::get().create_context(&own, 0, 0);
+  {
+    const CapturedLog log(LogLevel::info);
+    const Kernel idle = runtime::idle_kernel(Context::borrow(own), 0);
+    const Stream stream(idle.context(), {.tracking = Tracking::exact});
+    stream.launch(idle, {});
+    EXPECT_TRUE(stream.wait_below(1, 5s));
+    EXPECT_EQ(log.text(), "");
+    runtime::StreamHold hold(idle.context());
+    hold.hold(stream.handle());
+    stream.launch(idle, {});
+    auto asker = std::async(std::launch::async, [&] { return stream.queue(); });
+    EXPECT_EQ(asker.wait_for(15s), std::future_status::ready);
+    hold.release_all();
+    EXPECT_EQ(asker.get().pending, 1);
+    EXPECT_TRUE(has_text(log.text(), "measuring the launch queue"));
+  }
+  toolkit::Driver::get().cuCtxDestroy(own);
 }
 
 TEST_F(Gpu, CapacityFollowsTheEnvironmentAndTheProbeEndsWhenLaunchesBlock) {

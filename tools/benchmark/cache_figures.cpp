@@ -3,12 +3,12 @@
 #include "cache/disk_store.hpp"
 #include "figures.hpp"
 #include "support/process.hpp"
+#include "support/samples.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 #include "whittle/compiler.hpp"
 #include "whittle/example_kernels.hpp"
 #include "whittle/plain_compile.hpp"
-#include "whittle/samples.hpp"
 #include "whittle/scratch_folder.hpp"
 #include "whittle/terminal.hpp"
 
@@ -16,7 +16,6 @@ namespace whittle::benchmark {
 namespace {
 
 using cli::fixed;
-using cli::median;
 
 template <class Work>
 double seconds_each(int count, const Work& work) {

@@ -5,11 +5,11 @@
 #include "figures.hpp"
 #include "support/helper_programs.hpp"
 #include "support/process.hpp"
+#include "support/samples.hpp"
 #include "support/source_text.hpp"
 #include "support/text.hpp"
 #include "whittle/plain_compile.hpp"
 #include "whittle/program.hpp"
-#include "whittle/samples.hpp"
 #include "whittle/scratch_folder.hpp"
 #include "whittle/terminal.hpp"
 
@@ -58,9 +58,9 @@ double speedup_of(const EditCase& edit, const Words& options) {
 Figure figure_of(const EditCase& edit, int runs, const Words& options = {}) {
   std::vector<double> speedups(static_cast<size_t>(runs));
   for (double& speedup : speedups) speedup = speedup_of(edit, options);
-  const double median = cli::median(speedups);
+  const double typical = median(speedups);
   const auto as_text = [](double times) { return cli::fixed(times, times < 2 ? 2 : 1) + "x"; };
-  return {edit.what, as_text(median), as_text(edit.target), median >= edit.target};
+  return {edit.what, as_text(typical), as_text(edit.target), typical >= edit.target};
 }
 
 }  // namespace

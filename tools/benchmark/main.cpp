@@ -1,6 +1,7 @@
-// Holds the cache, the slicer, the service and the runtime to their speed targets. Compile times are `whittle bench`'s.
+// Holds each part of Whittle to its speed targets. Compile times are `whittle bench`'s.
 
 #include <algorithm>
+#include <ranges>
 
 #include "figures.hpp"
 #include "support/text.hpp"
@@ -10,14 +11,21 @@
 int main(int argc, char** argv) {
   using namespace whittle;  // NOLINT(google-build-using-namespace)
   const std::vector<std::pair<std::string, benchmark::Figures (*)()>> parts{
-      {"cache", benchmark::measure_cache},   {"edits", benchmark::measure_edits},
-      {"slicer", benchmark::measure_slicer}, {"service", benchmark::measure_service},
-      {"sweep", benchmark::measure_sweep},   {"launch", benchmark::measure_launches},
-      {"queue", benchmark::measure_queue}};
+      {"cache", benchmark::measure_cache},
+      {"edits", benchmark::measure_edits},
+      {"slicer", benchmark::measure_slicer},
+      {"service", benchmark::measure_service},
+      {"sweep", benchmark::measure_sweep},
+      {"launch", benchmark::measure_launches},
+      {"queue", benchmark::measure_queue},
+      {"pipeline", benchmark::measure_pipeline},
+      {"tune-matmul", benchmark::measure_matmul_tuning},
+      {"tune-cub", benchmark::measure_cub_tuning}};
   const std::vector<std::string> wanted(argv + 1, argv + argc);
   for (const auto& [name, run] : {std::pair{benchmark::kTimeStock, &benchmark::time_stock},
                                   {benchmark::kCompileAsProgram, &benchmark::compile_as_program},
-                                  {benchmark::kCompileWithPch, &benchmark::compile_with_pch}}) {
+                                  {benchmark::kCompileWithPch, &benchmark::compile_with_pch},
+                                  {benchmark::kLoadWinner, &benchmark::load_winner}}) {
     if (wanted.size() > 1 && wanted[0] == name) return run({wanted.begin() + 1, wanted.end()});
   }
   bool all_met = true;
@@ -37,7 +45,6 @@ int main(int argc, char** argv) {
       all_met &= error.kind() == ErrorKind::environment;
     }
   }
-  if (!any_ran)
-    cli::print_error("usage: whittle-benchmark [cache] [edits] [slicer] [service] [sweep] [launch] [queue]\n");
+  if (!any_ran) cli::print_error(concat("usage: whittle-benchmark [", join(std::views::keys(parts), "] ["), "]\n"));
   return any_ran && all_met ? 0 : 1;
 }

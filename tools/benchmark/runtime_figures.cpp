@@ -3,10 +3,10 @@
 #include "figures.hpp"
 #include "runtime/queue_probe.hpp"
 #include "runtime/stream_hold.hpp"
+#include "support/samples.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 #include "toolkit/driver.hpp"
-#include "whittle/samples.hpp"
 #include "whittle/terminal.hpp"
 #include "whittle/whittle.hpp"
 
@@ -14,7 +14,6 @@ namespace whittle::benchmark {
 namespace {
 
 using cli::fixed;
-using cli::median;
 
 constexpr int kBurst = 512;  // A burst does not fill the queue, so that only the host's cost is timed.
 constexpr const char* kKernels = R"(

@@ -11,10 +11,10 @@
 #include "figures.hpp"
 #include "json/result.hpp"
 #include "support/process.hpp"
+#include "support/samples.hpp"
 #include "support/text.hpp"
 #include "whittle/batch.hpp"
 #include "whittle/example_kernels.hpp"
-#include "whittle/samples.hpp"
 #include "whittle/scratch_folder.hpp"
 #include "whittle/terminal.hpp"
 #include "workers/pool.hpp"
@@ -102,10 +102,9 @@ Figures measure_service() {
       seconds_each(connections, connections, [&](size_t i) { each[i] = hammer(folder / "s", body, kSeconds); });
       std::vector<double> times;
       for (const std::vector<double>& some : each) times.insert(times.end(), some.begin(), some.end());
-      figures.push_back(
-          {concat("cached ", kernel, " on ", connections, " connection(s)"),
-           concat(fixed(static_cast<double>(times.size()) / kSeconds, 0), " a second, p50 ",
-                  cli::milliseconds(cli::median(times)), ", p99 ", cli::milliseconds(cli::quantile(times, 0.99)))});
+      figures.push_back({concat("cached ", kernel, " on ", connections, " connection(s)"),
+                         concat(fixed(static_cast<double>(times.size()) / kSeconds, 0), " a second, p50 ",
+                                cli::milliseconds(median(times)), ", p99 ", cli::milliseconds(quantile(times, 0.99)))});
     }
   }
   return figures;
@@ -119,7 +118,7 @@ Figures measure_sweep() {
   std::vector<int> values(16);
   std::iota(values.begin(), values.end(), 1);
   const std::vector<std::string> sweeps{"WARP_COUNT=" + join(values, ","), "PER_THREAD=" + join(values, ",")};
-  const std::vector<cli::Variant> variants = cli::expand_batch({.arch = "sm_90"}, {file}, sweeps);
+  const std::vector<cli::BatchItem> variants = cli::expand_batch({.arch = "sm_90"}, {file}, sweeps);
   const auto count = static_cast<double>(variants.size());
 
   int runs = 0;
@@ -129,7 +128,7 @@ Figures measure_sweep() {
          "-o", folder / "out"},
         {"WHITTLE_CACHE_DIR=" + (folder / concat(++runs)), "WHITTLE_SHARED_CACHE=none", "WHITTLE_SERVER=none"}));
   };
-  const double parallel = cli::median({sweep(cores), sweep(cores), sweep(cores)});
+  const double parallel = median({sweep(cores), sweep(cores), sweep(cores)});
   const double serial = sweep(1);
 
   // Stock NVRTC is timed on a sample that is spread over the sweep.

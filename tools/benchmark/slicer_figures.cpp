@@ -8,10 +8,10 @@
 #include "slice/emit/writer.hpp"
 #include "slice/symbols/splitter.hpp"
 #include "slice/syntax/lexer.hpp"
+#include "support/samples.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 #include "whittle/example_kernels.hpp"
-#include "whittle/samples.hpp"
 #include "whittle/terminal.hpp"
 
 namespace whittle::benchmark {
@@ -72,11 +72,11 @@ Figures measure_slicer() {
     seconds.push_back(slice_once(one).seconds);
     growths.push_back(slice_once(ten).seconds / seconds.back());
   }
-  const double time_growth = cli::median(growths);
+  const double time_growth = median(growths);
   const double memory = slice_once(one).bytes;
   const double memory_growth = slice_once(ten).bytes / memory;
   return {{"CUB's block reduction, preprocessed", fixed(static_cast<double>(one.size()) / 1e6, 1) + " MB"},
-          {"time to split, reach and write", cli::milliseconds(cli::median(seconds))},
+          {"time to split, reach and write", cli::milliseconds(median(seconds))},
           {"memory", fixed(memory / 1e6, 1) + " MB"},
           {"time at ten times the size", fixed(time_growth, 1) + "x", "12x", time_growth <= 12},
           {"memory at ten times the size", fixed(memory_growth, 1) + "x", "12x", memory_growth <= 12}};

@@ -4,10 +4,10 @@
 
 #include "commands.hpp"
 #include "narrowing.hpp"
+#include "support/samples.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 #include "whittle/error.hpp"
-#include "whittle/samples.hpp"
 #include "whittle/terminal.hpp"
 
 namespace whittle::clang_tool {
@@ -78,8 +78,7 @@ Json time_members(const SourceGroup& group, const std::string& header, int runs)
       stock.push_back(seconds_for(member.own.stock_program()));
       exact.push_back(seconds_for(SourceGroup::program_with(member, header)));
     }
-    if (runs != 0)
-      list.push_back({{"file", member.own.name()}, {"stock", cli::median(stock)}, {"exact", cli::median(exact)}});
+    if (runs != 0) list.push_back({{"file", member.own.name()}, {"stock", median(stock)}, {"exact", median(exact)}});
   }
   return list;
 }

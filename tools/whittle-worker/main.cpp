@@ -90,7 +90,6 @@ int main() {
   using namespace whittle::workers;  // NOLINT(google-build-using-namespace)
   // A parent that died before this has closed the channel, which ends the worker too.
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  ::closefrom(kChannelDescriptor + 1);
   static_cast<void>(std::signal(SIGTTOU, SIG_IGN));  // Its group is not the terminal's, and NVRTC may print there.
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);

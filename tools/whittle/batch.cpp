@@ -6,8 +6,8 @@
 #include <set>
 #include <utility>
 
-#include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
+#include "sweep_flag.hpp"
 #include "terminal.hpp"
 #include "whittle/error.hpp"
 
@@ -15,36 +15,6 @@ namespace whittle::cli {
 namespace {
 
 constexpr size_t kMostVariants = 65536;
-
-/// A comma inside brackets belongs to its value, as in `T=pair<int,int>,float`.
-std::vector<std::string> definitions_of(const std::string& sweep) {
-  const std::string_view name = trim(before(sweep, "="));
-  std::vector<std::string> values(1);
-  int depth = 0;
-  const std::string_view list = after(sweep, "=");
-  for (size_t i = 0; i < list.size(); ++i) {
-    const char c = list[i];
-    const bool is_shift = list.substr(i).starts_with("<<") || (i > 0 && list.substr(i - 1).starts_with("<<"));
-    const bool opens_bracket = contains("([{<", {&c, 1}) && !is_shift;
-    const bool closes_bracket = contains(")]}>", {&c, 1}) && depth > 0;
-    if (opens_bracket) ++depth;
-    if (closes_bracket) --depth;
-    if (c == ',' && depth == 0) {
-      values.emplace_back();
-    } else {
-      values.back() += c;
-    }
-  }
-  const std::vector<slice::Lexeme> words = slice::lex(name);
-  const auto is_blank = [](const std::string& value) { return trim(value).empty(); };
-  const bool is_macro_name = words.size() == 1 && words[0].is_identifier();
-  if (!is_macro_name || depth != 0 || std::ranges::any_of(values, is_blank)) {
-    throw Error(ErrorKind::usage,
-                concat("'", sweep, "' is no sweep; write one like TILE=16,32,64, with a comparison in parentheses"));
-  }
-  for (std::string& value : values) value = concat(name, "=", trim(value));
-  return values;
-}
 
 std::string as_file_name(std::string text) {
   std::ranges::replace_if(
@@ -54,9 +24,9 @@ std::string as_file_name(std::string text) {
 
 }  // namespace
 
-std::vector<Variant> expand_batch(const Request& common, const std::vector<std::string>& files,
-                                  const std::vector<std::string>& sweeps) {
-  std::vector<Variant> variants;
+std::vector<BatchItem> expand_batch(const Request& common, const std::vector<std::string>& files,
+                                    const std::vector<std::string>& sweeps) {
+  std::vector<BatchItem> variants;
   for (const std::string& file : files) {
     Request request = common;
     request.file = file;
@@ -65,15 +35,16 @@ std::vector<Variant> expand_batch(const Request& common, const std::vector<std::
   }
   std::set<std::string, std::less<>> defined;
   for (const std::string& define : common.defines) defined.emplace(before(define, "="));
-  for (const std::string& sweep : sweeps) {
-    const std::vector<std::string> definitions = definitions_of(sweep);
-    if (const std::string_view name = before(definitions[0], "="); !defined.emplace(name).second)
-      throw Error(ErrorKind::usage, concat(name, " is both swept and given otherwise"));
-    if (variants.size() * definitions.size() > kMostVariants)
+  for (const std::string& text : sweeps) {
+    const Sweep sweep = read_sweep(text);
+    if (!defined.emplace(sweep.name).second)
+      throw Error(ErrorKind::usage, concat(sweep.name, " is both swept and given otherwise"));
+    if (variants.size() * sweep.values.size() > kMostVariants)
       throw Error(ErrorKind::usage, concat("a sweep has at most ", kMostVariants, " variants"));
-    for (const Variant& base : std::exchange(variants, {})) {
-      for (const std::string& definition : definitions) {
-        Variant& variant = variants.emplace_back(base);
+    for (const BatchItem& base : std::exchange(variants, {})) {
+      for (const SweepValue& value : sweep.values) {
+        const std::string definition = concat(sweep.name, "=", value.text);
+        BatchItem& variant = variants.emplace_back(base);
         variant.request.defines.push_back(definition);
         variant.swept.push_back(definition);
         variant.label += " " + definition;
@@ -82,7 +53,7 @@ std::vector<Variant> expand_batch(const Request& common, const std::vector<std::
     }
   }
   std::map<std::string_view, std::string_view> labels;
-  for (const Variant& variant : variants) {
+  for (const BatchItem& variant : variants) {
     if (const auto [other, is_new] = labels.emplace(variant.stem, variant.label); !is_new)
       throw Error(ErrorKind::usage,
                   concat("'", other->second, "' and '", variant.label, "' would have the same output"));

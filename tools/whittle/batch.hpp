@@ -8,7 +8,7 @@
 namespace whittle::cli {
 
 /// One compile of many.
-struct Variant {
+struct BatchItem {
   Request request;
   std::vector<std::string> swept;  ///< Each is "NAME=VALUE", and is also among the request's defines.
   std::string label;               ///< Messages name the variant by this.
@@ -17,7 +17,7 @@ struct Variant {
 
 /// Combines each file with each combination of the sweeps, which are like "TILE=16,32". The last sweep varies fastest.
 /// Throws a usage Error for a malformed sweep, or if two variants would have the same output.
-std::vector<Variant> expand_batch(const Request& common, const std::vector<std::string>& files,
-                                  const std::vector<std::string>& sweeps);
+std::vector<BatchItem> expand_batch(const Request& common, const std::vector<std::string>& files,
+                                    const std::vector<std::string>& sweeps);
 
 }  // namespace whittle::cli

@@ -4,7 +4,7 @@
 #include "bench.hpp"
 #include "commands.hpp"
 #include "example_kernels.hpp"
-#include "samples.hpp"
+#include "support/samples.hpp"
 #include "support/source_text.hpp"
 #include "support/text.hpp"
 #include "terminal.hpp"

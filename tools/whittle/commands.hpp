@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -67,21 +68,48 @@ struct PlainCommand {
 };
 int run(const PlainCommand& command);
 
+/// `run` and `tune` share these. The extents and the size are expressions, which may name a sweep.
+struct LaunchFlags {
+  std::vector<std::string> arguments{};
+  std::string grid = "1";
+  std::string block = "32";
+  std::string cluster{};
+  std::string shared_bytes = "0";
+  bool cooperative = false;
+  int device = 0;
+  uint64_t seed = 1;
+};
+
 struct RunCommand {
   Request request;
   std::string statements;
-  std::vector<std::string> arguments;
+  LaunchFlags launch;
   std::vector<std::string> saves;
-  std::string grid = "1";
-  std::string block = "32";
-  std::string cluster;
-  size_t shared_bytes = 0;
-  bool cooperative = false;
-  int device = 0;
   int repeat = 1;
-  uint64_t seed = 1;
 };
 int run(RunCommand command);
+
+struct TuneCommand {
+  Request request;
+  LaunchFlags launch;
+  std::vector<std::string> sweeps;
+  std::vector<std::string> launch_sweeps;
+  std::vector<std::string> constraints;
+  std::vector<std::string> expectations;
+  std::vector<std::string> workspaces;
+  std::optional<double> rtol;
+  std::optional<double> atol;
+  std::string problem;
+  size_t max_variants = 0;
+  double max_seconds = 0;
+  double launch_timeout = 10;
+  WorkerFlags workers;
+  std::string chart;
+  bool flush_l2 = false;
+  bool retune = false;
+  bool json = false;
+};
+int run(TuneCommand command);
 
 struct QueueCommand {
   int device = 0;

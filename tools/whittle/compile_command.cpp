@@ -22,7 +22,7 @@ Emit implied_emit(const CompileCommand& command) {
 
 bool is_batch(const CompileCommand& command) { return command.files.size() > 1 || !command.sweeps.empty(); }
 
-std::string output_path(const CompileCommand& command, const Variant& variant, Emit emit) {
+std::string output_path(const CompileCommand& command, const BatchItem& variant, Emit emit) {
   const std::string name = concat(variant.stem, ".", to_string(emit));
   if (is_batch(command)) return path_in(command.output, name);
   if (!command.output.empty()) return command.output;
@@ -42,7 +42,7 @@ bool report_verification(const Verification& verification, Json& report) {
 }
 
 /// Writes the image unless it fails verification. Returns the exit status.
-int deliver(const CompileCommand& command, const Compiler& compiler, const Variant& variant, const Image& image,
+int deliver(const CompileCommand& command, const Compiler& compiler, const BatchItem& variant, const Image& image,
             Json& report) {
   print_log(image.log());
   report.update(to_json(image));
@@ -59,7 +59,7 @@ int deliver(const CompileCommand& command, const Compiler& compiler, const Varia
   return kDone;
 }
 
-int compile_one(const CompileCommand& command, const Compiler& compiler, const Variant& variant) {
+int compile_one(const CompileCommand& command, const Compiler& compiler, const BatchItem& variant) {
   try {
     const Image image =
         command.workers.is_given() ? compiler.compile_async(variant.request).get() : compiler.compile(variant.request);
@@ -74,7 +74,7 @@ int compile_one(const CompileCommand& command, const Compiler& compiler, const V
   }
 }
 
-int compile_many(const CompileCommand& command, const Compiler& compiler, const std::vector<Variant>& variants) {
+int compile_many(const CompileCommand& command, const Compiler& compiler, const std::vector<BatchItem>& variants) {
   const Stopwatch stopwatch;
   const std::string ending = std::filesystem::path(command.output).extension();
   const bool names_a_file = ending == ".ptx" || ending == ".cubin" || ending == ".ltoir";
@@ -83,7 +83,7 @@ int compile_many(const CompileCommand& command, const Compiler& compiler, const 
   if (!command.output.empty()) std::filesystem::create_directories(command.output);
   std::vector<std::future<Image>> images;
   images.reserve(variants.size());
-  for (const Variant& variant : variants) images.push_back(compiler.compile_async(variant.request));
+  for (const BatchItem& variant : variants) images.push_back(compiler.compile_async(variant.request));
 
   Json results = Json::array();
   int worst = kDone;
@@ -125,7 +125,7 @@ WorkerOptions WorkerFlags::options() const {
 int run(CompileCommand command) {
   if (command.json && command.output == "-") throw Error(ErrorKind::usage, "--json and -o - both want standard output");
   if (!command.emit_is_given) command.request.emit = implied_emit(command);
-  const std::vector<Variant> variants = expand_batch(command.request, command.files, command.sweeps);
+  const std::vector<BatchItem> variants = expand_batch(command.request, command.files, command.sweeps);
   const Compiler compiler({.cache = {.use_disk = !command.no_cache, .shared = command.no_cache ? "none" : ""},
                            .may_fork = true,
                            .workers = command.workers.options(),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,21 @@ struct ElementType {
   /// A long double holds every value of every type exactly.
   long double decode(std::string_view bytes) const;
   std::string format(std::string_view bytes) const;
+
+  /// Calls `work` with a zero of the host's type that has the same bits, for loops that must be fast. Returns false
+  /// for a type that the host lacks.
+  template <class Work>
+  bool with_host_type(const Work& work) const {
+    const auto call_if = [&](Kind wanted, auto zero) {
+      if (kind != wanted || size != sizeof zero) return false;
+      work(zero);
+      return true;
+    };
+    const auto call_any = [&](Kind wanted, auto... zeros) { return (call_if(wanted, zeros) || ...); };
+    return call_any(Kind::floating_point, float{}, double{}) ||
+           call_any(Kind::signed_integer, int8_t{}, int16_t{}, int32_t{}, int64_t{}) ||
+           call_any(Kind::unsigned_integer, uint8_t{}, uint16_t{}, uint32_t{}, uint64_t{});
+  }
 };
 
 /// Reads a decimal number, or a hexadecimal one after 0x. Throws a usage Error.

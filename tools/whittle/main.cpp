@@ -26,6 +26,7 @@ class CommandLine {
         "3 the machine lacks a toolkit, a driver or a GPU.");
     add_compile();
     add_run();
+    add_tune();
     add_trim();
     add_profile();
     add_bench();
@@ -112,6 +113,19 @@ class CommandLine {
         ->type_name("FILE");
   }
 
+  static void add_launch(CLI::App& app, LaunchFlags& flags) {
+    app.add_option("arguments", flags.arguments,
+                   "One for each parameter: a number, or zeros:N, fill:N:V, range:N[:START[:STEP]], "
+                   "random:N[:LOW:HIGH], FILE.npy");
+    app.add_option("--grid", flags.grid, "Blocks, as X[,Y[,Z]]")->capture_default_str();
+    app.add_option("--block", flags.block, "Threads in a block, as X[,Y[,Z]]")->capture_default_str();
+    app.add_option("--cluster", flags.cluster, "Blocks in a cluster, as X[,Y[,Z]]");
+    app.add_option("--shared", flags.shared_bytes, "Bytes of dynamic shared memory")->type_name("BYTES");
+    app.add_flag("--cooperative", flags.cooperative, "Allow the whole grid to synchronise");
+    app.add_option("--seed", flags.seed, "For random buffers")->capture_default_str();
+    app.add_option("--device", flags.device, "Which GPU");
+  }
+
   void add_compile() {
     add<CompileCommand>(
         "compile", "Compile CUDA source to a cubin, PTX or LTO-IR",
@@ -153,21 +167,50 @@ class CommandLine {
         "whittle run kernels/saxpy.cu --grid 4 --block 256 2.5 range:1024 zeros:1024 1024 --save y=y.npy",
         [this](CLI::App& app, RunCommand& command) {
           add_source(app, command.request, false);
-          app.add_option("arguments", command.arguments,
-                         "One for each parameter: a number, or zeros:N, fill:N:V, range:N[:START[:STEP]], "
-                         "random:N[:LOW:HIGH], FILE.npy");
+          add_launch(app, command.launch);
           app.add_option("-e,--execute", command.statements, "Statements to run as a kernel's body, or whole kernels");
-          app.add_option("--grid", command.grid, "Blocks, as X[,Y[,Z]]")->capture_default_str();
-          app.add_option("--block", command.block, "Threads in a block, as X[,Y[,Z]]")->capture_default_str();
-          app.add_option("--cluster", command.cluster, "Blocks in a cluster, as X[,Y[,Z]]");
-          app.add_option("--shared", command.shared_bytes, "Bytes of dynamic shared memory");
-          app.add_flag("--cooperative", command.cooperative, "Allow the whole grid to synchronise");
           add_list(app, "--save", command.saves, "PARAMETER=FILE",
                    "Write a buffer, by name or by number from 1, as .npy");
           app.add_option("--repeat", command.repeat, "Launch this often from the same inputs, and give the median time")
               ->check(CLI::PositiveNumber);
-          app.add_option("--seed", command.seed, "For random buffers")->capture_default_str();
-          app.add_option("--device", command.device, "Which GPU");
+        });
+  }
+
+  void add_tune() {
+    add<TuneCommand>(
+        "tune", "Find the fastest variant of a kernel, and remember it",
+        "whittle tune kernels/saxpy.cu --sweep B=64,128,256 --block B --grid 'ceil_div(1000000,B)' "
+        "2.5 random:1e6 random:1e6 1000000\n"
+        "whittle tune k.cu --kernel 'k<X,Y>' --sweep X=8,16,32 --sweep Y=1,2,4 --where 'X*Y<=64' --block X,Y zeros:64",
+        [this](CLI::App& app, TuneCommand& command) {
+          add_source(app, command.request);
+          add_launch(app, command.launch);
+          add_list(app, "--sweep", command.sweeps, "N=V,V...",
+                   "Try each value for a macro, or for a name in --kernel. The launch's flags may use it too");
+          add_list(app, "--launch-sweep", command.launch_sweeps, "N=V,V...", "The same, for the launch's flags alone");
+          add_list(app, "--where", command.constraints, "CONDITION", "Try only the variants for which this holds");
+          add_list(app, "--expect", command.expectations, "PARAMETER=FILE",
+                   "The right result for a buffer, as .npy (default: the first variant's)");
+          add_list(app, "--workspace", command.workspaces, "PARAMETER", "Do not check this buffer");
+          app.add_option("--rtol", command.rtol, "Relative tolerance (default: by type, 1e-4 for f32)")
+              ->check(CLI::NonNegativeNumber);
+          app.add_option("--atol", command.atol, "Absolute tolerance (default: rtol times the mean magnitude)")
+              ->check(CLI::NonNegativeNumber);
+          app.add_option("--problem", command.problem,
+                         "Store the winner under this key (default: the arguments and the launch)");
+          app.add_option("--max-variants", command.max_variants, "Try only this many, the most promising first")
+              ->check(CLI::PositiveNumber);
+          app.add_option("--max-seconds", command.max_seconds, "The same, for this long")
+              ->check(CLI::Range(0.001, 1e6));
+          app.add_option("--launch-timeout", command.launch_timeout, "A launch that takes longer is a hang")
+              ->check(CLI::Range(0.001, 1e6))
+              ->type_name("SECONDS")
+              ->capture_default_str();
+          app.add_flag("--flush-l2", command.flush_l2, "Start each launch with a cold L2 cache");
+          app.add_flag("--retune", command.retune, "Measure again, and replace what is stored");
+          add_workers(app, command.workers, "Skip a variant whose compile takes longer (default: 300)");
+          app.add_option("--svg", command.chart, "Write a chart of time by parameter");
+          add_json(app, command.json);
         });
   }
 

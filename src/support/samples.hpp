@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-namespace whittle::cli {
+namespace whittle {
 
 /// Returns the value below which this share of the samples lies. There must be at least one sample.
 inline double quantile(std::vector<double> samples, double share) {
@@ -16,4 +16,4 @@ inline double quantile(std::vector<double> samples, double share) {
 
 inline double median(std::vector<double> samples) { return quantile(std::move(samples), 0.5); }
 
-}  // namespace whittle::cli
+}  // namespace whittle

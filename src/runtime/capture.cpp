@@ -1,0 +1,72 @@
+#include "runtime/capture.hpp"
+
+#include "runtime/module_state.hpp"
+
+namespace whittle {
+
+cuuint64_t runtime::capture_id_of(const detail::StreamState& stream) noexcept {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  cuuint64_t id = 0;
+  stream.context.state().driver.capture_info.attempt(stream.handle.get(), &status, &id, nullptr, nullptr, nullptr);
+  return status == CU_STREAM_CAPTURE_STATUS_NONE ? 0 : id;
+}
+
+void runtime::capture_launch(const detail::StreamState& stream, const Kernel& kernel, const LaunchConfig& config,
+                             std::span<const Argument> arguments, const std::function<void()>& send) {
+  detail::ContextState& context = stream.context.state();
+  const std::lock_guard lock(context.capture_mutex);
+  send();
+  const auto capture = context.captures.find(capture_id_of(stream));
+  if (capture == context.captures.end()) {
+    if (auto module = kernel.state().module.lock()) context.modules_in_foreign_graphs.insert(std::move(module));
+    return;
+  }
+  // The stream's next operation would depend on the launch alone, which is how its node is found.
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  const CUgraphNode* last_nodes = nullptr;
+  size_t count = 0;
+  context.driver.capture_info(stream.handle.get(), &status, nullptr, nullptr, &last_nodes, &count);
+  CapturedLaunch launch{kernel, config, {}, count == 1 ? last_nodes[0] : nullptr};
+  for (const Argument& argument : arguments)
+    launch.arguments.emplace_back(static_cast<const char*>(argument.data), argument.size);
+  capture->second->launches.push_back(std::move(launch));
+}
+
+Graph Stream::capture(const std::function<void()>& work) const {
+  const runtime::CurrentContext driver(context());
+  detail::ContextState& shared = context().state();
+  const auto graph = std::make_shared<detail::GraphState>(context());
+  runtime::Capture capture;
+  driver->cuStreamBeginCapture(handle(), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+  const cuuint64_t id = runtime::capture_id_of(*state_);
+  const auto end_capture = [&] {
+    const std::lock_guard lock(shared.capture_mutex);
+    shared.captures.erase(id);
+    return driver->cuStreamEndCapture.attempt(handle(), &graph->definition);
+  };
+  try {
+    {
+      const std::lock_guard lock(shared.capture_mutex);
+      shared.captures.emplace(id, &capture);
+    }
+    work();
+  } catch (...) {
+    end_capture();
+    throw;
+  }
+  if (const CUresult status = end_capture(); status != CUDA_SUCCESS)
+    toolkit::throw_driver_error(status, "cuStreamEndCapture");
+  state_->finish_frees();
+
+  graph->launches = std::move(capture.launches);
+  for (const std::weak_ptr<const void>& allocation : capture.allocations) {
+    if (auto lasting = allocation.lock()) graph->lasting_allocations.push_back(std::move(lasting));
+  }
+  driver->cuGraphGetNodes(graph->definition, nullptr, &graph->nodes);
+  driver->cuGraphInstantiateWithFlags(
+      &graph->executable, graph->definition,
+      graph->lasting_allocations.empty() ? 0 : CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH);
+  return Graph(graph);
+}
+
+}  // namespace whittle
