@@ -19,6 +19,10 @@ struct TrialRecord {
   std::string reason{};
 
   bool has_time() const { return outcome <= TrialOutcome::dropped; }
+  /// A variant that hung gets another chance with a longer time-out.
+  bool is_outdated_by(const TuneRequest& request) const {
+    return outcome == TrialOutcome::hang && seconds < std::chrono::duration<double>(request.launch_timeout).count();
+  }
   Trial as_trial(Variant variant) const {
     return {std::move(variant), outcome, outcome == TrialOutcome::hang ? 0 : seconds, reason};
   }

@@ -141,13 +141,11 @@ class Search {
 
   bool is_recorded(Entrant& entrant) {
     std::optional<TrialRecord> record = setting_.records.find<TrialRecord>(entrant.key);
-    if (!record || (record->outcome == TrialOutcome::hang && record->seconds < timeout_seconds())) return false;
+    if (!record || record->is_outdated_by(request_)) return false;
     record->index = entrant.trial.index;
     entrant.trial = std::move(*record);
     return true;
   }
-
-  double timeout_seconds() const { return std::chrono::duration<double>(request_.launch_timeout).count(); }
 
   /// Adds one launch's time to `samples`, or else marks the variant as wrong and returns false. That verdict is not
   /// stored, because the reference may be what is wrong.
@@ -160,7 +158,8 @@ class Search {
       return false;
     } catch (const DeviceLost& error) {
       skip(entrant, error.outcome(), error.what());
-      if (error.outcome() == TrialOutcome::hang) entrant.trial.seconds = timeout_seconds();
+      if (error.outcome() == TrialOutcome::hang)
+        entrant.trial.seconds = std::chrono::duration<double>(request_.launch_timeout).count();
       setting_.records.insert(entrant.key, entrant.trial);
       throw DeviceLost(error.kind(),
                        concat("the variant ", entrant.variant.label(),

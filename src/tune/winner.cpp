@@ -1,5 +1,6 @@
 #include "tune/winner.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "compiler/compiler_state.hpp"
@@ -26,6 +27,8 @@ std::optional<Winner> stored_winner(const SearchSetting& setting, const Digest& 
   const std::optional<WinnerRecord> record = setting.records.find<WinnerRecord>(key);
   if (!record || record->winner >= record->trials.size() || !record->rigour.covers(Rigour::of(setting.request)))
     return std::nullopt;
+  const auto is_outdated = [&](const TrialRecord& trial) { return trial.is_outdated_by(setting.request); };
+  if (std::ranges::any_of(record->trials, is_outdated)) return std::nullopt;
   try {
     Winner winner = compile_winner(setting, *record);
     if (winner.record.code != record->code || winner.record.headers != record->headers) return std::nullopt;

@@ -54,7 +54,7 @@ TEST(TuneReport, ShowsTheSameSearchAsATableJsonAndAChart) {
                                   R"({"values":{"T":"Pair<A&B>"},"outcome":"dropped","seconds":0.002},)"
                                   R"({"values":{"T":"int"},"outcome":"finalist","seconds":0.0005},)"
                                   R"({"values":{"T":"\"x\""},"outcome":"unfit","reason":"too large"}]})");
-  EXPECT_TRUE(has_text(report.chart(), "Pair&lt;A&amp;B&gt;"));
+  EXPECT_TRUE(has_text(report.chart(), "Pair&#60;A&#38;B&#62;"));
   EXPECT_FALSE(contains(report.chart(), "<GPU>"));
 }
 

@@ -155,8 +155,10 @@ TEST_F(TunerSearch, TheWinnerTravelsInABundle) {
 
 TEST(TunerRecords, KeepTheirFormat) {
   const tuner::WinnerRecord record{.winner = 1, .trials = {{7, TrialOutcome::hang, 0.5, "why"}}};
-  EXPECT_EQ(Hasher().add(encode(record)).finish().hex(), "");
-  EXPECT_EQ(tuner::problem_key({.problem = "n=1"}, "a GPU").hex(), "");
+  EXPECT_EQ(Hasher().add(encode(record)).finish().hex(),
+            "04259ba2f455aa1bdbc1185f679ead29b901a50fa9dcfd9d854bfd51bb6dc098");
+  EXPECT_EQ(tuner::problem_key({.problem = "n=1"}, "a GPU").hex(),
+            "c0b6b9ba2224b7d99f504b6b6a5b4d91bce578071044e177144b4047176deae3");
 }
 
 TEST(TunerChecker, CompilesForTheOldestTarget) {
