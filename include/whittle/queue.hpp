@@ -36,10 +36,11 @@ struct QueueCapacity {
 
   std::vector<Sample> samples{};  ///< These are in order of size, and the first has no parameters.
   std::uint64_t channels = 1;     ///< Streams beyond this many share a queue.
+  std::uint64_t graph_nodes = 0;  ///< The graphs in one queue can have at least this many kernels in all.
 
   /// This measures once for each kind of device, driver and setting, and keeps the result in the disk cache.
   static QueueCapacity of(const Context& context);
-  /// Measures now, in a context of its own, and replaces the result that is kept. That takes about a second.
+  /// Measures now, in a process of its own, and replaces the result that is kept. That takes about a second.
   static QueueCapacity measure(const Context& context);
 };
 

@@ -33,18 +33,21 @@ QueueLoad QueueLoad::of(uint64_t operations, uint64_t parameter_bytes) {
 
 QueueLoad& QueueLoad::operator+=(const QueueLoad& other) {
   slots += other.slots;
+  graph_nodes += other.graph_nodes;
   std::ranges::transform(launches, other.launches, launches.begin(), std::plus());
   return *this;
 }
 
 QueueLoad QueueLoad::operator-(const QueueLoad& other) const {
-  QueueLoad difference{.slots = slots - other.slots};
+  QueueLoad difference{.slots = slots - other.slots, .graph_nodes = graph_nodes - other.graph_nodes};
   std::ranges::transform(launches, other.launches, difference.launches.begin(), std::minus());
   return difference;
 }
 
 CapacityModel::CapacityModel(const QueueCapacity& measured)
-    : slots_(measured.samples.at(0).launches), channels_(measured.channels) {
+    : slots_(measured.samples.at(0).launches),
+      channels_(measured.channels),
+      graph_nodes_(std::max(measured.graph_nodes, slots_)) {
   // Where the slots ran out first, this share is more than the true one, which errs on the safe side.
   uint64_t share = 0;
   for (size_t i = 0; i < shares_.size(); ++i) {
@@ -55,7 +58,9 @@ CapacityModel::CapacityModel(const QueueCapacity& measured)
 }
 
 uint64_t CapacityModel::buffer_of(const QueueLoad& load) const {
-  return std::inner_product(shares_.begin(), shares_.end(), load.launches.begin(), uint64_t{0}) / QueueLoad::kOneLaunch;
+  return std::inner_product(shares_.begin(), shares_.end(), load.launches.begin(), uint64_t{0}) /
+             QueueLoad::kOneLaunch +
+         load.graph_nodes * kWholeBuffer / graph_nodes_;
 }
 
 uint64_t CapacityModel::room(const QueueLoad& pending, uint64_t parameter_bytes) const {

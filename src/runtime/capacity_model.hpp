@@ -18,6 +18,8 @@ struct QueueLoad {
   uint64_t slots = 0;
   /// These are in parts of kOneLaunch, in the order of kProbedSizes.
   std::array<uint64_t, kProbedSizes.size()> launches{};
+  /// These are nodes of graphs that take a part of the buffer, and no slot of their own.
+  uint64_t graph_nodes = 0;
 
   static QueueLoad of(uint64_t operations, uint64_t parameter_bytes);
 
@@ -39,6 +41,7 @@ class CapacityModel {
 
   uint64_t slots_;
   uint64_t channels_;
+  uint64_t graph_nodes_;
   std::array<uint64_t, kProbedSizes.size()> shares_{};  ///< One launch of each size takes this share of the buffer.
 };
 

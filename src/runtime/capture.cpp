@@ -1,8 +1,48 @@
 #include "runtime/capture.hpp"
 
+#include "runtime/launch_error.hpp"
 #include "runtime/module_state.hpp"
 
 namespace whittle {
+namespace {
+
+void count_nodes(const toolkit::Driver& driver, detail::GraphState& graph) {
+  driver.cuGraphGetNodes(graph.definition, nullptr, &graph.nodes);
+  std::vector<CUgraphNode> nodes(graph.nodes);
+  if (!nodes.empty()) driver.cuGraphGetNodes(graph.definition, nodes.data(), &graph.nodes);
+  for (CUgraphNode node : nodes) {
+    CUgraphNodeType type{};
+    driver.cuGraphNodeGetType(node, &type);
+    // The GPU runs these one after another by itself. Any other node, such as an upload, may need the queue.
+    const bool needs_no_slot = type == CU_GRAPH_NODE_TYPE_KERNEL || type == CU_GRAPH_NODE_TYPE_MEMSET ||
+                               type == CU_GRAPH_NODE_TYPE_MEM_ALLOC || type == CU_GRAPH_NODE_TYPE_MEM_FREE;
+    graph.load_of_nodes += needs_no_slot ? runtime::QueueLoad{.graph_nodes = 1} : runtime::QueueLoad::of(1, 0);
+  }
+}
+
+void instantiate(const toolkit::Driver& driver, detail::GraphState& graph) {
+  const CUresult status = driver.cuGraphInstantiateWithFlags.attempt(
+      &graph.executable, graph.definition,
+      graph.lasting_allocations.empty() ? 0 : CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH);
+  if (status == CUDA_SUCCESS) return;
+  // A capture takes a launch that the kernel's registers do not allow, so its cause is named only now.
+  constexpr const char* kCall = "cuGraphInstantiateWithFlags";
+  for (const runtime::CapturedLaunch& launch : graph.launches) {
+    if (runtime::has_too_many_threads(launch.kernel, launch.config))
+      runtime::throw_launch_error(status, kCall, launch.kernel, launch.config);
+  }
+  toolkit::throw_driver_error(status, kCall);
+}
+
+/// Otherwise the first launch would send every node through its stream's queue, and a large graph would fill that.
+void upload_ahead(const detail::GraphState& graph) {
+  const toolkit::Driver& driver = graph.context.state().driver;
+  const runtime::RelaxedCapture relaxed(driver);
+  driver.cuGraphUpload(graph.executable,
+                       Stream(graph.context, {.tracking = Tracking::off, .non_blocking = true}).handle());
+}
+
+}  // namespace
 
 cuuint64_t runtime::capture_id_of(const detail::StreamState& stream) noexcept {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -62,10 +102,9 @@ Graph Stream::capture(const std::function<void()>& work) const {
   for (const std::weak_ptr<const void>& allocation : capture.allocations) {
     if (auto lasting = allocation.lock()) graph->lasting_allocations.push_back(std::move(lasting));
   }
-  driver->cuGraphGetNodes(graph->definition, nullptr, &graph->nodes);
-  driver->cuGraphInstantiateWithFlags(
-      &graph->executable, graph->definition,
-      graph->lasting_allocations.empty() ? 0 : CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH);
+  count_nodes(shared.driver, *graph);
+  instantiate(shared.driver, *graph);
+  upload_ahead(*graph);
   return Graph(graph);
 }
 

@@ -41,6 +41,10 @@ struct detail::GraphState {
   CUgraph definition = nullptr;
   CUgraphExec executable = nullptr;
   size_t nodes = 0;
+  /// This is what the nodes take of a queue, beside the one slot of the graph's launch.
+  runtime::QueueLoad load_of_nodes;
+  /// The next launch also carries the nodes that were changed since the last.
+  mutable std::atomic<uint64_t> changed_bytes = 0;
   std::vector<runtime::CapturedLaunch> launches;
   /// Each launch allocates this memory anew, so it may be freed only after the last one.
   std::vector<std::shared_ptr<const void>> lasting_allocations;

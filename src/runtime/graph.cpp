@@ -30,12 +30,15 @@ void Graph::set_arguments(size_t launch, const std::vector<Argument>& arguments)
   node.kernelParams = values.pointers();
   node.extra = nullptr;
   driver->cuGraphExecKernelNodeSetParams(handle(), captured.node, &node);
+  constexpr size_t kBytesOfANode = 2048;
+  state_->changed_bytes += kBytesOfANode + values.bytes();
 }
 
 void Stream::launch(const Graph& graph) const {
   const runtime::CurrentContext driver(context());
   driver->cuGraphLaunch(graph.handle(), handle());
-  state_->count(std::max<size_t>(graph.node_count(), 1));
+  runtime::QueueLoad load = graph.state().load_of_nodes;
+  state_->count(load += runtime::QueueLoad::of(1, graph.state().changed_bytes.exchange(0)));
 }
 
 }  // namespace whittle

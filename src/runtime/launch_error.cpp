@@ -54,8 +54,9 @@ std::string explain_cluster(CUresult status, const Kernel& kernel, const LaunchC
 std::string explain_launch(CUresult status, const Kernel& kernel, const LaunchConfig& config) {
   const Context& context = kernel.context();
   const uint64_t threads = product_of(extents_of(config.block));
-  if (const uint64_t most = limit_of(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK); most != 0 && threads > most)
-    return concat("its blocks can have at most ", most, " threads");
+  if (has_too_many_threads(kernel, config))
+    return concat("its blocks can have at most ", limit_of(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+                  " threads");
   if (status == CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE) {
     return concat("a cooperative grid must be resident all at once, which allows ",
                   kernel.max_blocks_per_multiprocessor(static_cast<int>(threads), config.shared_bytes) *
@@ -69,6 +70,11 @@ std::string explain_launch(CUresult status, const Kernel& kernel, const LaunchCo
 }
 
 }  // namespace
+
+bool has_too_many_threads(const Kernel& kernel, const LaunchConfig& config) {
+  const uint64_t most = limit_of(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  return most != 0 && product_of(extents_of(config.block)) > most;
+}
 
 void throw_launch_error(CUresult status, const char* call, const Kernel& kernel, const LaunchConfig& config) {
   const std::string cause = explain_launch(status, kernel, config);

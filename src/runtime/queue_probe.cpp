@@ -7,7 +7,9 @@
 #include "runtime/context_state.hpp"
 #include "runtime/stream_hold.hpp"
 #include "support/archive.hpp"
+#include "support/helper_programs.hpp"
 #include "support/log.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 #include "toolkit/developer_tool.hpp"
 #include "whittle/module.hpp"
@@ -15,14 +17,20 @@
 
 namespace whittle {
 
-void fields(auto& archive, QueueCapacity& capacity) { archive(capacity.samples, capacity.channels); }
+void fields(auto& archive, QueueCapacity& capacity) {
+  archive(capacity.samples, capacity.channels, capacity.graph_nodes);
+}
 
 namespace {
 
 constexpr size_t kClassicParameterLimit = 4096;
 constexpr uint64_t kMostLaunches = 1U << 18U;
 
-uint64_t count_launches(const Context& context, size_t stream_count, size_t parameter_bytes) {
+constexpr uint64_t kProbedGraphs = 8;
+
+/// With a graph, the first kProbedGraphs launches are of that, and they count too.
+uint64_t count_launches(const Context& context, size_t stream_count, size_t parameter_bytes,
+                        const Graph* graph = nullptr) {
   const Kernel kernel = runtime::idle_kernel(context, parameter_bytes);
   std::vector<char> bytes(parameter_bytes);
   std::vector<Argument> arguments;
@@ -37,8 +45,44 @@ uint64_t count_launches(const Context& context, size_t stream_count, size_t para
   return hold.count_until_blocked(kMostLaunches, [&](uint64_t n) {
     // The holds are made on this thread, since even a hold blocks under a tool that makes every call wait.
     if (n < streams.size()) hold.hold(streams[n].handle());
+    if (graph != nullptr && n < kProbedGraphs) return streams[0].launch(*graph);
     streams[n % streams.size()].launch(kernel, {}, arguments);
   });
+}
+
+/// The graph has two branches, since a driver may treat a straight line better than other shapes.
+Graph branching_graph(const Context& context) {
+  constexpr int kForks = 700;
+  const Kernel kernel = runtime::idle_kernel(context, 0);
+  const Stream trunk(context, {.tracking = Tracking::off, .non_blocking = true});
+  const Stream branch(context, {.tracking = Tracking::off, .non_blocking = true});
+  const Event event(context);
+  return trunk.capture([&] {
+    for (int i = 0; i < kForks; ++i) {
+      trunk.launch(kernel, {});
+      trunk.record(event);
+      branch.wait(event);
+      trunk.launch(kernel, {});
+      branch.launch(kernel, {});
+      branch.record(event);
+      trunk.wait(event);
+    }
+  });
+}
+
+/// Filling a queue with graphs would run millions of kernels, so this sees how many launches a few of them displace.
+/// Small launches show the slots that they take, and large ones the buffer.
+uint64_t count_graph_nodes(const Context& context, const std::vector<QueueCapacity::Sample>& samples) {
+  const Graph graph = branching_graph(context);
+  uint64_t nodes = UINT64_MAX;
+  for (const auto& [bytes, launches] : samples) {
+    if (bytes != 0 && bytes != kClassicParameterLimit) continue;
+    const uint64_t accepted = count_launches(context, 1, bytes, &graph);
+    if (accepted <= kProbedGraphs) return samples[0].launches;
+    const uint64_t displaced = launches - std::min(launches, accepted - kProbedGraphs) + 1;
+    nodes = std::min(nodes, kProbedGraphs * graph.node_count() * launches / displaced);
+  }
+  return nodes;
 }
 
 QueueCapacity measure_in(const Context& context) {
@@ -52,6 +96,7 @@ QueueCapacity measure_in(const Context& context) {
   constexpr size_t kManyStreams = 64;  // This is a multiple of any likely number of channels.
   const uint64_t one = capacity.samples[0].launches;
   capacity.channels = std::max<uint64_t>((count_launches(context, kManyStreams, 0) + one / 2) / one, 1);
+  capacity.graph_nodes = count_graph_nodes(context, capacity.samples);
   return capacity;
 }
 
@@ -80,6 +125,15 @@ QueueCapacity measure_apart(const Context& context) {
       .get();
 }
 
+/// Within one process, making and dropping a context waits for the streams of all the others, which may be busy or
+/// held. Returns nothing if there is no helper, or if the device admits only one process.
+std::optional<QueueCapacity> measure_in_helper(const Context& context) {
+  const std::string program = find_worker_program();
+  if (program.empty()) return std::nullopt;
+  return decode<QueueCapacity>(
+      run_process({program, std::string(runtime::kProbeCommand), context.device_name()}).output);
+}
+
 Digest capacity_key(const Context& context) {
   Hasher hasher;
   // Under the first form of this key, figures may be stored that were measured under compute-sanitizer.
@@ -101,11 +155,19 @@ Kernel runtime::idle_kernel(const Context& context, size_t parameter_bytes) {
       .kernel("idle");
 }
 
+std::string runtime::probe_for_parent(std::string_view device_name) {
+  for (int device = 0; device < Context::device_count(); ++device) {
+    if (toolkit::Driver::get().name_of(device) == device_name) return encode(measure_in(Context::primary(device)));
+  }
+  return {};
+}
+
 QueueCapacity QueueCapacity::measure(const Context& context) {
   log_info("measuring the launch queue of " + context.device_name());
-  QueueCapacity capacity = measure_apart(context);
-  if (is_plausible(capacity) && !toolkit::is_under_developer_tool())
-    cache::Cache({.shared = "none"}).insert_note(capacity_key(context), encode(capacity));
+  if (toolkit::is_under_developer_tool()) return measure_apart(context);  // The figures hold for this run alone.
+  std::optional<QueueCapacity> from_helper = measure_in_helper(context);
+  QueueCapacity capacity = from_helper ? std::move(*from_helper) : measure_apart(context);
+  if (is_plausible(capacity)) cache::Cache({.shared = "none"}).insert_note(capacity_key(context), encode(capacity));
   return capacity;
 }
 

@@ -85,7 +85,7 @@ void Stream::synchronize() const { CurrentContext(context())->cuStreamSynchroniz
 
 void Stream::account(uint64_t operations, size_t parameter_bytes_each) const {
   const CurrentContext current(context());
-  state_->count(operations, parameter_bytes_each);
+  state_->count(runtime::QueueLoad::of(operations, parameter_bytes_each));
 }
 
 QueueState Stream::queue(std::optional<size_t> parameter_bytes) const {

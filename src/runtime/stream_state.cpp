@@ -43,9 +43,9 @@ runtime::QueueGroup& StreamState::measured_queues() {
   return context.state().queues;
 }
 
-void StreamState::count(uint64_t operations, size_t parameter_bytes) {
+void StreamState::count(const runtime::QueueLoad& load) {
   runtime::QueueTracker* known = tracker();
-  if (known != nullptr && !is_capturing()) known->add(runtime::QueueLoad::of(operations, parameter_bytes));
+  if (known != nullptr && !is_capturing()) known->add(load);
 }
 
 void StreamState::free_after_capture(CUdeviceptr address) {

@@ -24,7 +24,8 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
     return status != CU_STREAM_CAPTURE_STATUS_NONE;
   }
   /// Counts operations that were just submitted, unless they went into a capture.
-  void count(uint64_t operations, size_t parameter_bytes = 0);
+  void count(const runtime::QueueLoad& load);
+  void count(uint64_t operations) { count(runtime::QueueLoad::of(operations, 0)); }
 
   /// Returns null without tracking.
   runtime::QueueTracker* tracker() { return is_tracked_per_thread_ ? &tracker_of_this_thread() : tracker_.get(); }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "support/file.hpp"
+#include "support/text.hpp"
 
 namespace whittle {
 namespace {
@@ -46,6 +47,11 @@ std::string find_helper_program(std::string_view name) {
     if (const std::string path = path_in(folder, name); stamp_of(path)) return std::filesystem::canonical(path, error);
   }
   return {};
+}
+
+std::string find_worker_program() {
+  const std::string_view named = environment("WHITTLE_WORKER");
+  return named.empty() ? find_helper_program("whittle-worker") : std::string(named);
 }
 
 }  // namespace whittle

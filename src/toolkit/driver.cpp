@@ -1,5 +1,7 @@
 #include "toolkit/driver.hpp"
 
+#include <atomic>
+
 #include <array>
 
 #include "support/text.hpp"
@@ -7,10 +9,17 @@
 
 namespace whittle::toolkit {
 
+namespace {
+std::atomic<bool> has_called_init = false;
+}
+
+bool Driver::is_initialised() { return has_called_init; }
+
 Driver::Driver() : library_("libcuda.so.1", "running kernels needs an NVIDIA GPU and its driver") {
   if (const CUresult status = cuInit.attempt(0); status != CUDA_SUCCESS) {
     throw Error(ErrorKind::environment, concat("no usable GPU: cuInit gave ", describe(status)), "cuInit", status);
   }
+  has_called_init = true;
 }
 
 const Driver& Driver::get() {

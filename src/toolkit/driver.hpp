@@ -60,6 +60,8 @@ class Driver {
  public:
   /// Throws an environment Error where there is no driver or no GPU.
   static const Driver& get();
+  /// Tells whether get() has succeeded in this process.
+  static bool is_initialised();
 
   CudaVersion version() const;
   /// Returns a number such as 90 for sm_90.
@@ -131,10 +133,12 @@ class Driver {
   WHITTLE_DRIVER_FUNCTION(cuEventQuery);
   WHITTLE_DRIVER_FUNCTION(cuEventSynchronize);
   WHITTLE_DRIVER_FUNCTION(cuGraphInstantiateWithFlags);
+  WHITTLE_DRIVER_FUNCTION(cuGraphUpload);
   WHITTLE_DRIVER_FUNCTION(cuGraphLaunch);
   WHITTLE_DRIVER_FUNCTION(cuGraphDestroy);
   WHITTLE_DRIVER_FUNCTION(cuGraphExecDestroy);
   WHITTLE_DRIVER_FUNCTION(cuGraphGetNodes);
+  WHITTLE_DRIVER_FUNCTION(cuGraphNodeGetType);
   WHITTLE_DRIVER_FUNCTION(cuGraphKernelNodeGetParams);
   WHITTLE_DRIVER_FUNCTION(cuGraphExecKernelNodeSetParams);
   WHITTLE_DRIVER_FUNCTION(cuTensorMapEncodeTiled);

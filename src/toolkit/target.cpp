@@ -35,6 +35,7 @@ std::set<int> architectures_from_nvml() {
 }
 
 std::optional<int> detect_architecture() {
+  if (Driver::is_initialised()) return Driver::get().architecture_of(0);  // Starting NVML takes milliseconds.
   try {
     if (const std::set<int> found = architectures_from_nvml(); found.size() == 1) return *found.begin();
   } catch (const Error& error) {

@@ -24,8 +24,7 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::seconds kLongestStart(20);
 
 std::string program_for(const WorkerOptions& options) {
-  std::string program = options.program.empty() ? std::string(environment("WHITTLE_WORKER")) : options.program;
-  if (program.empty()) program = find_helper_program("whittle-worker");
+  std::string program = options.program.empty() ? find_worker_program() : options.program;
   if (program.empty())
     throw Error(ErrorKind::environment, "whittle-worker was not found; set WHITTLE_WORKER to its path");
   return program;

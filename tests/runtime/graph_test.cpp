@@ -100,6 +100,18 @@ TEST_F(Gpu, MemoryIsAllocatedAndDroppedInACapture) {
   }
 }
 
+TEST_F(Gpu, ACaptureNamesABlockThatIsTooLargeForTheKernelsRegisters) {
+  const Kernel greedy = jit(R"(__global__ void greedy(volatile float* data) {
+    float held[100];
+    _Pragma("unroll") for (int i = 0; i < 100; ++i) held[i] = data[i];
+    _Pragma("unroll") for (int i = 0; i < 100; ++i) data[i] = held[99 - i];
+  })",
+                            "greedy");
+  const Stream stream(context());
+  EXPECT_TRUE(fails_with(ErrorKind::driver, "its blocks can have at most",
+                         [&] { stream.capture([&] { stream.launch(greedy, {.block = 1024}, nullptr); }); }));
+}
+
 TEST_F(Gpu, ACopyThatWaitsNamesTheCaptureThatItSpoils) {
   const Stream stream(context());
   const DeviceMemory memory(context(), 4);

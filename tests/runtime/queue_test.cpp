@@ -100,6 +100,15 @@ TEST(QueueBookkeeping, CapacityFollowsTheSizeOfParameters) {
   for (size_t bytes = 1; bytes < 32768; ++bytes) ASSERT_LE(model.room({}, bytes), model.room({}, bytes - 1)) << bytes;
 }
 
+TEST(QueueBookkeeping, AGraphTakesTheMeasuredShareOrElseALaunchForEachNode) {
+  QueueLoad graph = QueueLoad::of(1, 0);
+  graph.graph_nodes = 500;
+  QueueCapacity capacity = some_capacity();
+  EXPECT_EQ(runtime::CapacityModel(capacity).room(graph, 0), 499);
+  capacity.graph_nodes = 250'000;
+  EXPECT_EQ(runtime::CapacityModel(capacity).room(graph, 0), 997);
+}
+
 TEST(QueueBookkeeping, StreamsBeyondTheChannelsShareOneQueue) {
   runtime::QueueGroup group;
   std::deque<TrackedQueue> queues;
@@ -157,6 +166,44 @@ TEST_F(Gpu, FreeIsWithinOnePercentAndNeverAbove) {
   }
 }
 
+TEST_F(Gpu, FreeAfterAGraphIsNearTheTruthAndNeverAbove) {
+  const Kernel idle = runtime::idle_kernel(context(), 0);
+  const DeviceMemory memory(context(), 1024);
+  const PinnedMemory host(context(), 1024);
+  const Stream stream(context());
+  const Event fork(context());
+  const std::vector<std::pair<int, std::function<void()>>> shapes{
+      {2000, [&] { stream.launch(idle, {}); }},
+      {50, [&] { stream.upload(memory, host), stream.launch(idle, {}), stream.download(host, memory); }},
+      {100, [&] { stream.fill(stream.allocate(64), 0); }},
+      {20, [&] {
+         stream.record(fork);
+         for (int branch = 0; branch < 50; ++branch) {
+           const Stream other(context(), {.tracking = Tracking::off});
+           other.wait(fork);
+           other.launch(idle, {});
+           const Event join(context());
+           other.record(join);
+           stream.wait(join);
+         }
+       }}};
+  for (const auto& [repeats, step] : shapes) {
+    const Graph graph = stream.capture([count = repeats, &work = step] {
+      for (int i = 0; i < count; ++i) work();
+    });
+    for (const bool is_changed : {false, true}) {
+      for (size_t i = 0; is_changed && i < std::min<size_t>(graph.launch_count(), 20); ++i) graph.set_arguments(i);
+      runtime::StreamHold hold(context());
+      hold.hold(stream.handle());
+      stream.launch(graph);
+      const uint64_t free = stream.queue(0).free;
+      const uint64_t real = hold.count_until_blocked(100'000, [&](uint64_t /*n*/) { stream.launch(idle, {}); });
+      EXPECT_LE(free, real) << graph.node_count() << " nodes";
+      EXPECT_GE(100 * free, 85 * real) << graph.node_count() << " nodes";
+    }
+  }
+}
+
 TEST_F(Gpu, TryLaunchDeclinesOnHeldStreamsRatherThanBlock) {
   for (const size_t bytes : {8UL, 32000UL}) {
     const Kernel kernel = runtime::idle_kernel(context(), bytes);
@@ -169,6 +216,7 @@ TEST_F(Gpu, TryLaunchDeclinesOnHeldStreamsRatherThanBlock) {
         // Streams that come and go must not make two of those that stay share a queue unnoticed.
         for (size_t skipped = 0; count == 3 && skipped < 7; ++skipped) Stream(context()).launch(kernel, {}, arguments);
       }
+      const uint64_t capacity = streams[0].queue(bytes).capacity;
       runtime::StreamHold hold(context());
       for (const Stream& stream : streams) {
         hold.hold(stream.handle());
@@ -181,7 +229,7 @@ TEST_F(Gpu, TryLaunchDeclinesOnHeldStreamsRatherThanBlock) {
               kTries, [&](uint64_t n) { accepted += streams[n % count].try_launch(kernel, {}, arguments) ? 1 : 0; }),
           kTries)
           << count << " streams, " << bytes << " bytes, " << accepted << " accepted";
-      EXPECT_GE(accepted + count, streams[0].queue().capacity);
+      EXPECT_GE(accepted + count, capacity);
     }
   }
 }

@@ -1,4 +1,5 @@
 // This process compiles for a pool. It has no cache of its own: its parent looks images up, and keeps its entries.
+// It is also where the launch queue is measured.
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -14,6 +15,7 @@
 #include "compiler/worker_protocol.hpp"
 #include "confinement.hpp"
 #include "parent_connection.hpp"
+#include "runtime/queue_probe.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
 #include "whittle/allocator.hpp"
@@ -83,16 +85,27 @@ bool answer(ParentConnection& parent, MessageKind kind, const std::function<std:
   }
 }
 
+/// After a failure it prints nothing, and the parent measures by itself.
+int probe_queue(std::string_view device_name) {
+  try {
+    const std::string capacity = runtime::probe_for_parent(device_name);
+    return std::fwrite(capacity.data(), 1, capacity.size(), stdout) == capacity.size() ? 0 : 1;
+  } catch (const std::exception&) {
+    return 1;
+  }
+}
+
 }  // namespace
 }  // namespace whittle::workers
 
-int main() {
+int main(int argc, char** argv) {
   using namespace whittle::workers;  // NOLINT(google-build-using-namespace)
   // A parent that died before this has closed the channel, which ends the worker too.
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   static_cast<void>(std::signal(SIGTTOU, SIG_IGN));  // Its group is not the terminal's, and NVRTC may print there.
   const rlimit no_core{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core);
+  if (argc == 3 && argv[1] == whittle::runtime::kProbeCommand) return probe_queue(argv[2]);
   whittle::cli::tune_allocator();
   if (::isfdtype(kChannelDescriptor, S_IFSOCK) != 1) {
     static_cast<void>(std::fputs("whittle-worker is started by Whittle itself\n", stderr));

@@ -63,7 +63,7 @@ int run(const QueueCommand& command) {
   const Context context = Context::primary(command.device);
   const QueueCapacity capacity = command.remeasure ? QueueCapacity::measure(context) : QueueCapacity::of(context);
   const std::vector<DepthSample> depths = run_burst(context, command);
-  Json json{{"device", context.device_name()}, {"channels", capacity.channels}};
+  Json json{{"device", context.device_name()}, {"channels", capacity.channels}, {"graph_nodes", capacity.graph_nodes}};
   std::vector<std::vector<std::string>> rows{{"parameter bytes", "launches before blocking"}};
   for (const QueueCapacity::Sample& sample : capacity.samples) {
     json["capacities"].push_back({{"parameter_bytes", sample.parameter_bytes}, {"launches", sample.launches}});
@@ -74,6 +74,7 @@ int run(const QueueCommand& command) {
   print(command.json
             ? to_text(json)
             : concat(context.device_name(), ": streams share ", capacity.channels, " queues\n\n", table(rows, 0),
+                     "\nThe graphs in a queue can have at least ", capacity.graph_nodes, " kernels in all.\n",
                      "\nPending operations during ", command.launches, " launches of ", command.kernel_microseconds,
                      " microseconds:\n", plot(depths, capacity.samples[0].launches)));
   return kDone;
