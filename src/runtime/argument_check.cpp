@@ -91,25 +91,19 @@ std::string format_signature(const std::string& kernel, const std::vector<Parame
 }
 
 // NOLINTNEXTLINE(*-member-init): `few_` is filled below, and this is the hot path
-ArgumentValues::ArgumentValues(const std::string& kernel, const std::vector<Parameter>* parameters,
-                               std::span<const Argument> arguments) {
-  if (parameters != nullptr && arguments.size() != parameters->size()) {
-    throw Error(ErrorKind::usage, concat(format_signature(kernel, *parameters), " takes ", parameters->size(),
+void ArgumentValues::check(const std::string& kernel, const std::vector<Parameter>& parameters,
+                           std::span<const Argument> arguments) {
+  if (arguments.size() != parameters.size()) {
+    throw Error(ErrorKind::usage, concat(format_signature(kernel, parameters), " takes ", parameters.size(),
                                          " arguments, not ", arguments.size()));
   }
-  if (arguments.size() > few_.size()) many_.resize(arguments.size());
-  void** const values = pointers();
   for (size_t i = 0; i < arguments.size(); ++i) {
-    values[i] = const_cast<void*>(arguments[i].data);  // NOLINT(*-const-cast): the driver only reads them
-    size_t size = arguments[i].size;
-    if (parameters != nullptr && !fits((*parameters)[i], arguments[i])) {
-      values[i] = &resized_integers_.emplace_front(resize_integer(kernel, *parameters, i, arguments[i]));
-      size = (*parameters)[i].size;
-    }
-    // The parameter's alignment is not known here. It is at most the largest power of two that divides its size.
-    const size_t alignment = std::clamp<size_t>(size & -size, 1, 16);
-    bytes_ = ((bytes_ + alignment - 1) & -alignment) + size;
+    if (!fits(parameters[i], arguments[i]))
+      pointers()[i] = &resized_integers_.emplace_front(resize_integer(kernel, parameters, i, arguments[i]));
   }
+  if (resized_integers_.empty()) return;
+  bytes_ = 0;
+  for (const Parameter& parameter : parameters) add_bytes(parameter.size);
 }
 
 }  // namespace whittle::runtime

@@ -13,9 +13,9 @@ void count_nodes(const toolkit::Driver& driver, detail::GraphState& graph) {
   for (CUgraphNode node : nodes) {
     CUgraphNodeType type{};
     driver.cuGraphNodeGetType(node, &type);
-    // The GPU runs these one after another by itself. Any other node, such as an upload, may need the queue.
-    const bool needs_no_slot = type == CU_GRAPH_NODE_TYPE_KERNEL || type == CU_GRAPH_NODE_TYPE_MEMSET ||
-                               type == CU_GRAPH_NODE_TYPE_MEM_ALLOC || type == CU_GRAPH_NODE_TYPE_MEM_FREE;
+    // The GPU runs these one after another by itself. Any other node, such as a copy or a fill, may take a slot.
+    const bool needs_no_slot = type == CU_GRAPH_NODE_TYPE_KERNEL || type == CU_GRAPH_NODE_TYPE_MEM_ALLOC ||
+                               type == CU_GRAPH_NODE_TYPE_MEM_FREE;
     graph.load_of_nodes += needs_no_slot ? runtime::QueueLoad{.graph_nodes = 1} : runtime::QueueLoad::of(1, 0);
   }
 }
@@ -82,12 +82,14 @@ Graph Stream::capture(const std::function<void()>& work) const {
   const auto end_capture = [&] {
     const std::lock_guard lock(shared.capture_mutex);
     shared.captures.erase(id);
+    shared.capture_count = shared.captures.size();
     return driver->cuStreamEndCapture.attempt(handle(), &graph->definition);
   };
   try {
     {
       const std::lock_guard lock(shared.capture_mutex);
       shared.captures.emplace(id, &capture);
+      shared.capture_count = shared.captures.size();
     }
     work();
   } catch (...) {

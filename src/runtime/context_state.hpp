@@ -37,9 +37,10 @@ struct ContextState {
   std::vector<std::weak_ptr<ModuleState>> modules{};
   runtime::QueueGroup queues{};
 
-  std::mutex capture_mutex{};  ///< This guards the next two.
+  std::mutex capture_mutex{};  ///< This guards the next three.
   /// These are the captures that Stream::capture has under way, by the driver's id.
   std::unordered_map<cuuint64_t, runtime::Capture*> captures{};
+  std::atomic<size_t> capture_count = 0;  ///< A launch reads the size of `captures` here, without the mutex.
   /// These were launched into captures of other code. Nothing tells when such a graph goes, so they stay loaded.
   std::set<std::shared_ptr<ModuleState>> modules_in_foreign_graphs{};
 

@@ -30,8 +30,9 @@ void launch_now(const toolkit::Driver& driver, const Kernel& kernel, const Launc
 
 }  // namespace
 
-bool Stream::submit(const Kernel& kernel, const LaunchConfig& config, Submit how, const Argument* arguments,
-                    size_t count) const {
+// A launch may cost only about 100 ns more than the driver's own, so what this calls is inlined.
+[[gnu::flatten]] bool Stream::submit(const Kernel& kernel, const LaunchConfig& config, Submit how,
+                                     const Argument* arguments, size_t count) const {
   detail::StreamState& stream = *state_;
   detail::KernelState& function = kernel.state();
   const bool is_checked = how == Submit::checked || how == Submit::checked_if_free;
@@ -53,7 +54,7 @@ bool Stream::submit(const Kernel& kernel, const LaunchConfig& config, Submit how
     if (runtime::QueueTracker* tracker = stream.tracker())
       tracker->add_launch(1 + function.constant_copies.size(), values.bytes());
   };
-  if (stream.is_capturing()) {
+  if (stream.takes_launches_into_a_capture()) {
     runtime::capture_launch(stream, kernel, config, {arguments, count}, send);
   } else if (how == Submit::checked_if_free || how == Submit::typed_if_free) {
     return stream.measured_queues().submit_if_free(stream.required_tracker(), values.bytes(), send_and_count);

@@ -23,6 +23,11 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
     context.state().driver.cuStreamIsCapturing.attempt(handle.get(), &status);
     return status != CU_STREAM_CAPTURE_STATUS_NONE;
   }
+  /// Asking costs a launch about one per cent. So a stream that Whittle made is asked only during Stream::capture, and
+  /// whoever captures it through its handle must keep the kernels alive.
+  bool takes_launches_into_a_capture() const {
+    return (is_borrowed_ || context.state().capture_count.load(std::memory_order_relaxed) != 0) && is_capturing();
+  }
   /// Counts operations that were just submitted, unless they went into a capture.
   void count(const runtime::QueueLoad& load);
   void count(uint64_t operations) { count(runtime::QueueLoad::of(operations, 0)); }
@@ -42,6 +47,7 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
   runtime::QueueTracker& tracker_of_this_thread();
 
   const Tracking tracking_;
+  const bool is_borrowed_ = handle.use_count() == 0;
   const bool is_tracked_per_thread_;
   std::shared_ptr<runtime::QueueTracker> tracker_;
   std::mutex unfreed_mutex_;

@@ -52,15 +52,16 @@ void check_box(const TensorLayout& layout, const TensorElement& element) {
                  ", and must be a multiple of 128 for this packed type");
   }
   require_rule(layout.shape[0] * element.bits % 8 == 0, "shape[0] is odd, and must be even for this packed type");
+  // The driver's manual asks for this only without interleave, but the driver always does.
+  const uint64_t row_bits = layout.box[0] * element.bits;
+  const std::string row = concat("box[0] is ", layout.box[0], " elements or ", row_bits / 8, " bytes");
+  require_rule(row_bits % 128 == 0, row, ", and must be a multiple of 16 bytes");
   if (layout.interleave != CU_TENSOR_MAP_INTERLEAVE_NONE) {
     require_rule(layout.shape.size() >= 3, "an interleaved tensor needs at least 3 dimensions");
     require_rule(layout.interleave != CU_TENSOR_MAP_INTERLEAVE_32B || layout.swizzle == CU_TENSOR_MAP_SWIZZLE_32B,
                  "an interleave of 32 bytes needs the swizzle of 32 bytes");
     return;
   }
-  const uint64_t row_bits = layout.box[0] * element.bits;
-  const std::string row = concat("box[0] is ", layout.box[0], " elements or ", row_bits / 8, " bytes");
-  require_rule(row_bits % 128 == 0, row, ", and must be a multiple of 16 bytes");
   if (layout.swizzle == CU_TENSOR_MAP_SWIZZLE_NONE) return;
   const uint64_t span = uint64_t{16} << std::min<unsigned>(layout.swizzle, CU_TENSOR_MAP_SWIZZLE_128B);
   require_rule(row_bits / 8 <= span, row, ", and may be at most the swizzle's ", span, " bytes");
@@ -108,6 +109,13 @@ TensorLayout checked_layout(TensorLayout layout, CUdeviceptr address, size_t byt
   require_rule(extent <= static_cast<long double>(bytes), "the tensor spans ",
                static_cast<uint64_t>(std::min(extent, 0x1p63L)), " bytes, and its memory has only ", bytes);
   return layout;
+}
+
+void check_tile_fits(const TensorLayout& layout, size_t shared_bytes) {
+  uint64_t bits = kTensorElements.at(layout.type).bits;
+  for (size_t i = 0; i < layout.box.size(); ++i) bits *= layout.box[i] / layout.element_strides[i];
+  require_rule(bits / 8 <= shared_bytes, "the box takes ", bits / 8, " bytes, and must fit the ", shared_bytes,
+               " bytes of a multiprocessor's shared memory");
 }
 
 }  // namespace whittle::runtime

@@ -8,4 +8,7 @@ namespace whittle::runtime {
 /// tensor in `bytes` of memory at `address`. The driver's own answer to any of them is "invalid argument".
 TensorLayout checked_layout(TensorLayout layout, CUdeviceptr address, size_t bytes);
 
+/// The driver's manual does not list this rule. The layout must be one that checked_layout returned.
+void check_tile_fits(const TensorLayout& layout, size_t shared_bytes);
+
 }  // namespace whittle::runtime

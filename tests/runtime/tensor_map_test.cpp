@@ -24,6 +24,7 @@ TEST(TensorRules, NameTheRuleThatIsBroken) {
       {{.shape = {64, 64}, .box = {32, 8}, .element_strides = {1, 9}}, "element_strides[1] is 9"},
       {{.shape = {64, 64}, .box = {64, 8}, .swizzle = CU_TENSOR_MAP_SWIZZLE_128B}, "at most the swizzle's 128 bytes"},
       {{.shape = {64, 64}, .box = {8, 8}, .interleave = CU_TENSOR_MAP_INTERLEAVE_16B}, "at least 3 dimensions"},
+      {{.shape = {8, 8, 8}, .box = {2, 8, 8}, .interleave = CU_TENSOR_MAP_INTERLEAVE_16B}, "a multiple of 16 bytes"},
       {{.shape = {8, 8, 8}, .box = {8, 8, 8}, .interleave = CU_TENSOR_MAP_INTERLEAVE_32B}, "the swizzle of 32 bytes"},
       {{.type = CU_TENSOR_MAP_DATA_TYPE_INT32,
         .shape = {64},
@@ -36,6 +37,9 @@ TEST(TensorRules, NameTheRuleThatIsBroken) {
     EXPECT_TRUE(fails_with(ErrorKind::usage, rule, [&given = layout] { runtime::checked_layout(given, 256, 16384); }));
   EXPECT_TRUE(fails_with(ErrorKind::usage, "address must be a multiple of 16",
                          [] { runtime::checked_layout({.shape = {64}, .box = {4}}, 260, 1024); }));
+  const TensorLayout large = runtime::checked_layout({.shape = {64, 64}, .box = {256, 256}}, 256, 16384);
+  EXPECT_TRUE(
+      fails_with(ErrorKind::usage, "the box takes 262144 bytes", [&] { runtime::check_tile_fits(large, 233472); }));
 }
 
 TEST_F(Gpu, TheDriverTakesEveryLayoutThatTheRulesDo) {

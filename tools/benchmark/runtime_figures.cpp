@@ -95,6 +95,7 @@ Figures measure_launches() {
   const Kernel kernel = jit(kKernels, "store");
   const auto typed = kernel.typed<float*, float, int>();
   const Stream plain(context, {.tracking = Tracking::off});
+  const Stream borrowed = Stream::borrow(plain.handle(), Tracking::off);
   const Stream sampled = Stream::borrow(plain.handle());
   const Stream exact = Stream::borrow(plain.handle(), Tracking::exact);
   const toolkit::Driver& driver = toolkit::Driver::get();
@@ -102,12 +103,15 @@ Figures measure_launches() {
   float value = 1;
   int n = 0;
   std::array<void*, 3> raw{static_cast<void*>(&out), &value, &n};
-  const std::vector<std::function<void()>> ways{
-      [&, function = kernel.handle(), stream = plain.handle()] {
-        driver.cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, raw.data(), nullptr);
-      },
-      [&] { plain.launch(typed, {}, out, value, n); }, [&] { plain.launch(kernel, {}, out, value, n); },
-      [&] { sampled.launch(typed, {}, out, value, n); }, [&] { exact.launch(typed, {}, out, value, n); }};
+  const std::vector<std::function<void()>> ways{[&, function = kernel.handle(), stream = plain.handle()] {
+                                                  driver.cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream,
+                                                                        raw.data(), nullptr);
+                                                },
+                                                [&] { plain.launch(typed, {}, out, value, n); },
+                                                [&] { plain.launch(kernel, {}, out, value, n); },
+                                                [&] { sampled.launch(typed, {}, out, value, n); },
+                                                [&] { exact.launch(typed, {}, out, value, n); },
+                                                [&] { borrowed.launch(typed, {}, out, value, n); }};
   std::vector<std::vector<double>> samples(ways.size());
   for (size_t round = 0; round < 400 * ways.size(); ++round) {
     const size_t way = (round + round / ways.size()) % ways.size();
@@ -118,9 +122,10 @@ Figures measure_launches() {
   }
   Figures figures{{"cuLaunchKernel on " + context.device_name(), fixed(median(samples[0]) * 1e6, 2) + " us"},
                   overhead("typed launch over that", samples[1], samples[0], true),
-                  overhead("checked launch over that", samples[2], samples[0], false),
-                  overhead("sampled tracking over a typed launch", samples[3], samples[1], true),
-                  overhead("exact tracking over a typed launch", samples[4], samples[1], false)};
+                  overhead("checked launch over that", samples[2], samples[0], true),
+                  overhead("typed launch on a borrowed stream over that", samples[5], samples[0], true),
+                  overhead("sampled tracking over the last", samples[3], samples[5], true),
+                  overhead("exact tracking over the same", samples[4], samples[5], false)};
   std::ranges::copy(measure_nested_launches(plain), std::back_inserter(figures));
   return figures;
 }
