@@ -70,6 +70,15 @@ void throw_unless_source_is_at_fault(const toolkit::ProgramOutput& output, const
               output.status);
 }
 
+/// Such a source is valid, so another dialect would only repeat the whole compile. Sweeps meet this often.
+bool exceeds_a_resource(const FinishedAttempt& failed) {
+  const auto names_a_limit = [](std::string_view line) {
+    return line.starts_with("ptxas error") && contains(line, " uses too much ");
+  };
+  return failed.attempt.header_mode == HeaderMode::stock &&
+         std::ranges::any_of(split(failed.output().log, '\n'), names_a_limit);
+}
+
 [[noreturn]] void throw_compile_error(const FinishedAttempt& last, const toolkit::Nvrtc& nvrtc) {
   throw_unless_source_is_at_fault(last.output(), nvrtc);
   const std::optional<slice::Unit>& unit = last.result.unit;
@@ -167,6 +176,7 @@ FinishedAttempt run_plan(const Job& job, const Plan& plan, headers::CompileConte
     has_rejected_prelude = attempt.dialect == Dialect::nvrtc && tried.result.header_is_at_fault;
     if (tried.result.succeeded()) return tried;
     if (!is_sliced) throw_unless_source_is_at_fault(tried.output(), context.nvrtc);
+    if (exceeds_a_resource(tried)) throw_compile_error(tried, context.nvrtc);
     last = {attempt.dialect, tried.result.problem, tried.result.stock_would_fail_too, tried.result.is_unsliceable,
             tried.result.has_stock_errors};
     if (tried.result.typos) typo_search.emplace(std::move(*tried.result.typos), context.installation);

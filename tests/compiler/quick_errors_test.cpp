@@ -161,5 +161,15 @@ TEST(QuickErrors, RandomTyposGetStocksLog) {
   EXPECT_GT(rejected, seeds / 2);
 }
 
+TEST(QuickErrors, AKernelThatUsesTooMuchOfAResourceIsNotTriedInOtherDialects) {
+  const CapturedLog log(LogLevel::debug);
+  const Request request{
+      .source = "__global__ void k(int* p) { __shared__ int s[20000]; s[*p] = 1; __syncthreads(); *p = s[0]; }",
+      .arch = "sm_90"};
+  EXPECT_TRUE(
+      fails_with(ErrorKind::compile, "uses too much shared data", [&] { private_compiler().compile(request); }));
+  EXPECT_FALSE(contains(after(log.text(), "an attempt at"), "an attempt at")) << log.text();
+}
+
 }  // namespace
 }  // namespace whittle::testing

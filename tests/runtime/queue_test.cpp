@@ -186,6 +186,7 @@ TEST_F(Gpu, FreeAfterAGraphIsNearTheTruthAndNeverAbove) {
            other.record(join);
            stream.wait(join);
          }
+         stream.launch(idle, {});
        }}};
   for (const auto& [repeats, step] : shapes) {
     const Graph graph = stream.capture([count = repeats, &work = step] {
