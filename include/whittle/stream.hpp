@@ -19,7 +19,7 @@
 namespace whittle {
 
 namespace detail {
-struct StreamState;
+class StreamState;
 
 /// Takes whatever a T* does, and a DeviceMemory. Its bytes are those of the pointer.
 template <class T>

@@ -86,6 +86,7 @@ ProgramOutput Nvrtc::compile_here(const Program& program) const {
   ProgramOutput output;
   output.status = nvrtcCompileProgram(handle, static_cast<int>(options.size()), options.data());
   output.log = fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog, true);
+  std::erase(output.log, '\0');  // One may stand before ptxas's errors, where it would end an exception's what().
   if (!output.succeeded()) return output;
   output.ptx = fetch(nvrtcGetPTXSize, nvrtcGetPTX, true);
   output.cubin = fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN, false);

@@ -112,7 +112,8 @@ class GpuContender final : public Contender {
       // The image's own kernels go by their place in it, since template arguments change their symbols.
       const auto own = std::ranges::find(image.kernels(), launch.kernel.symbol(), &KernelInfo::symbol);
       const bool is_own = own != image.kernels().end() && launch.kernel.module().handle() == kernel_.module().handle();
-      identity.add(is_own ? encode(own - image.kernels().begin()) : encode(launch.kernel.handle()));
+      identity.add(is_own ? encode(own - image.kernels().begin())
+                          : concat(reinterpret_cast<uintptr_t>(launch.kernel.handle())));
       identity.add_all(launch.arguments);
     }
     shapes_ = shapes.finish();

@@ -199,7 +199,7 @@ class Search {
     }
     if (finalists.empty()) throw_no_winner();
     const auto seconds_of = [this](size_t i) { return entrants_[i].trial.seconds; };
-    std::ranges::stable_sort(finalists, {}, seconds_of);
+    std::ranges::sort(finalists, {}, [&](size_t i) { return std::pair(seconds_of(i), i); });
     const double limit = kFinalistMargin * seconds_of(finalists[0]) + kTimerSeconds;
     finalists.resize(std::min(finalists.size(), kMostFinalists));
     std::erase_if(finalists, [&](size_t i) { return seconds_of(i) > limit; });

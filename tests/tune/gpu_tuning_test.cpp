@@ -7,6 +7,7 @@ namespace {
 
 std::string outcomes_in(const Tuning& tuning) {
   std::vector<std::string_view> words;
+  words.reserve(tuning.trials.size());
   for (const Trial& trial : tuning.trials)
     words.push_back(trial.seconds > 0 && trial.reason.empty() ? "timed" : to_string(trial.outcome));
   return join(words, " ");

@@ -82,6 +82,7 @@ inline tuner::Winner TableSearch::run() {
 /// Lists the trials' outcomes in their order, with a star at the winner.
 inline std::string outcomes_of(const tuner::Winner& winner) {
   std::vector<std::string> words;
+  words.reserve(winner.record.trials.size());
   for (const tuner::TrialRecord& trial : winner.record.trials)
     words.push_back(concat(to_string(trial.outcome), words.size() == winner.record.winner ? "*" : ""));
   return join(words, " ");

@@ -46,7 +46,7 @@ class ExpressionParser {
       // The lexer keeps each `>` apart, since it may close a template.
       const bool continues = !tokens_.empty() && tokens_.back() == ">" && tokens_.back().end() == lexeme.text.begin();
       if (continues && (lexeme.text == ">" || lexeme.text == "=")) {
-        tokens_.back() = {tokens_.back().data(), 2};
+        tokens_.back() = {tokens_.back().begin(), lexeme.text.end()};
       } else {
         tokens_.push_back(lexeme.text);
       }

@@ -85,7 +85,7 @@ int run(RunCommand command) {
   request = runtime::for_context(std::move(request), context);
   const Compiler compiler;
   const Image image = compiler.compile(request);
-  const Report report = image.report();
+  const Report& report = image.report();
   print_log(image.log());
   const std::string name = runtime::only_kernel(image);
 

@@ -76,8 +76,9 @@ std::string TuneReport::table() const {
   std::vector<Trial> timed;
   std::vector<Trial> skipped;
   for (const Trial& trial : trials) (was_timed(trial) ? timed : skipped).push_back(trial);
-  std::ranges::stable_sort(
-      timed, {}, [](const Trial& trial) { return std::pair(trial.outcome != TrialOutcome::finalist, trial.seconds); });
+  std::ranges::sort(timed, {}, [](const Trial& trial) {
+    return std::tuple(trial.outcome != TrialOutcome::finalist, trial.seconds, trial.variant.index());
+  });
   const Trial& best = trials[winner];
   std::vector<std::vector<std::string>> rows(1);
   for (const Sweep& sweep : sweeps) rows[0].push_back(sweep.name);
