@@ -127,7 +127,7 @@ struct TuneRequest {
   std::chrono::milliseconds launch_timeout = std::chrono::seconds(10);
   /// If this is set, each launch starts with none of its data in the L2 cache.
   bool flush_l2 = false;
-  /// If this is set, stored results are replaced and not used.
+  /// If this is set, stored results are replaced and not used, even those that tell of a fault.
   bool retune = false;
   /// This is called after each variant, on the caller's thread. An exception from it ends the search.
   std::function<void(const Trial& trial, std::size_t done, std::size_t total)> progress{};

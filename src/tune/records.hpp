@@ -17,6 +17,8 @@ struct TrialRecord {
   TrialOutcome outcome = TrialOutcome::measured;
   double seconds = 0;  ///< For a hang, this is the time-out that it passed.
   std::string reason{};
+  /// This is the key of the trial whose results served as the reference. It is zero if the caller gave them.
+  Digest reference{};
 
   bool has_time() const { return outcome <= TrialOutcome::dropped; }
   /// A variant that hung gets another chance with a longer time-out.
@@ -27,7 +29,7 @@ struct TrialRecord {
     return {std::move(variant), outcome, outcome == TrialOutcome::hang ? 0 : seconds, reason};
   }
 
-  friend void fields(auto& archive, TrialRecord& r) { archive(r.index, r.outcome, r.seconds, r.reason); }
+  friend void fields(auto& archive, TrialRecord& r) { archive(r.index, r.outcome, r.seconds, r.reason, r.reference); }
 };
 
 /// Says how thorough a search was.

@@ -36,7 +36,7 @@ std::string first_error_in(const CompileError& error) {
 class Search {
  public:
   Search(const SearchSetting& setting, TestBench& bench)
-      : setting_(setting), request_(setting.request), bench_(bench), rigour_(Rigour::of(request_)) {}
+      : setting_(setting), request_(setting.request), bench_(bench), rigour_(setting.rigour) {}
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
   ~Search() { cancellation_.cancel(); }
@@ -56,6 +56,8 @@ class Search {
     Variant variant;
     TrialRecord trial;
     Digest key{};
+    const Entrant* original = nullptr;  ///< Only a duplicate has one.
+    bool was_ever_right = false;
   };
 
   struct Compiling {
@@ -73,7 +75,8 @@ class Search {
 
   bool is_out_of_time() const {
     return request_.max_time.count() != 0 && best_seconds_ != HUGE_VAL &&
-           std::chrono::duration<double>(setting_.stopwatch.seconds()) >= request_.max_time;
+           entrants_.size() >= setting_.earlier.variants &&
+           std::chrono::duration<double>(setting_.earlier.stopwatch.seconds()) >= request_.max_time;
   }
 
   void try_variants() {
@@ -125,7 +128,22 @@ class Search {
   }
 
   Hasher start_key(std::string_view kind) const {
-    return Hasher().add(setting_.problem_key).add(kind).add(rigour_.tolerances).add(encode(rigour_.has_reference));
+    Hasher hasher;
+    hasher.add(setting_.problem_key).add(kind).add(rigour_.tolerances).add(encode(rigour_.has_reference));
+    return hasher.add_all(request_.request.kernels);
+  }
+
+  /// Returns what TrialRecord::reference holds for a trial that is made now.
+  Digest reference_for(const Entrant& entrant) const {
+    if (rigour_.has_reference) return {};
+    const auto first =
+        std::ranges::find_if(entrants_, [&](const Entrant& e) { return &e == &entrant || e.trial.has_time(); });
+    return first->key;
+  }
+
+  void store(Entrant& entrant) {
+    entrant.trial.reference = reference_for(entrant);
+    setting_.records.insert(entrant.key, entrant.trial);
   }
 
   bool is_duplicate(Entrant& entrant, const Digest& code, const Contender& contender) {
@@ -134,6 +152,7 @@ class Search {
     const auto [known, is_new] = originals_.emplace(Hasher().add(code).add(*launch).finish(), &entrant);
     if (is_new) return false;
     const Entrant& original = *known->second;
+    entrant.original = &original;
     skip(entrant, TrialOutcome::duplicate, "it is the same as " + original.variant.label());
     if (original.trial.has_time()) entrant.trial.seconds = original.trial.seconds;
     return true;
@@ -142,28 +161,34 @@ class Search {
   bool is_recorded(Entrant& entrant) {
     std::optional<TrialRecord> record = setting_.records.find<TrialRecord>(entrant.key);
     if (!record || record->is_outdated_by(request_)) return false;
+    const bool was_compared = record->has_time() || record->outcome == TrialOutcome::wrong;
+    if (was_compared && record->reference != reference_for(entrant)) return false;
+    entrant.was_ever_right = was_compared;
     record->index = entrant.trial.index;
     entrant.trial = std::move(*record);
     return true;
   }
 
-  /// Adds one launch's time to `samples`, or else marks the variant as wrong and returns false. That verdict is not
-  /// stored, because the reference may be what is wrong.
+  /// Adds one launch's time to `samples`, or else marks the variant as wrong and returns false.
   bool take_sample(Entrant& entrant, Contender& contender, std::vector<double>& samples) {
     try {
       Sample sample = contender.run();
       samples.push_back(sample.seconds);
-      if (sample.mismatch.empty()) return true;
+      if (sample.mismatch.empty()) return entrant.was_ever_right = true;
       skip(entrant, TrialOutcome::wrong, std::move(sample.mismatch));
+      // A variant that is wrong only now and then might pass another time. One that was never right is not stored,
+      // because it costs only a launch, and the reference may be what is wrong.
+      if (entrant.was_ever_right) store(entrant);
       return false;
     } catch (const DeviceLost& error) {
       skip(entrant, error.outcome(), error.what());
       if (error.outcome() == TrialOutcome::hang)
         entrant.trial.seconds = std::chrono::duration<double>(request_.launch_timeout).count();
-      setting_.records.insert(entrant.key, entrant.trial);
+      store(entrant);
+      const std::string_view later = request_.retune ? "a later run without `retune`" : "a later run";
       throw DeviceLost(error.kind(),
-                       concat("the variant ", entrant.variant.label(),
-                              " cost the context, and a later run skips it: ", error.what()),
+                       concat("the variant ", entrant.variant.label(), " cost the context, and ", later,
+                              " skips it: ", error.what()),
                        error.call(), error.status());
     }
   }
@@ -189,7 +214,7 @@ class Search {
       if (is_clear_loser(samples, best_seconds_)) entrant.trial.outcome = TrialOutcome::dropped;
     }
     entrant.trial.seconds = median(samples);
-    setting_.records.insert(entrant.key, entrant.trial);
+    store(entrant);
   }
 
   std::vector<size_t> choose_finalists() const {
@@ -254,8 +279,11 @@ class Search {
 
   /// If most variants disagree with the first one, it is likely to be the one that is wrong.
   void refuse_a_lone_reference() const {
-    const auto is_wrong = [](const Entrant& entrant) { return entrant.trial.outcome == TrialOutcome::wrong; };
-    const auto is_right = [](const Entrant& entrant) { return entrant.trial.has_time(); };
+    const auto verdict_on = [](const Entrant& e) -> const TrialRecord& {
+      return (e.original != nullptr ? *e.original : e).trial;
+    };
+    const auto is_wrong = [&](const Entrant& entrant) { return verdict_on(entrant).outcome == TrialOutcome::wrong; };
+    const auto is_right = [&](const Entrant& entrant) { return verdict_on(entrant).has_time(); };
     const auto wrong = std::ranges::count_if(entrants_, is_wrong);
     if (rigour_.has_reference || wrong <= std::ranges::count_if(entrants_, is_right)) return;
     const Entrant& example = *std::ranges::find_if(entrants_, is_wrong);

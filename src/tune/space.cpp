@@ -23,6 +23,8 @@ void check_sweep(const Sweep& sweep) {
   for (const SweepValue& value : sweep.values) {
     if (trim(value.text).empty() || contains(value.text, "\n"))
       throw Error(ErrorKind::usage, concat("each value of the sweep ", sweep.name, " must be one line, and not blank"));
+    if (value.text.size() > 1 && value.text[0] == '0' && parse_number<int64_t>(value.text))
+      throw Error(ErrorKind::usage, concat("C would read ", sweep.name, "=", value.text, " as octal; leave out the 0"));
     if (!seen.insert(value.text).second)
       throw Error(ErrorKind::usage, concat("the sweep ", sweep.name, " has the value ", value.text, " twice"));
   }

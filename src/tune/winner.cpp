@@ -25,8 +25,7 @@ Winner compile_winner(const SearchSetting& setting, WinnerRecord record) {
 
 std::optional<Winner> stored_winner(const SearchSetting& setting, const Digest& key) {
   const std::optional<WinnerRecord> record = setting.records.find<WinnerRecord>(key);
-  if (!record || record->winner >= record->trials.size() || !record->rigour.covers(Rigour::of(setting.request)))
-    return std::nullopt;
+  if (!record || record->winner >= record->trials.size() || !record->rigour.covers(setting.rigour)) return std::nullopt;
   const auto is_outdated = [&](const TrialRecord& trial) { return trial.is_outdated_by(setting.request); };
   if (std::ranges::any_of(record->trials, is_outdated)) return std::nullopt;
   try {
@@ -54,15 +53,15 @@ Winner find_winner(const SearchSetting& setting, const std::function<std::unique
 }
 
 Tuning tune_with(TuneRequest request, const Compiler& compiler, const Context& context, Records& records,
-                 const Stopwatch& stopwatch) {
+                 const EarlierEffort& earlier) {
   const Space space(request);
   if (!request.launch) throw Error(ErrorKind::usage, "a TuneRequest needs a launch function");
   if (request.launch_timeout.count() <= 0 || request.max_time.count() < 0)
     throw Error(ErrorKind::usage, "launch_timeout must be positive, and max_time must not be negative");
   // The file is read once, so that all the variants are of the same text.
   request.request = runtime::for_context(compiler::with_source_text(std::move(request.request)), context);
-  const SearchSetting setting{request,  space, compiler, records, problem_key(request, context.device_name()),
-                              stopwatch};
+  const SearchSetting setting{
+      request, space, compiler, records, problem_key(request, context.device_name()), Rigour::of(request), earlier};
   const Winner winner = find_winner(setting, [&] { return gpu_bench(request, compiler, context); });
 
   const TrialRecord& best = winner.record.trials[winner.record.winner];
@@ -81,7 +80,7 @@ Tuning tune(const TuneRequest& request, const Compiler& compiler, const Context&
     throw Error(ErrorKind::usage,
                 "a TuneRequest must list the memory that the kernel writes, so that it can be checked");
   tuner::Records records(compiler.state().cache(), request.retune);
-  return tuner::tune_with(request, compiler, context, records, Stopwatch());
+  return tuner::tune_with(request, compiler, context, records, {});
 }
 
 std::string_view to_string(TrialOutcome outcome) {

@@ -17,6 +17,6 @@ Winner find_winner(const SearchSetting& setting, const std::function<std::unique
 
 /// This is whittle::tune, for a caller that keeps the records or the time itself.
 Tuning tune_with(TuneRequest request, const Compiler& compiler, const Context& context, Records& records,
-                 const Stopwatch& stopwatch);
+                 const EarlierEffort& earlier);
 
 }  // namespace whittle::tuner

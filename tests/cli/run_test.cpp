@@ -1,4 +1,5 @@
 #include "helpers.hpp"
+#include "whittle/bound_arguments.hpp"
 #include "whittle/run_arguments.hpp"
 #include "whittle/struct_argument.hpp"
 #include "whittle/summary.hpp"
@@ -52,6 +53,13 @@ TEST(RunArguments, AreTypedFromTheSignature) {
                                             {"1,5", "float", "1 value(s)"}}) {
     EXPECT_TRUE(fails_with(ErrorKind::usage, message, [t = text, p = type] { read(t, p); }));
   }
+}
+
+TEST(RunArguments, OnlyAPointerToConstIsAnInput) {
+  for (const char* type : {"const float*", "float const* __restrict__", "float* const*"})
+    EXPECT_TRUE(cli::points_to_const(type)) << type;
+  for (const char* type : {"constraint_t*", "const float**", "float* const", "Box<const int*>*"})
+    EXPECT_FALSE(cli::points_to_const(type)) << type;
 }
 
 constexpr const char* kTakesStruct = R"(#include <cuda_fp16.h>

@@ -3,6 +3,7 @@
 #include "helpers.hpp"
 #include "tune/space.hpp"
 #include "whittle/expression.hpp"
+#include "whittle/restarts.hpp"
 #include "whittle/tune_report.hpp"
 
 namespace whittle::testing {
@@ -16,6 +17,7 @@ int64_t evaluate(std::string_view text) {
 TEST(TuneExpressions, FollowC) {
   EXPECT_EQ(evaluate("1 + 2 * N - -3"), 28);
   EXPECT_EQ(evaluate("N - 2 - 3"), 7);
+  EXPECT_EQ(evaluate("(N + 7) & ~7"), 16);
   EXPECT_EQ(evaluate("1 << N >> 2 >= 0x400"), 1);
   EXPECT_EQ(evaluate("ceil_div(100, N) + min(N, 2) * max(N, 2)"), 33);
   EXPECT_EQ(evaluate("REAL != double || !(N % 4) && N != 12"), 1);
@@ -69,6 +71,8 @@ TEST(TuneCommand, ReportsAMistakeOnAnyMachineAndThenTheLackOfAGpu) {
       {{"--sweep", "B=1,2", "--where", "B > 2"}, "none of its 2 variants"},
       {{"--sweep", "B=1,2", "--where", "C > 2"}, "--where is 'C > 2', and 'C' is not"},
       {{"--sweep", "B=1,2", "--grid", "4/"}, "--grid is '4/'"},
+      {{"--sweep", "B=1,2", "--block", "B - 2"}, "--block is 'B - 2'"},
+      {{"--sweep", "B=1,2", "--rtol", "nan"}, "must be a number"},
       {{"--sweep", "B=1,2", "--expect", "y"}, "write BUFFER=FILE"},
       {{"--sweep", "B=1,2", "--expect", "y=absent.npy"}, "absent.npy"}};
   for (const auto& [flags, message] : cases) {
@@ -77,6 +81,17 @@ TEST(TuneCommand, ReportsAMistakeOnAnyMachineAndThenTheLackOfAGpu) {
     EXPECT_TRUE(has_text(refused.errors, message));
   }
   EXPECT_EQ(tune_saxpy({"--sweep", "B=1,2"}).status, 3);
+}
+
+TEST(TuneRestarts, GoOnUntilTheWorkEndsButNotForEver) {
+  const File tally = File::anonymous();
+  const auto ends_at_third_try = [&tally] {
+    tally.write("|");
+    return tally.stamp().size % 3 == 0 ? std::optional(2) : std::nullopt;
+  };
+  EXPECT_EQ(cli::run_with_restarts(2, ends_at_third_try), 2);
+  EXPECT_TRUE(
+      fails_with(ErrorKind::aborted, "failed more often", [&] { cli::run_with_restarts(1, ends_at_third_try); }));
 }
 
 std::string json_outcomes(const Finished& tuned) {

@@ -57,12 +57,40 @@ TEST_F(TunerSearch, AVariantThatIsWrongOnlyNowAndThenDoesNotWin) {
     return Behaviour{static_cast<double>(v["N"]), v["N"] == 1 && search.launches["N=1"] == 9 ? 1 : 0};
   };
   EXPECT_EQ(outcomes_of(search.run()), "wrong finalist* dropped dropped");
+  search.request.request.source += "// The next search must not give it another chance.\n";
+  search.behaviour = [](const Variant& v) { return Behaviour{static_cast<double>(v["N"])}; };
+  EXPECT_EQ(outcomes_of(search.run()), "wrong finalist* dropped dropped");
 }
 
 TEST_F(TunerSearch, WithoutAReferenceTheFirstVariantIsOne) {
   search.expected.reset();
   behave({{1, 5}, {2, 5}, {0.5, 6}});
   EXPECT_EQ(outcomes_of(search.run()), "finalist* dropped wrong");
+}
+
+TEST_F(TunerSearch, AnEditThatBreaksTheFirstVariantIsFoundOut) {
+  search.expected.reset();
+  search.run();
+  search.request.request.source = storing("N == 1 ? 100 : N");
+  behave({{0.5, 7}, {2}, {1}, {2}});
+  EXPECT_TRUE(fails_with(ErrorKind::usage, "most variants disagree with N=1", [&] { search.run(); }));
+}
+
+TEST_F(TunerSearch, DuplicatesCountAgainstTheFirstVariantToo) {
+  search.expected.reset();
+  search.request.request.source = storing("N == 1");
+  behave({{.result = 7}, {}, {}});
+  EXPECT_TRUE(fails_with(ErrorKind::usage, "most variants disagree with N=1", [&] { search.run(); }));
+}
+
+TEST_F(TunerSearch, TwoKernelsOfOneImageAreTunedApart) {
+  search.request.request.source += "__global__ void other() {}";
+  search.request.request.header_mode = HeaderMode::stock;
+  search.request.request.kernels = {"probe"};
+  search.run();
+  search.request.request.kernels = {"other"};
+  behave({{1}, {2}, {2}, {2}});
+  EXPECT_EQ(outcomes_of(search.run()), "finalist* dropped dropped dropped");
 }
 
 TEST_F(TunerSearch, SaysWhyNothingCanWin) {
@@ -141,6 +169,9 @@ TEST_F(TunerSearch, ATimeLimitEndsTheSearchOnceAVariantHasRun) {
   behave({{.fits = false}, {}, {}, {}});
   search.request.max_time = std::chrono::milliseconds(1);
   EXPECT_EQ(outcomes_of(search.run()), "unfit finalist*");
+  search.request.problem = "one that an earlier process began";
+  search.earlier.variants = 3;
+  EXPECT_EQ(search.run().record.trials.size(), 3);
 }
 
 TEST_F(TunerSearch, TheWinnerTravelsInABundle) {
@@ -156,7 +187,7 @@ TEST_F(TunerSearch, TheWinnerTravelsInABundle) {
 TEST(TunerRecords, KeepTheirFormat) {
   const tuner::WinnerRecord record{.winner = 1, .trials = {{7, TrialOutcome::hang, 0.5, "why"}}};
   EXPECT_EQ(Hasher().add(encode(record)).finish().hex(),
-            "04259ba2f455aa1bdbc1185f679ead29b901a50fa9dcfd9d854bfd51bb6dc098");
+            "8d2757aea9f70ae64988cbec7416713a6f1e9a7982b6f6651a7c2fe4f2f17a22");
   EXPECT_EQ(tuner::problem_key({.problem = "n=1"}, "a GPU").hex(),
             "c0b6b9ba2224b7d99f504b6b6a5b4d91bce578071044e177144b4047176deae3");
 }

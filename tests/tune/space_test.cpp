@@ -32,6 +32,7 @@ TEST(TunerSpace, RefusesOneThatIsEmptyMalformedOrHuge) {
       {{.space = {{"N", {1}}}, .constraint = [](const Variant&) { return false; }}, "none of its 1 variants"},
       {{.space = {{"2N", {1}}}}, "cannot name a sweep"},
       {{.space = {{"N", {1, 1}}}}, "the value 1 twice"},
+      {{.space = {{"N", {"010"}}}}, "as octal"},
       {{.space = {{"N", {"1\n2"}}}}, "one line"},
       {{.request = {.defines = {"N=2"}}, .space = {{"N", {1}}}}, "N is both swept and given otherwise"},
       {{.space = huge}, "at most 1000000"}};

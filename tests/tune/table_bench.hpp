@@ -27,6 +27,7 @@ struct TableSearch {
   std::function<Behaviour(const Variant&)> behaviour;
   /// Without this, the first variant's result is the reference.
   std::optional<int> expected = 0;
+  tuner::EarlierEffort earlier{};
   /// The last search launched each variant this often, by its label.
   std::map<std::string, int> launches{};
 
@@ -75,7 +76,9 @@ inline tuner::Winner TableSearch::run() {
   const Compiler compiler({.cache = cache, .workers = {.count = 2}});
   tuner::Records records(compiler.state().cache(), request.retune);
   const tuner::Space space(request);
-  return tuner::find_winner({request, space, compiler, records, tuner::problem_key(request, device)},
+  tuner::Rigour rigour = tuner::Rigour::of(request);
+  rigour.has_reference = expected.has_value();
+  return tuner::find_winner({request, space, compiler, records, tuner::problem_key(request, device), rigour, earlier},
                             [this] { return std::make_unique<TableBench>(*this); });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "slice/syntax/lexer.hpp"
 #include "struct_argument.hpp"
 #include "support/text.hpp"
 #include "whittle/module.hpp"
@@ -19,7 +20,20 @@ std::string run_struct_writer(const Context& context, const Image& writer, size_
 
 }  // namespace
 
-bool BoundArgument::is_output() const { return buffer && !contains(before(parameter.type, "*"), "const"); }
+bool points_to_const(std::string_view type) {
+  bool is_const = false;
+  bool pointee_is_const = false;
+  int depth = 0;
+  for (const slice::Lexeme& word : slice::lex(type)) {
+    if (word.text == "<") ++depth;
+    if (word.text == ">") --depth;
+    if (depth == 0 && word.text == "const") is_const = true;
+    if (depth == 0 && word.text == "*") pointee_is_const = std::exchange(is_const, false);
+  }
+  return pointee_is_const;
+}
+
+bool BoundArgument::is_output() const { return buffer && !points_to_const(parameter.type); }
 
 BoundArguments::BoundArguments(const Compiler& compiler, const Request& request, const Kernel& kernel,
                                const std::vector<std::string>& texts, uint64_t seed)

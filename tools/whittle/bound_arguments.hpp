@@ -5,6 +5,9 @@
 
 namespace whittle::cli {
 
+/// Tells whether a kernel can only read through a pointer of this type.
+bool points_to_const(std::string_view type);
+
 /// What was typed for one parameter of a kernel, ready for a launch.
 struct BoundArgument {
   std::string label;  ///< This is the parameter's name, or else its number from 1.

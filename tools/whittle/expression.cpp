@@ -98,6 +98,7 @@ class ExpressionParser {
     const Node zero{Node::Kind::value, "0"};
     if (take("-")) return {Node::Kind::operation, "-", {zero, operand()}};
     if (take("!")) return {Node::Kind::operation, "==", {zero, operand()}};
+    if (take("~")) return {Node::Kind::operation, "^", {{Node::Kind::value, "-1"}, operand()}};
     if (take("+")) return operand();
     if (take("(")) {
       Node inner = conditional();

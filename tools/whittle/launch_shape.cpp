@@ -10,8 +10,7 @@ namespace whittle::cli {
 
 LaunchShape::Extent::Extent(std::string text, std::string_view flag, const std::vector<Sweep>& sweeps)
     : problem(concat(flag, " is '", text, "'; write one to three positive numbers, like 32 or 16,16")) {
-  if (text.find_first_not_of("0123456789x ") == std::string::npos &&
-      text.find_first_of("0123456789") != std::string::npos)
+  if (text.find_first_not_of("0123456789x ") == std::string::npos && !text.starts_with('x') && !text.ends_with('x'))
     std::ranges::replace(text, 'x', ',');
   axes = Expression::read_list(text, flag, sweeps);
   if (axes.size() > 3) throw Error(ErrorKind::usage, problem);

@@ -192,14 +192,12 @@ class CommandLine {
           add_list(app, "--expect", command.expectations, "PARAMETER=FILE",
                    "The right result for a buffer, as .npy (default: the first variant's)");
           add_list(app, "--workspace", command.workspaces, "PARAMETER", "Do not check this buffer");
-          app.add_option("--rtol", command.rtol, "Relative tolerance (default: by type, 1e-4 for f32)")
-              ->check(CLI::NonNegativeNumber);
-          app.add_option("--atol", command.atol, "Absolute tolerance (default: rtol times the mean magnitude)")
-              ->check(CLI::NonNegativeNumber);
+          app.add_option("--rtol", command.rtol, "Relative tolerance (default: by type, 1e-4 for f32)");
+          app.add_option("--atol", command.atol, "Absolute tolerance (default: rtol times the mean magnitude)");
           app.add_option("--problem", command.problem,
                          "Store the winner under this key (default: the arguments and the launch)");
           app.add_option("--max-variants", command.max_variants, "Try only this many, the most promising first")
-              ->check(CLI::PositiveNumber);
+              ->check(CLI::Range(1, 1'000'000));
           app.add_option("--max-seconds", command.max_seconds, "The same, for this long")
               ->check(CLI::Range(0.001, 1e6));
           app.add_option("--launch-timeout", command.launch_timeout, "A launch that takes longer is a hang")

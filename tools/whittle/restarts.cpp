@@ -25,9 +25,10 @@ constexpr int kRestart = 75;
 
 }  // namespace
 
-int run_with_restarts(const std::function<std::optional<int>()>& work) {
+int run_with_restarts(size_t most_restarts, const std::function<std::optional<int>()>& work) {
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // If it came ignored, the child's status would be lost.
-  for (const pid_t parent = ::getpid();;) {
+  const pid_t parent = ::getpid();
+  for (size_t restarts = 0; restarts <= most_restarts; ++restarts) {
     static_cast<void>(std::fflush(nullptr));
     const pid_t child = ::fork();
     if (child == 0) be_the_child(parent, work);
@@ -37,6 +38,9 @@ int run_with_restarts(const std::function<std::optional<int>()>& work) {
     if (WIFSIGNALED(status)) throw Error(ErrorKind::aborted, concat("the search died of signal ", WTERMSIG(status)));
     if (WEXITSTATUS(status) != kRestart) return WEXITSTATUS(status);
   }
+  throw Error(ErrorKind::aborted,
+              "the GPU failed more often than there are variants; a variant that faults cannot be skipped if its code "
+              "differs in each compile, as with __TIME__");
 }
 
 JournaledRecords::JournaledRecords(cache::Cache& cache, bool ignores_stored, const File& journal)

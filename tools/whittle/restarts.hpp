@@ -12,7 +12,7 @@ namespace whittle::cli {
 
 /// Runs `work` in a forked child, and again each time that it returns nothing. Returns its exit status, and reports its
 /// failures as main does. This process must have one thread, and must not have used the driver.
-int run_with_restarts(const std::function<std::optional<int>()>& work);
+int run_with_restarts(size_t most_restarts, const std::function<std::optional<int>()>& work);
 
 /// Also appends its records to a file that the next child inherits. That child then resumes even if there is no disk
 /// cache, or if the stored records are being ignored.

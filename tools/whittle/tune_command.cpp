@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -148,9 +149,30 @@ void report(const TuneCommand& command, const TuneRequest& request, const Tuning
   if (!command.chart.empty()) write_result(command.chart, report.chart());
 }
 
+/// Each process of a search gets this from those before it.
+struct Inheritance {
+  File journal = File::anonymous();
+  File tally = File::anonymous();  ///< Its size is the number of variants that have been tried.
+  Stopwatch stopwatch{};
+};
+
+/// Throws the first variant's error if no variant has a launch shape.
+void require_some_launch(const tuner::Space& space, const LaunchShape& shape) {
+  std::exception_ptr first_failure;
+  for (size_t i = 0; i < space.size(); ++i) {
+    try {
+      shape.config_for(space.at(i));
+      return;
+    } catch (const Error&) {
+      if (!first_failure) first_failure = std::current_exception();
+    }
+  }
+  std::rethrow_exception(first_failure);
+}
+
 /// Returns nothing if a variant cost the context.
 std::optional<int> tune_on_gpu(const TuneCommand& command, TuneRequest request, const LaunchShape& shape,
-                               const File& journal, const Stopwatch& stopwatch) {
+                               const Inheritance& inherited) {
   const Context context = Context::primary(command.launch.device);
   const Compiler compiler({.workers = command.workers.options()});
   const BoundArguments bound = bind_to_first_kernel(command, tuner::Space(request),
@@ -162,12 +184,14 @@ std::optional<int> tune_on_gpu(const TuneCommand& command, TuneRequest request, 
     stream.launch(kernel, shape.config_for(variant), bound.for_launch());
   };
   std::optional<ProgressBar> progress;
-  request.progress = [&progress](const Trial& trial, size_t /*done*/, size_t total) {
+  request.progress = [&](const Trial& trial, size_t done, size_t total) {
+    inherited.tally.write_at(done - 1, "|");
     (progress ? *progress : progress.emplace(total)).begin_step(trial.variant.label());
   };
-  JournaledRecords records(compiler.state().cache(), command.retune, journal);
+  JournaledRecords records(compiler.state().cache(), command.retune, inherited.journal);
   try {
-    const Tuning tuning = tuner::tune_with(request, compiler, context, records, stopwatch);
+    const Tuning tuning =
+        tuner::tune_with(request, compiler, context, records, {inherited.stopwatch, inherited.tally.stamp().size + 1});
     progress.reset();
     report(command, request, tuning);
     return kDone;
@@ -185,13 +209,18 @@ int run(TuneCommand command) {
   for (const std::string& text : command.expectations) {
     if (after(text, "=").empty()) throw Error(ErrorKind::usage, concat("--expect is '", text, "'; write BUFFER=FILE"));
   }
+  for (const double number :
+       {command.max_seconds, command.launch_timeout, command.rtol.value_or(0), command.atol.value_or(0)}) {
+    if (std::isnan(number) || number < 0)
+      throw Error(ErrorKind::usage, "a time or a tolerance must be a number, and not negative");
+  }
   if (command.problem.empty()) command.problem = default_problem(command);
   const TuneRequest request = read_tune_request(command);
-  const tuner::Space checked(request);
+  const tuner::Space space(request);
   const LaunchShape shape(command.launch, request.space);
-  const File journal = File::anonymous();
-  const Stopwatch stopwatch;
-  return run_with_restarts([&] { return tune_on_gpu(command, request, shape, journal, stopwatch); });
+  require_some_launch(space, shape);
+  const Inheritance inherited;
+  return run_with_restarts(space.size(), [&] { return tune_on_gpu(command, request, shape, inherited); });
 }
 
 }  // namespace whittle::cli
