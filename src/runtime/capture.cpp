@@ -1,24 +1,11 @@
 #include "runtime/capture.hpp"
 
+#include "runtime/graph_load.hpp"
 #include "runtime/launch_error.hpp"
 #include "runtime/module_state.hpp"
 
 namespace whittle {
 namespace {
-
-void count_nodes(const toolkit::Driver& driver, detail::GraphState& graph) {
-  driver.cuGraphGetNodes(graph.definition, nullptr, &graph.nodes);
-  std::vector<CUgraphNode> nodes(graph.nodes);
-  if (!nodes.empty()) driver.cuGraphGetNodes(graph.definition, nodes.data(), &graph.nodes);
-  for (CUgraphNode node : nodes) {
-    CUgraphNodeType type{};
-    driver.cuGraphNodeGetType(node, &type);
-    // The GPU runs these one after another by itself. Any other node, such as a copy or a fill, may take a slot.
-    const bool needs_no_slot = type == CU_GRAPH_NODE_TYPE_KERNEL || type == CU_GRAPH_NODE_TYPE_MEM_ALLOC ||
-                               type == CU_GRAPH_NODE_TYPE_MEM_FREE;
-    graph.load_of_nodes += needs_no_slot ? runtime::QueueLoad{.graph_nodes = 1} : runtime::QueueLoad::of(1, 0);
-  }
-}
 
 void instantiate(const toolkit::Driver& driver, detail::GraphState& graph) {
   const CUresult status = driver.cuGraphInstantiateWithFlags.attempt(
@@ -104,7 +91,8 @@ Graph Stream::capture(const std::function<void()>& work) const {
   for (const std::weak_ptr<const void>& allocation : capture.allocations) {
     if (auto lasting = allocation.lock()) graph->lasting_allocations.push_back(std::move(lasting));
   }
-  count_nodes(shared.driver, *graph);
+  driver->cuGraphGetNodes(graph->definition, nullptr, &graph->nodes);
+  graph->load_of_nodes = runtime::load_of_nodes(shared.driver, graph->definition);
   instantiate(shared.driver, *graph);
   upload_ahead(*graph);
   return Graph(graph);

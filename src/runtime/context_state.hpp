@@ -66,12 +66,11 @@ namespace runtime {
 class CurrentContext {
  public:
   explicit CurrentContext(const Context& context) : state_(context.state()) {
-    // Usually this one call shows that the context is both alive and current, which a launch has little time to learn.
-    unsigned long long current = 0;
-    if (state_.driver.cuCtxGetId.attempt(nullptr, &current) == CUDA_SUCCESS && current == state_.id) return;
     if (!state_.is_alive()) throw_gone();
-    state_.driver.cuCtxPushCurrent(state_.handle);
-    pushed_ = true;
+    CUcontext current = nullptr;
+    state_.driver.cuCtxGetCurrent(&current);
+    pushed_ = current != state_.handle;
+    if (pushed_) state_.driver.cuCtxPushCurrent(state_.handle);
   }
   CurrentContext(const CurrentContext&) = delete;
   CurrentContext& operator=(const CurrentContext&) = delete;

@@ -148,6 +148,8 @@ class Driver {
   const DriverFunction<CUresult(float*, CUevent, CUevent)> elapsed_time{library_, "cuEventElapsedTime"};
   const DriverFunction<CUresult(CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*, const CUgraphNode**, size_t*)>
       capture_info{library_, "cuStreamGetCaptureInfo_v2"};
+  const DriverFunction<CUresult(CUgraph, CUgraphNode*, CUgraphNode*, uint64_t*, size_t*)> graph_edges{
+      library_, "cuGraphGetEdges_v2"};
   const DriverFunction<CUresult(const char**, CUfunction)> function_name{library_, "cuFuncGetName"};
   const DriverFunction<CUresult(CUfunction, size_t, size_t*, size_t*)> parameter_info{library_, "cuFuncGetParamInfo"};
   const DriverFunction<CUresult(unsigned*, CUmodule)> function_count{library_, "cuModuleGetFunctionCount"};

@@ -103,7 +103,8 @@ OutputChecker::OutputChecker(const TuneRequest& request, const Compiler& compile
     const bool is_self_evident = output.compare == Compare::unchanged || output.compare == Compare::none;
     const bool has_reference = is_self_evident || output.expected;
     DeviceMemory expected = is_self_evident ? initial : DeviceMemory(context, initial.size());
-    if (!is_self_evident && output.expected) stream_.copy(expected, *output.expected);
+    // The first comparison reads this even if there is no reference yet, so it must be initialised.
+    if (!is_self_evident) stream_.copy(expected, output.expected.value_or(initial));
     outputs_.push_back({std::move(output), initial, std::move(expected), has_reference});
   }
   stream_.synchronize();

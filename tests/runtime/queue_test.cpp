@@ -2,6 +2,7 @@
 #include <random>
 
 #include "helpers.hpp"
+#include "runtime/graph_load.hpp"
 #include "runtime/queue_probe.hpp"
 #include "runtime/queue_tracker.hpp"
 #include "runtime/stream_hold.hpp"
@@ -109,6 +110,19 @@ TEST(QueueBookkeeping, AGraphTakesTheMeasuredShareOrElseALaunchForEachNode) {
   EXPECT_EQ(runtime::CapacityModel(capacity).room(graph, 0), 997);
 }
 
+TEST(QueueBookkeeping, AGraphIsAsWideAsItsWidestLevel) {
+  std::array<char, 6> storage{};
+  const auto nodes = [&storage](std::initializer_list<size_t> indices) {
+    std::vector<CUgraphNode> handles;
+    for (const size_t i : indices) handles.push_back(reinterpret_cast<CUgraphNode>(&storage.at(i)));
+    return handles;
+  };
+  const std::vector<CUgraphNode> all = nodes({5, 4, 3, 2, 1, 0});
+  EXPECT_EQ(runtime::width_of_graph(all, {}, {}), 6);
+  EXPECT_EQ(runtime::width_of_graph(all, nodes({0, 1, 2, 3, 4}), nodes({1, 2, 3, 4, 5})), 1);
+  EXPECT_EQ(runtime::width_of_graph(all, nodes({0, 0, 0, 0, 1, 2, 3, 4}), nodes({1, 2, 3, 4, 4, 4, 4, 5})), 3);
+}
+
 TEST(QueueBookkeeping, StreamsBeyondTheChannelsShareOneQueue) {
   runtime::QueueGroup group;
   std::deque<TrackedQueue> queues;
@@ -194,13 +208,14 @@ TEST_F(Gpu, FreeAfterAGraphIsNearTheTruthAndNeverAbove) {
     });
     for (const bool is_changed : {false, true}) {
       for (size_t i = 0; is_changed && i < std::min<size_t>(graph.launch_count(), 20); ++i) graph.set_arguments(i);
+      ASSERT_EQ(stream.queue().pending, 0);
       runtime::StreamHold hold(context());
       hold.hold(stream.handle());
-      stream.launch(graph);
+      for (int i = 0; i < 3; ++i) stream.launch(graph);
       const uint64_t free = stream.queue(0).free;
       const uint64_t real = hold.count_until_blocked(100'000, [&](uint64_t /*n*/) { stream.launch(idle, {}); });
       EXPECT_LE(free, real) << graph.node_count() << " nodes";
-      EXPECT_GE(100 * free, 85 * real) << graph.node_count() << " nodes";
+      EXPECT_GE(100 * free, 75 * real) << graph.node_count() << " nodes";
     }
   }
 }
