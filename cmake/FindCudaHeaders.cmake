@@ -9,7 +9,7 @@ find_path(
   CudaHeaders_INCLUDE_DIR nvrtc.h
   HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH ENV CONDA_PREFIX ${nvcc_prefix} "${PROJECT_SOURCE_DIR}/.toolkit"
   PATHS /usr/local/cuda /opt/cuda ${CudaHeaders_LAST_RESORT}
-  PATH_SUFFIXES include targets/x86_64-linux/include targets/sbsa-linux/include)
+  PATH_SUFFIXES include targets/x86_64-linux/include targets/sbsa-linux/include nvidia/cu13/include)
 find_file(CudaHeaders_DRIVER_HEADER cuda.h PATHS "${CudaHeaders_INCLUDE_DIR}" NO_DEFAULT_PATH)
 cmake_path(GET CudaHeaders_INCLUDE_DIR PARENT_PATH CudaHeaders_PREFIX)
 

@@ -67,10 +67,17 @@ whittle_add_library(whittle_core_static STATIC whittle-core core_static whittle_
 whittle_add_library(whittle_core_shared SHARED whittle-core core whittle_without_remote)
 
 set_property(SOURCE src/compiler/compiler.cpp PROPERTY COMPILE_DEFINITIONS WHITTLE_VERSION="${PROJECT_VERSION}")
-set_property(SOURCE src/toolkit/installation.cpp PROPERTY COMPILE_DEFINITIONS WHITTLE_BUILD_TOOLKIT="${CudaHeaders_PREFIX}")
+set(build_toolkit "${CudaHeaders_PREFIX}")
+if(SKBUILD) # A wheel's toolkit lay in a scratch folder, where anybody could later put a library of their own.
+  set(build_toolkit "")
+endif()
+set_property(SOURCE src/toolkit/installation.cpp PROPERTY COMPILE_DEFINITIONS WHITTLE_BUILD_TOOLKIT="${build_toolkit}")
 set(helpers_folder "${CMAKE_INSTALL_LIBDIR}/whittle")
 cmake_path(ABSOLUTE_PATH helpers_folder BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}" OUTPUT_VARIABLE helpers_installed)
 file(RELATIVE_PATH helpers_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${helpers_installed}")
+if(SKBUILD) # The same holds for a wheel's prefix.
+  set(helpers_installed "/usr/local/lib/whittle")
+endif()
 set_property(SOURCE src/support/helper_programs.cpp PROPERTY COMPILE_DEFINITIONS
              WHITTLE_HELPERS_FROM_BIN="${helpers_from_bin}" WHITTLE_HELPERS_INSTALLED="${helpers_installed}")
 

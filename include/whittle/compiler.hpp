@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <future>
 #include <memory>
 #include <string>
@@ -26,6 +27,9 @@ struct CompilerOptions {
   std::string server{};
   /// This is the server's bearer token. If it is empty, WHITTLE_TOKEN is used.
   std::string server_token{};
+  /// If this is set, compile() hands its work to a worker, and calls this every 20 ms while it waits. An exception from
+  /// it stops the compile and reaches the caller, which is how a program can honour Ctrl-C.
+  std::function<void()> check_interrupt{};
 };
 
 /// Relocatable images and files, to be linked into one cubin. Fields are only ever added at the end.

@@ -14,7 +14,8 @@ using compiler::Executor;
 using compiler::Job;
 
 Compiler::State::State(const CompilerOptions& options)
-    : installation_(options.nvrtc),
+    : check_interrupt_(options.check_interrupt),
+      installation_(options.nvrtc),
       pipeline_(options.cache, compiler::Caller::library),
       in_process_(installation_, pipeline_.cache(), options.may_fork),
       pool_(pipeline_.cache(), options.workers, workers::Isolation::preferred) {
@@ -40,6 +41,17 @@ std::future<Image> Compiler::State::compile_async(Request request, const Cancell
   return result;
 }
 
+void Compiler::State::wait_for(const std::future<Image>& image, const Cancellation& cancellation) const {
+  try {
+    while (check_interrupt_ && image.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
+      check_interrupt_();
+  } catch (...) {
+    cancellation.cancel();
+    throw;
+  }
+  image.wait();
+}
+
 Digest Compiler::State::key_of(const Request& request) {
   return Job(compiler::with_source_text(request), server_ ? server_->installation() : installation()).key();
 }
@@ -48,7 +60,13 @@ Compiler::Compiler() : Compiler(CompilerOptions()) {}
 
 Compiler::Compiler(const CompilerOptions& options) : state_(std::make_shared<State>(options)) {}
 
-Image Compiler::compile(const Request& request) const { return state_->compile(request).image(); }
+Image Compiler::compile(const Request& request) const {
+  if (!state_->is_interruptible()) return state_->compile(request).image();
+  const Cancellation cancellation;
+  std::future<Image> image = compile_async(request, cancellation);
+  state_->wait_for(image, cancellation);
+  return image.get();
+}
 
 std::future<Image> Compiler::compile_async(Request request, const Cancellation& cancellation) const {
   return state_->compile_async(std::move(request), cancellation);

@@ -14,6 +14,9 @@ class Compiler::State {
 
   compiler::CompileResult compile(const Request& request);
   std::future<Image> compile_async(Request request, const Cancellation& cancellation);
+  /// Waits for a result of compile_async, while it heeds CompilerOptions::check_interrupt.
+  void wait_for(const std::future<Image>& image, const Cancellation& cancellation) const;
+  bool is_interruptible() const { return check_interrupt_ != nullptr; }
   /// Returns Job::key, which is the same on every machine that has the same toolkit.
   Digest key_of(const Request& request);
 
@@ -35,6 +38,7 @@ class Compiler::State {
   }
 
   const Cancellation never_cancelled_;
+  const std::function<void()> check_interrupt_;
   toolkit::LazyInstallation installation_;
   compiler::Pipeline pipeline_;
   compiler::InProcessExecutor in_process_;

@@ -25,20 +25,32 @@ std::vector<std::string> library_search_path() {
   return folders;
 }
 
+/// Returns empty text if this code is in a program, for which the name that dladdr gives is only argv[0].
+std::string own_library() {
+  Dl_info self{};
+  const bool is_in_library =
+      ::dladdr(reinterpret_cast<void*>(&find_helper_program), &self) != 0 && contains(name_of(self.dli_fname), ".so");
+  return is_in_library ? self.dli_fname : "";
+}
+
 }  // namespace
+
+std::string own_site_packages() {
+  const std::string library = own_library();
+  std::error_code error;
+  const std::string folder =
+      folder_of(std::filesystem::canonical(library.empty() ? "/proc/self/exe" : library, error).native());
+  return !error && stamp_of(path_in(folder, "__init__.py")) ? folder_of(folder) : "";
+}
 
 std::string find_helper_program(std::string_view name) {
   std::error_code error;
   std::vector<std::string> folders;
-  const auto add_around = [&](const char* path, std::string_view to_helpers) {
+  const auto add_around = [&](const std::string& path, std::string_view to_helpers) {
     const std::string folder = folder_of(std::filesystem::canonical(path, error).native());
     if (!error) folders.insert(folders.end(), {folder, path_in(folder, to_helpers)});
   };
-  // In a program, as opposed to a library, the name that dladdr gives is only argv[0].
-  Dl_info self{};
-  const bool is_in_library = ::dladdr(reinterpret_cast<void*>(&find_helper_program), &self) != 0 &&
-                             name_of(self.dli_fname).find(".so") != std::string_view::npos;
-  if (is_in_library) add_around(self.dli_fname, "whittle");
+  add_around(own_library(), "whittle");
   add_around("/proc/self/exe", WHITTLE_HELPERS_FROM_BIN);
   // The program's run path is the one trace of the prefix in a program that links the static library.
   for (const std::string& folder : library_search_path()) folders.push_back(folder);

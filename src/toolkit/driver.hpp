@@ -109,6 +109,7 @@ class Driver {
   WHITTLE_DRIVER_FUNCTION(cuMemHostAlloc);
   WHITTLE_DRIVER_FUNCTION(cuMemFreeHost);
   WHITTLE_DRIVER_FUNCTION(cuMemHostGetDevicePointer);
+  WHITTLE_DRIVER_FUNCTION(cuPointerGetAttributes);
   WHITTLE_DRIVER_FUNCTION(cuMemcpyHtoD);
   WHITTLE_DRIVER_FUNCTION(cuMemcpyDtoH);
   WHITTLE_DRIVER_FUNCTION(cuMemcpyHtoDAsync);

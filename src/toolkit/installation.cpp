@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "support/file.hpp"
+#include "support/helper_programs.hpp"
 #include "support/text.hpp"
 #include "whittle/error.hpp"
 
@@ -45,6 +46,12 @@ std::string prefix_of(std::string_view program, bool follow_links) {
   return {};
 }
 
+/// PyTorch's NVRTC comes without CCCL. That one must not displace a whole toolkit.
+std::string own_site_packages_with_cccl() {
+  const std::string folder = own_site_packages();
+  return matches(folder, "nvidia/{cu[0-9]*/include/cccl,cuda_cccl/include}/cub").empty() ? "" : folder;
+}
+
 std::pair<std::string, std::string> search_library() {
   const std::string name = "libnvrtc.so.[1-9][0-9]";
   const std::string in_prefix = "{lib64,lib,targets/*/lib}/" + name;
@@ -58,6 +65,7 @@ std::pair<std::string, std::string> search_library() {
     std::string pattern;
   };
   const std::vector<SearchRule> rules = {
+      {"a pip package beside Whittle's", own_site_packages_with_cccl, in_packages},
       {"CUDA_HOME", variable("CUDA_HOME"), in_prefix},
       {"CUDA_PATH", variable("CUDA_PATH"), in_prefix},
       {"LD_LIBRARY_PATH", variable("LD_LIBRARY_PATH"), name},
@@ -70,6 +78,7 @@ std::pair<std::string, std::string> search_library() {
       {"the system's toolkit", constant("/usr/local/cuda:/opt/cuda"), in_prefix},
       {"the system's toolkit", constant("/usr/local"), "cuda-*/" + in_prefix},
       {"the system's libraries", constant("/usr"), "{lib64,lib,lib/*-linux-gnu}/" + name},
+      {"a pip package beside Whittle's", own_site_packages, in_packages},
       {"a pip package of python3 on PATH", [] { return prefix_of("python3", false); }, in_python},
       {"a pip package", [] { return concat(environment("HOME"), "/.local:/usr/local"); }, in_python},
   };

@@ -5,6 +5,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "compiler/compiler_state.hpp"
 #include "support/samples.hpp"
 #include "support/text.hpp"
 #include "tune/code_identity.hpp"
@@ -90,6 +91,7 @@ class Search {
         const Variant variant = space.at(strategy->propose());
         queue.push_back({variant, setting_.compiler.compile_async(request_for(variant), cancellation_)});
       }
+      setting_.compiler.state().wait_for(queue.front().image, cancellation_);
       Entrant& entrant = entrants_.emplace_back(queue.front().variant, TrialRecord{queue.front().variant.index()});
       try_variant(entrant, std::move(queue.front().image));
       queue.pop_front();
