@@ -5,6 +5,8 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 
+#include <thread>
+
 #include "bindings.hpp"
 #include "launcher.hpp"
 #include "runtime/context_state.hpp"
@@ -30,9 +32,17 @@ bool wait_below(const Stream& stream, uint64_t depth, std::optional<double> time
   return true;
 }
 
+/// The driver is asked, since the stream's own count leaves out what others have submitted to it.
 void synchronize(const Stream& stream) {
-  stream.account(1);  // Work that others submitted to the stream must be waited for too.
-  wait_below(stream, 1, std::nullopt);
+  const WithoutGil unlocked;
+  const auto is_busy = [&stream] {
+    return runtime::CurrentContext(stream.context())->cuStreamQuery.attempt(stream.handle()) == CUDA_ERROR_NOT_READY;
+  };
+  using std::chrono::microseconds;
+  for (microseconds pause(5); is_busy(); pause = std::min(2 * pause, microseconds(200))) {
+    std::this_thread::sleep_for(pause);
+    check_signals();
+  }
   stream.synchronize();
 }
 

@@ -42,7 +42,9 @@ def test_an_image_has_its_code_kernels_and_report():
 def test_a_file_its_headers_and_names(tmp_path):
     (tmp_path / "near é.h").write_bytes(b"#define NEAR 1200 // \xe9\r\n")
     file = tmp_path / "k.cu"
-    file.write_text('#include "near é.h"\n#include <far.h>\nnamespace n { __device__ int v = NEAR + FAR; }', "utf-8-sig")
+    file.write_text(
+        '#include "near é.h"\n#include <far.h>\nnamespace n { __device__ int v = NEAR + FAR; }', "utf-8-sig"
+    )
     image = whittle.compile(file, headers={"far.h": "#define FAR 34"}, names=["&n::v"], emit="ptx")
     assert f"{image.symbols['&n::v']} = 1234".encode() in image.code
 

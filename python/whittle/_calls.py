@@ -33,7 +33,9 @@ def outputs_of(call: object) -> list[Output]:
         raise UsageError(f"the function returned {call!r}, and must return kernel.bind(...)")
     outputs = [arg for arg in call.args if isinstance(arg, Output)]
     if not outputs:
-        raise UsageError(f"the call of {call.kernel.name} has no whittle.Output among its arguments, so it has no result")
+        raise UsageError(
+            f"the call of {call.kernel.name} has no whittle.Output among its arguments, so it has no result"
+        )
     return outputs
 
 

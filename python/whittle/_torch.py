@@ -41,7 +41,9 @@ def _define(name: str, schema: Sequence[str], describe: Callable[..., Call]) -> 
     def allocate(call: Call, inputs: Sequence[Any]) -> list[Any]:
         first = next((value for value in inputs if isinstance(value, torch.Tensor)), None)
         device = "cuda" if first is None else first.device
-        return [(torch.zeros if o.zeroed else torch.empty)(o.shape, dtype=o.dtype, device=device) for o in outputs_of(call)]
+        return [
+            (torch.zeros if o.zeroed else torch.empty)(o.shape, dtype=o.dtype, device=device) for o in outputs_of(call)
+        ]
 
     def run(*inputs: Any) -> list[Any]:
         call = describe(*(value.contiguous() if isinstance(value, torch.Tensor) else value for value in inputs))
@@ -62,7 +64,11 @@ def _add_backward(operator: Any, name: str, schema: Sequence[str], backward: Cal
 
     # It is an operator too, so that torch.compile can trace the backward pass.
     inputs = [entry.partition("=")[0] for entry in schema]
-    gradients_of = _define(name + "_backward", [*inputs, "Tensor[] output_gradients"], lambda *all: backward(*all[:-1], *(gradient.contiguous() for gradient in all[-1])))
+    gradients_of = _define(
+        name + "_backward",
+        [*inputs, "Tensor[] output_gradients"],
+        lambda *all: backward(*all[:-1], *(gradient.contiguous() for gradient in all[-1])),
+    )
 
     def save(ctx: Any, inputs: Sequence[Any], output: Sequence[Any]) -> None:
         ctx.numbers = [None if isinstance(value, torch.Tensor) else value for value in inputs]
@@ -71,7 +77,9 @@ def _add_backward(operator: Any, name: str, schema: Sequence[str], backward: Cal
     def differentiate(ctx: Any, output_gradients: list[Any]) -> tuple[Any, ...]:
         tensors = iter(ctx.saved_tensors)
         inputs = [next(tensors) if number is None else number for number in ctx.numbers]
-        is_differentiable = [isinstance(value, torch.Tensor) and (value.is_floating_point() or value.is_complex()) for value in inputs]
+        is_differentiable = [
+            isinstance(value, torch.Tensor) and (value.is_floating_point() or value.is_complex()) for value in inputs
+        ]
         return spread_gradients(gradients_of(*inputs, output_gradients), is_differentiable)[: len(ctx.needs_input_grad)]
 
     operator.register_autograd(differentiate, setup_context=save)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "slice/syntax/parser.hpp"
 #include "support/text.hpp"
@@ -50,8 +51,8 @@ class Reparsed {
 
   std::vector<Parameter> parameters() {
     std::vector<Parameter> parameters;
-    for (const slice::TokenRange range : slice::split_list(tokens_, unit_, declaration_.parameters)) {
-      const slice::TokenIndex name = slice::parameter_name(tokens_, unit_, range);
+    for (const slice::TokenRange range : split_parameters()) {
+      const slice::TokenIndex name = name_in(range);
       parameters.push_back(
           {.name = std::string(name == slice::kNoToken ? "" : tokens_.text(name)), .type = type_in(range, name)});
     }
@@ -71,6 +72,31 @@ class Reparsed {
   static slice::SourceText& with_text(slice::SourceText& unit, std::string_view text) {
     unit.text = concat(text, "\n");
     return unit;
+  }
+
+  /// The parser knows no template's name here. But before a default argument, each `<` opens a template's arguments.
+  std::vector<slice::TokenRange> split_parameters() const {
+    std::vector<slice::TokenRange> ranges;
+    const auto [begin, end] = declaration_.parameters;
+    int depth = 0;
+    slice::TokenIndex start = begin;
+    for (slice::TokenIndex i = begin; i < end; i = tokens_.skip(i)) {
+      depth += (tokens_[i] == "<"_w ? 1 : 0) - (tokens_[i] == ">"_w ? 1 : 0);
+      if (tokens_[i] == ","_w && depth == 0) ranges.push_back({std::exchange(start, i + 1), i});
+    }
+    if (start < end) ranges.push_back({start, end});
+    return depth == 0 ? ranges : slice::split_list(tokens_, unit_, declaration_.parameters);
+  }
+
+  slice::TokenIndex name_in(slice::TokenRange range) {
+    slice::TokenIndex last_closer = slice::kNoToken;
+    slice::TokenIndex last = range.begin;
+    for (slice::TokenIndex i = range.begin; i < range.end && tokens_[i] != "="_w; i = tokens_.skip(i)) {
+      if (tokens_[i] == ">"_w) last_closer = i;
+      if (tokens_[i] != "["_w) last = i;
+    }
+    if (last_closer == slice::kNoToken) return slice::parameter_name(tokens_, unit_, range);
+    return slice::is_identifier(tokens_[last]) && tokens_[last - 1] != "::"_w ? last : slice::kNoToken;
   }
 
   std::string type_in(slice::TokenRange range, slice::TokenIndex name) const {

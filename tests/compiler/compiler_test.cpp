@@ -1,6 +1,6 @@
 #include <future>
 
-#include "helpers.hpp"
+#include "processes.hpp"
 
 namespace whittle::testing {
 namespace {
@@ -149,6 +149,22 @@ TEST(Linker, AnUndefinedFunctionIsNamed) {
     throw;
   }
   EXPECT_TRUE(fails_with(ErrorKind::compile, "absent", [&] { compiler.link({.images = {caller}}); }));
+}
+
+TEST(Compiler, ParametersOfTemplateTypesKeepTheirNames) {
+  const Image image = private_compiler().compile(ptx_request(R"(
+    template <class T, int N> struct Box { T values[N]; using Type = T; };
+    extern "C" __global__ void k(const Box<Box<int, 1>, 2>* __restrict__ boxes, Box<float, 1>::Type, Box<int, (2 > 1)> box, int n) {})"));
+  std::vector<std::string> names;
+  for (const Parameter& parameter : image.kernels().at(0).parameters) names.push_back(parameter.name);
+  EXPECT_EQ(join(names, ","), "boxes,,box,n");
+  EXPECT_EQ(image.kernels()[0].parameters[0].kind, ParameterKind::pointer);
+}
+
+TEST(Compiler, AnInterruptStopsTheCompileAndReachesTheCaller) {
+  const Compiler compiler(
+      {.cache = {.use_disk = false}, .check_interrupt = [] { throw std::domain_error("interrupted"); }});
+  EXPECT_THROW(compiler.compile(endless_request()), std::domain_error);
 }
 
 }  // namespace
