@@ -15,8 +15,12 @@ template <class T> __global__ void axpy(T a, const T* x, T* y, size_t n) {
   const size_t i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) y[i] = a * x[i] + y[i];
 }
-__global__ void draw(Line line, double* out) { if (threadIdx.x < line.count) out[threadIdx.x] = line.slope * threadIdx.x + offset; }
-__global__ void wait_for(volatile int* flag) { for (long start = clock64(); *flag == 0 && clock64() - start < 1e10;) {} }
+__global__ void draw(Line line, double* out) {
+  if (threadIdx.x < line.count) out[threadIdx.x] = line.slope * threadIdx.x + offset;
+}
+__global__ void wait_for(volatile int* flag) {
+  for (long start = clock64(); *flag == 0 && clock64() - start < 1e10;) {}
+}
 """
 kernels = whittle.jit(SOURCE)
 SHAPE = {"grid": 1, "block": 64}

@@ -11,7 +11,9 @@ template <class T> __global__ void square(const T* x, T* y, T scale, int n) {
 template <class T> __global__ void square_backward(const T* x, const T* dy, T* dx, T scale, int n) {
   if (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n) dx[i] = 2 * scale * x[i] * dy[i];
 }
-__global__ void count_signs(const float* x, int* positive, int* other) { atomicAdd(x[threadIdx.x] > 0 ? positive : other, 1); }
+__global__ void count_signs(const float* x, int* positive, int* other) {
+  atomicAdd(x[threadIdx.x] > 0 ? positive : other, 1);
+}
 """)
 
 

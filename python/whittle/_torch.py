@@ -21,7 +21,7 @@ def _schema_of(describe: Callable[..., Call]) -> list[str]:
         if parameter.kind not in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD):
             raise UsageError(f"an operator's parameters must be positional, and {parameter} is not")
         hint = type(parameter.default) if parameter.annotation is parameter.empty else parameter.annotation
-        kind = _SCHEMA_TYPES.get(getattr(hint, "__name__", hint), "Tensor")
+        kind = _SCHEMA_TYPES.get(str(getattr(hint, "__name__", hint)), "Tensor")
         default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
         entries.append(f"{kind} {parameter.name}{default}")
     return entries
@@ -90,8 +90,8 @@ def torch_op(
 ) -> Callable[..., Any]:
     """Makes a kernel a PyTorch operator, which works under torch.compile.
 
-    `describe` takes the operator's inputs and returns `kernel.bind(...)`, with an Output for each result. It may look at
-    their shapes and types, but not at their values. `backward` takes the same inputs and then the gradient of each
+    `describe` takes the operator's inputs and returns `kernel.bind(...)`, with an Output for each result. It may look
+    at their shapes and types, but not at their values. `backward` takes the same inputs and then the gradient of each
     result. It has an Output for the gradient of each floating-point input. `name` is like "library::operator".
     """
     name = name or _default_name(describe)

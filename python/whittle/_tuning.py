@@ -57,7 +57,7 @@ class Tuning(Tabular):
 
 
 class Search(SimpleNamespace):
-    """The extension reads a search from this. It names a variant by its index, in which the last sweep varies fastest."""
+    """The extension reads a search from this. In a variant's index, the last sweep varies fastest."""
 
     space: dict[str, list[Any]]
     shape: Values

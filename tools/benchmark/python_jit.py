@@ -118,7 +118,7 @@ def time_to_result(way: str, source: str) -> float:
 
 
 def time_launches() -> list[float]:
-    """Returns the host's cost of a launch by Whittle and by CuPy, from interleaved bursts that do not fill the queue."""
+    """Returns the host's cost of a launch by Whittle and by CuPy, from alternating bursts that fit the queue."""
     import cupy
     import torch
 
