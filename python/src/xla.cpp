@@ -1,9 +1,11 @@
 #include <cstring>
 #include <deque>
+#include <unordered_map>
 
 #include "bindings.hpp"
 #include "launcher.hpp"
 #include "support/archive.hpp"
+#include "support/digest.hpp"
 #include "xla_ffi.hpp"
 
 namespace whittle::python {
