@@ -69,7 +69,7 @@ def with_load_inline(source: str, x: Any, y: Any) -> Run:
     body = f"{{ k<<<1, {COUNT}>>>(x.data_ptr<float>(), y.data_ptr<float>()); }}"
 
     def run(number: int) -> None:
-        load_inline("k", head + ";", source.replace("NUMBER", str(number)) + head + body, ["run"]).run(x, y)
+        load_inline("k", head + ";", source.replace("NUMBER", str(number)) + head + body, functions=["run"]).run(x, y)
 
     return run
 
