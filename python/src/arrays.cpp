@@ -18,12 +18,16 @@ namespace {
 struct Protocol {
   const dlpack::ExchangeApi* exchange = nullptr;
   bool prefers_dlpack = false;
+  bool is_pytorchs = false;
+  bool is_read_only_mark = false;
 };
 
 const Protocol& protocol_of(nb::handle type) {
   static std::unordered_map<PyObject*, Protocol> known;
   if (const auto found = known.find(type.ptr()); found != known.end()) return found->second;
-  Protocol protocol{.prefers_dlpack = nb::cast<bool>(python_function("whittle._interop", "prefers_dlpack")(type))};
+  Protocol protocol{.prefers_dlpack = nb::cast<bool>(python_function("whittle._interop", "prefers_dlpack")(type)),
+                    .is_pytorchs = nb::cast<bool>(python_function("whittle._interop", "is_from")(type, "torch")),
+                    .is_read_only_mark = type.is(nb::type<ReadOnly>())};
   const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
   if (PyCapsule_IsValid(capsule.ptr(), "dlpack_exchange_api") != 0)
     protocol.exchange =
@@ -61,17 +65,38 @@ ArrayView view_of(const dlpack::Tensor& tensor, uint64_t flags) {
   return view;
 }
 
-ArrayView read_by_exchange(nb::handle object, const dlpack::ExchangeApi& api) {
+ArrayView export_by_exchange(nb::handle object, const dlpack::ExchangeApi& api) {
   dlpack::VersionedTensor* exported = nullptr;
   if (api.export_tensor(object.ptr(), &exported) != 0) throw nb::python_error();
-  const std::shared_ptr<dlpack::VersionedTensor> owner(exported, [](dlpack::VersionedTensor* tensor) {
+  ArrayView view = view_of(exported->tensor, exported->flags);
+  view.owner = std::shared_ptr<dlpack::VersionedTensor>(exported, [](dlpack::VersionedTensor* tensor) {
     if (tensor->release != nullptr) tensor->release(tensor);
   });
-  ArrayView view = view_of(exported->tensor, exported->flags);
-  view.owner = owner;
-  // PyTorch conjugates lazily, and DLPack has no way to say so.
-  if (view.dtype.code == Dtype::kComplex && nb::hasattr(object, "is_conj") && nb::cast<bool>(object.attr("is_conj")()))
+  return view;
+}
+
+/// This allocates nothing, but it has no flag for a read-only array. PyTorch has no such arrays.
+ArrayView view_by_exchange(nb::handle object, const dlpack::ExchangeApi& api) {
+  dlpack::Tensor tensor;
+  if (api.view_tensor(object.ptr(), &tensor) != 0) throw nb::python_error();
+  return view_of(tensor, 0);
+}
+
+/// PyTorch conjugates lazily, and DLPack has no way to say so. The imaginary part of such a tensor is lazily negated,
+/// and has a stride of 2. Other tensors are not asked, which would take longer than reading them.
+void refuse_lazy_signs(nb::handle tensor, const ArrayView& view) {
+  const bool may_have_stride = !view.is_contiguous || view.bytes * 8 == view.dtype.bits;
+  if (view.dtype.code == Dtype::kComplex && nb::cast<bool>(tensor.attr("is_conj")()))
     throw Error(ErrorKind::usage, "a tensor's conjugation is not in its memory yet; pass its resolve_conj()");
+  if (may_have_stride && nb::cast<bool>(tensor.attr("is_neg")()))
+    throw Error(ErrorKind::usage, "a tensor's negation is not in its memory yet; pass its resolve_neg()");
+}
+
+ArrayView read_by_exchange(nb::handle object, const Protocol& protocol) {
+  const dlpack::ExchangeApi& api = *protocol.exchange;
+  ArrayView view = protocol.is_pytorchs && api.view_tensor != nullptr ? view_by_exchange(object, api)
+                                                                      : export_by_exchange(object, api);
+  if (protocol.is_pytorchs) refuse_lazy_signs(object, view);
   if (view.device) {
     void* stream = nullptr;
     if (api.current_stream(dlpack::kCuda, *view.device, &stream) != 0) throw nb::python_error();
@@ -113,15 +138,16 @@ ArrayView read_by_interface(nb::handle fields) {
 
 /// Returns nothing for a value on the host, and for an array that read_by_dlpack must read.
 std::optional<ArrayView> read_without_a_stream(nb::handle object) {
-  if (nb::isinstance<Placeholder>(object)) {
-    const auto& placeholder = nb::cast<const Placeholder&>(object);
-    return ArrayView{.dtype = placeholder.dtype, .is_read_only = !placeholder.is_output};
-  }
   const Protocol& protocol = protocol_of(object.type());
-  if (protocol.exchange != nullptr) return read_by_exchange(object, *protocol.exchange);
+  if (protocol.exchange != nullptr) return read_by_exchange(object, protocol);
   if (protocol.prefers_dlpack) return std::nullopt;
-  const nb::object fields = nb::getattr(object, "__cuda_array_interface__", nb::none());
-  return fields.is_none() ? std::nullopt : std::optional(read_by_interface(fields));
+  if (const Placeholder* placeholder = nullptr; !object.is_none() && nb::try_cast(object, placeholder, false))
+    return ArrayView{.dtype = placeholder->dtype, .is_read_only = !placeholder->is_output};
+  const nb::object fields = nb::steal(PyObject_GetAttrString(object.ptr(), "__cuda_array_interface__"));
+  if (fields.is_valid()) return read_by_interface(fields);
+  if (PyErr_ExceptionMatches(PyExc_AttributeError) == 0) throw nb::python_error();
+  PyErr_Clear();
+  return std::nullopt;
 }
 
 }  // namespace
@@ -134,7 +160,7 @@ std::vector<Value> read_values(nb::handle tuple, std::optional<CUstream> stream)
   for (nb::handle object : nb::borrow<nb::tuple>(tuple)) {
     Value& value = values.emplace_back(object);
     if (PyLong_CheckExact(object.ptr()) != 0 || PyFloat_CheckExact(object.ptr()) != 0) continue;
-    if (nb::isinstance<ReadOnly>(object)) {
+    if (protocol_of(object.type()).is_read_only_mark) {
       value.object = nb::cast<const ReadOnly&>(object).array;
       read_only.push_back(values.size() - 1);
     }

@@ -34,7 +34,7 @@ struct ExchangeApi {
   void* allocate;
   int (*export_tensor)(void* object, VersionedTensor** tensor);
   void* import_tensor;
-  void* view_tensor;
+  int (*view_tensor)(void* object, Tensor* tensor);  ///< This one may be null.
   int (*current_stream)(int32_t device_type, int32_t device, void** stream);
 };
 

@@ -61,7 +61,10 @@ std::optional<Components> Components::of(std::string_view type) {
                                type.starts_with("c10::") || type.starts_with("thrust::") || type.starts_with("__nv_");
   const auto known = kLibraryTypes.find(type.substr(type.find_last_of(':', type.find('<')) + 1));
   if (is_from_library && known != kLibraryTypes.end()) return Components{Dtype::from_name(known->second)};
-  const std::optional<cli::ElementType> element = cli::ElementType::from_cpp(type);
+  // A name such as double4_32a says how the vector is aligned.
+  const bool has_alignment = type.ends_with("4_16a") || type.ends_with("4_32a");
+  const std::optional<cli::ElementType> element =
+      cli::ElementType::from_cpp(type.substr(0, type.size() - (has_alignment ? 4 : 0)));
   if (!element) return std::nullopt;
   constexpr std::array kCodeOfKind{Dtype::kInt, Dtype::kUint, Dtype::kBool, Dtype::kFloat, Dtype::kBfloat};
   return Components{{kCodeOfKind.at(static_cast<size_t>(element->kind)), 8 * element->size}, element->lanes};

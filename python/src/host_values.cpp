@@ -5,6 +5,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include <cmath>
+#include <limits>
 
 #include "support/text.hpp"
 #include "whittle/element.hpp"
@@ -26,8 +27,8 @@ nb::object as_plain_number(nb::handle object) {
 long double value_of_integer(nb::handle number) {
   if (int64_t value = 0; nb::try_cast(number, value)) return static_cast<long double>(value);
   if (uint64_t value = 0; nb::try_cast(number, value)) return static_cast<long double>(value);
-  const double rounded = PyLong_AsDouble(number.ptr());
-  if (PyErr_Occurred() != nullptr) throw nb::python_error();
+  double rounded = 0;
+  if (!nb::try_cast(number, rounded)) return std::numeric_limits<long double>::max();
   return std::nextafter(rounded, 2 * rounded);  // Rounding must not bring it back into range.
 }
 
@@ -49,6 +50,8 @@ std::string pack_number(nb::handle object, const Dtype& dtype) {
 }
 
 std::string pack_lanes(nb::handle object, const Components& components) {
+  if (PySequence_Check(object.ptr()) == 0)
+    throw Misfit(concat("needs ", components.lanes, " numbers, not ", type_of(object)));
   if (nb::len(object) != components.lanes)
     throw Misfit(concat("needs ", components.lanes, " numbers, not ", nb::len(object)));
   std::string bytes;
@@ -67,6 +70,17 @@ std::string pack_enum(nb::handle object, size_t size) {
   const nb::object number = as_plain_number(object);
   const bool is_negative = PyLong_Check(number.ptr()) != 0 && number < nb::int_(0);
   return pack_number(object, {is_negative ? Dtype::kInt : Dtype::kUint, 8 * size});
+}
+
+/// A Python number has no type that could stand in for the parameter's, and a guess might give a float an integer's
+/// bits.
+std::string pack_typed_scalar(nb::handle object, size_t size) {
+  if (nb::hasattr(object, "tobytes")) {
+    const auto bytes = nb::cast<nb::bytes>(object.attr("tobytes")());
+    if (bytes.size() == size) return {bytes.c_str(), size};
+  }
+  throw Misfit(
+      concat("has a type that Whittle cannot tell, so it needs a NumPy scalar of its own type, with ", size, " bytes"));
 }
 
 std::string pack_record(nb::handle object, size_t size) {
@@ -93,12 +107,14 @@ std::string pack_host_value(nb::handle object, const Parameter& parameter,
   if (components && components->dtype.code <= Dtype::kBool) {
     if (components->dtype.code == Dtype::kComplex) return pack_complex(object, components->dtype);
     if (components->lanes == 1) return pack_number(object, components->dtype);
-    if (nb::isinstance<nb::tuple>(object) || nb::isinstance<nb::list>(object)) return pack_lanes(object, *components);
+    const bool is_pair_of_floats = components->lanes == 2 && components->dtype.code == Dtype::kFloat;
+    if (is_pair_of_floats && PySequence_Check(object.ptr()) == 0)
+      return pack_complex(object, {Dtype::kComplex, 2 * components->dtype.bits});
+    return pack_lanes(object, *components);
   }
-  // A mangled name does not tell an enum from a struct.
-  const bool may_be_enum =
-      !components && parameter.kind != ParameterKind::aggregate && parameter.size <= sizeof(uint64_t);
-  if (may_be_enum && PyLong_Check(as_plain_number(object).ptr()) != 0) return pack_enum(object, parameter.size);
+  if (parameter.kind == ParameterKind::integer && parameter.size <= sizeof(uint64_t))
+    return pack_enum(object, parameter.size);
+  if (parameter.kind == ParameterKind::unknown) return pack_typed_scalar(object, parameter.size);
   return pack_record(object, parameter.size);
 }
 

@@ -1,6 +1,7 @@
 #include "interpreter.hpp"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <utility>
@@ -12,14 +13,32 @@ thread_local bool is_interruptible = false;
 /// This is never destroyed, since its destructor would wait for compiles while the interpreter ends.
 std::atomic<const Compiler*> compiler_of_this_process = nullptr;
 
+/// While Python ends, it stops a daemon thread that asks for the GIL by unwinding its stack. That would abort the
+/// process from a destructor, so the thread sleeps instead, as it does by itself from Python 3.14 on.
+void take_gil(const auto& take) noexcept {
+  try {
+    take();
+  } catch (...) {
+    for (;;) ::pause();
+  }
+}
+
 }  // namespace
 
-WithoutGil::WithoutGil() : was_interruptible_(std::exchange(is_interruptible, true)) {}
-WithoutGil::~WithoutGil() { is_interruptible = was_interruptible_; }
+WithoutGil::WithoutGil() : was_interruptible_(std::exchange(is_interruptible, true)), state_(PyEval_SaveThread()) {}
+
+WithoutGil::~WithoutGil() {
+  is_interruptible = was_interruptible_;
+  take_gil([this] { PyEval_RestoreThread(state_); });
+}
+
+WithGil::WithGil() {
+  take_gil([this] { state_ = PyGILState_Ensure(); });
+}
 
 void check_signals() {
   if (!is_interruptible) return;
-  const nb::gil_scoped_acquire gil;
+  const WithGil gil;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 

@@ -21,7 +21,19 @@ class WithoutGil {
 
  private:
   bool was_interruptible_;
-  nb::gil_scoped_release released_;
+  PyThreadState* state_;
+};
+
+/// Holds the GIL while it lives, for a callback from code that runs under a WithoutGil.
+class WithGil {
+ public:
+  WithGil();
+  WithGil(const WithGil&) = delete;
+  WithGil& operator=(const WithGil&) = delete;
+  ~WithGil() { PyGILState_Release(state_); }
+
+ private:
+  PyGILState_STATE state_{};
 };
 
 /// Runs Python's signal handlers, and throws what they raise. It does nothing outside a WithoutGil, since a thread of

@@ -102,7 +102,7 @@ LaunchConfig read_config(nb::handle grid, nb::handle block, size_t shared_bytes,
 
 Signature signature_in(const Image& image) { return {image.kernels().at(0).name, image.kernels().at(0).parameters}; }
 
-const Launcher::Loaded& Launcher::on(int device) {
+Launcher::Loaded& Launcher::on(int device) {
   if (const auto known = loaded_.find(device); known != loaded_.end()) return known->second;
   const Context& context = context_of(device);
   const Kernel kernel = [&] {
@@ -121,7 +121,8 @@ Signature Launcher::signature() const {
 
 void Launcher::launch(nb::handle arguments, const LaunchConfig& config, nb::handle stream, std::optional<int> device,
                       bool allows_strides) {
-  const Stream* const tracked = nb::isinstance<Stream>(stream) ? nb::cast<const Stream*>(stream) : nullptr;
+  const Stream* const tracked =
+      !stream.is_none() && nb::isinstance<Stream>(stream) ? nb::cast<const Stream*>(stream) : nullptr;
   std::optional<CUstream> handle;
   if (tracked != nullptr) {
     handle = tracked->handle();
@@ -132,13 +133,15 @@ void Launcher::launch(nb::handle arguments, const LaunchConfig& config, nb::hand
   }
   const std::vector<Value> values = read_values(arguments, handle);
   const int ordinal = device_of(values, device);
-  const auto& [kernel, signature] = on(ordinal);
+  auto& [kernel, signature, last_stream] = on(ordinal);
   const PackedArguments packed = signature.pack(values, allows_strides);
   require_device(signature, values, ordinal);
   CUstream chosen = handle ? *handle : current_stream_of(signature, values);
-  const nb::gil_scoped_release unlocked;  // The launch blocks while the stream's queue is full.
-  (tracked != nullptr ? *tracked : borrow_stream(kernel.context(), chosen, Tracking::off))
-      .launch(kernel, config, packed.for_launch());
+  if (tracked == nullptr && !(last_stream && last_stream->handle() == chosen))
+    last_stream = borrow_stream(kernel.context(), chosen, Tracking::off);
+  const Stream target = tracked != nullptr ? *tracked : last_stream.value();
+  const WithoutGil unlocked;  // The launch blocks while the stream's queue is full.
+  target.launch(kernel, config, packed.for_launch());
 }
 
 }  // namespace whittle::python

@@ -43,13 +43,14 @@ class Launcher {
   struct Loaded {
     Kernel kernel;
     Signature signature;
+    std::optional<Stream> last_stream{};  ///< This spares borrowing the same stream for each launch.
   };
 
   Launcher(std::shared_ptr<Source> source, std::string name) : source_(std::move(source)), name_(std::move(name)) {}
 
   const std::shared_ptr<Source>& source() const { return source_; }
   const std::string& name() const { return name_; }
-  const Loaded& on(int device);
+  Loaded& on(int device);
   /// Compiles the kernel, and needs no GPU.
   Signature signature() const;
   /// `stream` is None, a whittle.Stream, or anything that whittle._interop.stream_handle takes.

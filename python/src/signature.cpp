@@ -17,6 +17,13 @@ std::string without_qualifiers(std::string_view type) {
   return join(words, " ");
 }
 
+/// An extern "C" kernel's types are as they were written, so a pointer may be an array or a reference.
+std::string pointee_of(const std::string& type) {
+  if (contains(type, "(*") && type.ends_with(')')) return {};  // This points to a function.
+  if (contains(type, "(*")) return std::string(before(type, "("));
+  return type.substr(0, type.ends_with(']') ? type.find('[') : type.find_last_of("*&"));
+}
+
 bool holds(const Dtype& given, const Components& wanted, bool takes_either_sign) {
   const Dtype& dtype = wanted.dtype;
   if (given.code == Dtype::kComplex && dtype.code == Dtype::kFloat)
@@ -46,11 +53,16 @@ Signature::Signature(const std::string& kernel, const std::vector<Parameter>& pa
   for (const Parameter& parameter : parameters) {
     Slot slot{parameter, parameter.name.empty() ? concat(slots_.size() + 1) : parameter.name};
     const bool is_pointer = parameter.kind == ParameterKind::pointer;
-    const std::string type =
-        without_qualifiers(parameter.type.substr(0, is_pointer ? parameter.type.rfind('*') : std::string::npos));
+    const std::string whole = is_pointer ? pointee_of(parameter.type) : parameter.type;
+    const std::string type = without_qualifiers(whole);
     slot.components = Components::of(type);
+    // PTX tells this much of a type whose name means nothing here.
+    if (!slot.components && parameter.kind == ParameterKind::floating_point)
+      slot.components = Components{{Dtype::kFloat, 8 * parameter.size}};
     slot.takes_either_sign = type == "char" || type.ends_with('*');
-    slot.may_write = is_pointer && !cli::points_to_const(parameter.type);
+    slot.may_be_pointer =
+        parameter.kind == ParameterKind::unknown && parameter.size == sizeof(void*) && !slot.components;
+    slot.may_write = slot.may_be_pointer || (is_pointer && !cli::points_to_const(whole + "*"));
     slots_.push_back(std::move(slot));
   }
 }
@@ -66,7 +78,8 @@ PackedArguments Signature::pack(std::span<const Value> values, bool allows_strid
   packed.values.reserve(values.size());
   for (size_t i = 0; i < values.size(); ++i) {
     try {
-      const bool is_pointer = slots_[i].parameter.kind == ParameterKind::pointer;
+      const bool is_pointer = slots_[i].parameter.kind == ParameterKind::pointer ||
+                              (slots_[i].may_be_pointer && (values[i].array || values[i].object.is_none()));
       packed.values.push_back(is_pointer ? pack_pointer(slots_[i], values[i], allows_strides)
                                          : pack_by_value(slots_[i], values[i]));
     } catch (const Misfit& misfit) {

@@ -35,6 +35,7 @@ class Signature {
     /// These describe the pointee of a pointer, and otherwise the parameter itself.
     std::optional<Components> components{};
     bool takes_either_sign = false;
+    bool may_be_pointer = false;  ///< Its type is not known, and it has a pointer's size.
     bool may_write = false;
   };
 

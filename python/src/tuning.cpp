@@ -93,12 +93,12 @@ TuneRequest read_search(const Source& source, nb::handle settings) {
     request.space.push_back({name, {texts.begin(), texts.end()}, is_for_launch_only});
   }
   request.constraint = [settings](const Variant& variant) {
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     return nb::cast<bool>(settings.attr("admits")(variant.index()));
   };
   request.progress = [settings](const Trial& /*trial*/, size_t done, size_t total) {
     check_signals();
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     settings.attr("show_progress")(done, total);
   };
   return request;
@@ -117,7 +117,7 @@ nb::tuple tune_source(const Source& source, const nb::tuple& arguments, nb::hand
   if (!nb::cast<bool>(settings.attr("has_own_problem"))) request.problem += describe_arguments(values, packed);
   request.outputs = outputs_of(first, values, settings, context);
   request.launch = [&](const Stream& stream, const Kernel& kernel, const Variant& variant) {
-    const nb::gil_scoped_acquire gil;
+    const WithGil gil;
     const Signature own(kernel.name(), kernel.parameters().value_or(std::vector<Parameter>()));
     stream.launch(kernel, nb::cast<LaunchConfig>(settings.attr("config")(variant.index())),
                   own.pack(values, false).for_launch());

@@ -16,6 +16,9 @@ TYPES = """#include <cuda_bf16.h>
 using cuda::std::int64_t;
 struct Pair { char tag; double value; };
 enum class Mode : short { off, on };
+typedef float real;
+typedef float* Floats;
+struct Traits { using Real = float; };
 """
 
 
@@ -52,6 +55,10 @@ FITTING = [
     ("__nv_bfloat16", -2.0, b"\x00\xc0"),
     ("int2", (1, 2), struct.pack("2i", 1, 2)),
     ("cuda::std::complex<float>", 1 + 2j, struct.pack("2f", 1, 2)),
+    ("real", 2, struct.pack("f", 2)),
+    ("Traits::Real", 2, struct.pack("f", 2)),
+    ("float2", numpy.array([1, 2]), struct.pack("2f", 1, 2)),
+    ("double2", 1j, struct.pack("2d", 0, 1)),
     ("Mode", 1, b"\x01\x00"),
     ("Pair", pair(), struct.pack("bd", 7, 0.5)),
     ("Pair", pair()[()], struct.pack("bd", 7, 0.5)),
@@ -72,6 +79,11 @@ MISFITS = [
     ("unsigned", -1, "cannot hold -1"),
     ("size_t", 2**64, "cannot hold"),
     ("int64_t", -(2**63) - 1, "cannot hold"),
+    ("double", 2**2000, "cannot hold"),
+    ("real*", array("<f8"), "array of float32"),
+    ("float&", array("<f8"), "array of float32"),
+    ("const Floats", array(read_only=True), "must not be written"),
+    ("float4", numpy.zeros(2), "needs 4 numbers"),
     ("int", 2.0, "needs an integer, not float"),
     ("float", 1e39, "cannot hold"),
     ("float", "1", "needs a real number, not str"),
@@ -108,6 +120,32 @@ def test_a_misfit_is_refused_by_its_parameters_name(parameter, value, message, l
         pack(parameter, value, linkage)
 
 
+@LINKAGES
+@pytest.mark.parametrize("declarator", ["x[]", "x[][4]", "(*x)[4]"])
+def test_an_array_parameter_is_a_pointer(declarator, linkage):
+    kernel = whittle.jit(f"{linkage} __global__ void k(const float {declarator}) {{}}").k
+    assert kernel._pack((array(read_only=True),), False) == [struct.pack("Q", 4096)]
+    with pytest.raises(whittle.UsageError, match="array of float32"):
+        kernel._pack((array("<f8"),), False)
+
+
+def test_a_type_that_is_not_known_is_never_guessed():
+    kernel = whittle.jit('extern "C" __global__ void k(float* x, float a, long n) {}', header_mode="stock").k
+    assert b"".join(kernel._pack((array(), 2, numpy.int64(3)), False)) == struct.pack("=Qfq", 4096, 2, 3)
+    with pytest.raises(whittle.UsageError, match="parameter 3 .* NumPy scalar"):
+        kernel._pack((array(), 2, 3), False)
+
+
+def test_an_arrays_own_exception_is_not_hidden():
+    class Broken:
+        @property
+        def __cuda_array_interface__(self):
+            raise KeyError("its own")
+
+    with pytest.raises(KeyError, match="its own"):
+        pack("float*", Broken())
+
+
 def test_strides_pass_on_request():
     assert pack("float*", array(strides=(4, 8)), strided=True) == struct.pack("Q", 4096)
 
@@ -140,3 +178,5 @@ def test_a_tensor_on_the_host_is_refused(torch):
         pack("float*", torch.zeros(3, requires_grad=True))
     with pytest.raises(whittle.UsageError, match="resolve_conj"):
         pack("void*", torch.zeros(3, dtype=torch.complex64).conj())
+    with pytest.raises(whittle.UsageError, match="resolve_neg"):
+        pack("void*", torch.zeros(1, dtype=torch.complex64).conj().imag)

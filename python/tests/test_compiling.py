@@ -1,6 +1,7 @@
 import concurrent.futures
 import multiprocessing
 import os
+import pathlib
 import pickle
 import signal
 import subprocess
@@ -129,6 +130,21 @@ def test_ctrl_c_stops_a_compile_while_other_threads_run():
     with pytest.raises(KeyboardInterrupt):
         whittle.compile(ENDLESS)
     assert b"5678" in ptx_storing(5678).code
+
+
+def test_python_ends_quietly_while_a_daemon_thread_compiles():
+    loop = f"[whittle.compile({STORE!r}) for _ in range(10**9)]"
+    start = f"threading.Thread(target=lambda: {loop}, daemon=True).start()"
+    assert python("-c", f"import threading, time, whittle; {start}; time.sleep(0.3); print('done')") == "done\n"
+
+
+def test_a_kernel_finds_its_headers_after_the_working_folder_has_changed(tmp_path, monkeypatch):
+    (tmp_path / "near.h").write_text("__global__ void k() {}")
+    (tmp_path / "k.cu").write_text('#include "near.h"')
+    monkeypatch.chdir(tmp_path)
+    kernels = whittle.jit(pathlib.Path("k.cu"))
+    monkeypatch.chdir("/")
+    assert kernels.k.compile().kernels[0].name == "k"
 
 
 def test_importing_imports_no_framework():

@@ -44,6 +44,16 @@ def test_pytorch_traces_an_operator_and_its_backward_pass_without_a_gpu(torch):
     assert (x.grad.shape, x.grad.dtype) == (x.shape, x.dtype)
 
 
+def test_an_operators_optional_inputs_may_be_left_out(torch):
+    def forward(x, bias=None, scale: float | None = None):
+        return square(x, scale or 1.0)
+
+    op = whittle.torch_op(forward, backward=lambda x, bias, scale, dy: square_backward(x, scale or 1.0, dy))
+    x = torch.empty(7, device="meta", requires_grad=True)
+    (op(x) + op(x, scale=2.0)).sum().backward()
+    assert x.grad.shape == x.shape
+
+
 def test_an_operator_equals_pytorchs_own_when_eager_and_compiled(gpu, torch):
     op = whittle.torch_op(square, backward=square_backward)
 
@@ -68,7 +78,7 @@ def test_an_operator_has_zeroed_outputs_and_leaves_its_inputs_alone(gpu, torch):
 def test_jax_checks_a_launch_while_it_traces_without_a_gpu(jax):
     x = jax.ShapeDtypeStruct((5,), "float32")
     function = whittle.jax_function(square, backward=square_backward)
-    assert jax.eval_shape(jax.grad(lambda x: function(x, 2.0).sum()), x).shape == (5,)
+    assert jax.eval_shape(jax.grad(lambda x: function(x, scale=2.0).sum() + function(x).sum()), x).shape == (5,)
     with pytest.raises(whittle.UsageError, match="parameter y .* must not be written"):
         jax.eval_shape(whittle.jax_function(overwrite_input), x)
     with pytest.raises(whittle.UsageError, match="parameter scale .* cannot take an array"):

@@ -12,8 +12,9 @@ if TYPE_CHECKING:
 class Output:
     """Stands in a Call for an array that the framework allocates and the kernel fills. It may start as zeros."""
 
-    def __init__(self, shape: Sequence[int], dtype: Any, *, zeroed: bool = False) -> None:
-        self.shape, self.dtype, self.zeroed = tuple(shape), dtype, zeroed
+    def __init__(self, shape: int | Sequence[int], dtype: Any, *, zeroed: bool = False) -> None:
+        self.shape = tuple(shape) if isinstance(shape, Sequence) else (shape,)
+        self.dtype, self.zeroed = dtype, zeroed
 
     @classmethod
     def like(cls, array: Any, *, zeroed: bool = False) -> Output:

@@ -47,7 +47,7 @@ def _texts(name: str, values: Any) -> list[str]:
 
 def _source_fields(source: SourceLike) -> dict[str, str]:
     if isinstance(source, os.PathLike):
-        return {"source": "", "file": os.fspath(source)}
+        return {"source": "", "file": os.path.abspath(source)}
     if not isinstance(source, str) or not source:
         raise UsageError(f"the source is {source!r}; give CUDA C++ as a string, or a pathlib.Path")
     if source.endswith((".cu", ".cuh")) and "\n" not in source:
@@ -73,7 +73,8 @@ def make_request(
         "arch": str(options.get("arch") or ""),
         "header_mode": options.get("header_mode", "sliced"),
         "headers": headers,
-        "include_dirs": _texts("include_dirs", options.get("include_dirs", ())),
+        # A kernel may be compiled after the working folder has changed.
+        "include_dirs": [os.path.abspath(path) for path in _texts("include_dirs", options.get("include_dirs", ()))],
         "defines": _texts("defines", defines),
         "options": _texts("options", options.get("options", ())),
         "strict": bool(options.get("strict")),

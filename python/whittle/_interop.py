@@ -12,29 +12,31 @@ _CUDA_DEVICE_TYPES = (2, 13)
 _LEGACY_STREAM = 1
 
 
-def _is_from(kind: type, *packages: str) -> bool:
+def is_from(kind: type, *packages: str) -> bool:
     return any(base.__module__.partition(".")[0] in packages for base in kind.__mro__)
 
 
 def prefers_dlpack(kind: type) -> bool:
     """CuPy's array interface also names its current stream. NumPy's arrays are records, or else on the wrong device."""
-    return hasattr(kind, "__dlpack__") and not _is_from(kind, "cupy", "numpy")
+    return hasattr(kind, "__dlpack__") and not is_from(kind, "cupy", "numpy")
 
 
 def export_dlpack(array: Any, stream: int | None) -> tuple[object, int | None, bool]:
     """Returns a capsule, the framework's current stream if that is known, and whether the array is immutable."""
     is_on_gpu = array.__dlpack_device__()[0] in _CUDA_DEVICE_TYPES
     current = None
-    if is_on_gpu and _is_from(type(array), "torch"):
+    if is_on_gpu and is_from(type(array), "torch"):
         # PyTorch comes this way before 2.11. It is asked for no ordering, as with the exchange API.
         current = sys.modules["torch"].cuda.current_stream(array.device).cuda_stream
+        if array.is_conj() or array.is_neg():
+            raise UsageError("a tensor's signs are not in its memory yet; pass its resolve_conj().resolve_neg()")
         array, stream = array.detach(), -1
     wanted = (stream or _LEGACY_STREAM) if is_on_gpu else None
     try:
         capsule = array.__dlpack__(stream=wanted, max_version=(1, 0))
     except TypeError:  # This is how DLPack says to find a producer from before version 1.
         capsule = array.__dlpack__(stream=wanted)
-    return capsule, current, _is_from(type(array), "jax", "jaxlib")
+    return capsule, current, is_from(type(array), "jax", "jaxlib")
 
 
 def stream_handle(stream: Any) -> int:
@@ -52,7 +54,7 @@ def plain_number(value: Any) -> bool | int | float | None:
         return value
     if isinstance(value, type) or getattr(value, "ndim", 0) != 0:
         return None
-    if _is_from(type(value), "numpy") and hasattr(value, "item"):
+    if is_from(type(value), "numpy") and hasattr(value, "item"):
         value = value.item()
         return value if isinstance(value, int | float) else None
     if isinstance(value, float):

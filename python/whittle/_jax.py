@@ -46,7 +46,13 @@ def _with_backward(describe: Callable[..., Call], backward: Callable[..., Call],
         return _trace(describe(*with_numbers(arrays)))
 
     def differentiate(arrays: Sequence[Any], output_gradients: Sequence[Any]) -> tuple[Any, ...]:
-        gradients = _trace(backward(*with_numbers(arrays), *output_gradients))
+        # JAX gives an integer output a gradient that holds nothing, where PyTorch gives zeros.
+        outputs = outputs_of(describe(*with_numbers(arrays)))
+        given = [
+            jax.numpy.zeros(output.shape, output.dtype) if gradient.dtype == jax.dtypes.float0 else gradient
+            for output, gradient in zip(outputs, output_gradients, strict=True)
+        ]
+        gradients = _trace(backward(*with_numbers(arrays), *given))
         return spread_gradients(gradients, [jax.numpy.issubdtype(array.dtype, jax.numpy.inexact) for array in arrays])
 
     numbers = [None if isinstance(arg, jax.Array) else (arg,) for arg in args]
@@ -60,9 +66,19 @@ def jax_function(describe: Callable[..., Call], *, backward: Callable[..., Call]
 
     A kernel's scalar arguments are fixed when JAX traces, so a jitted function must get them as static arguments.
     """
-    _register_handler()
+    import inspect
 
-    def call(*args: Any) -> Any:
-        return one_or_tuple(_trace(describe(*args)) if backward is None else _with_backward(describe, backward, args))
+    import jax
+    import numpy
+
+    _register_handler()
+    signature = inspect.signature(describe)
+
+    def call(*args: Any, **keywords: Any) -> Any:
+        bound = signature.bind(*args, **keywords)
+        bound.apply_defaults()
+        given = [jax.numpy.asarray(a) if isinstance(a, numpy.ndarray) and not a.dtype.names else a for a in bound.args]
+        plan = functools.partial(describe, **bound.kwargs)
+        return one_or_tuple(_trace(plan(*given)) if backward is None else _with_backward(plan, backward, given))
 
     return call

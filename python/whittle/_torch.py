@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-import itertools
+import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,7 +9,6 @@ from ._calls import Call, Output, one_or_tuple, outputs_of, spread_gradients
 from ._errors import UsageError
 
 _SCHEMA_TYPES = {"int": "SymInt", "float": "float", "bool": "bool"}
-_numbers = itertools.count()
 
 
 def _schema_of(describe: Callable[..., Call]) -> list[str]:
@@ -21,18 +20,11 @@ def _schema_of(describe: Callable[..., Call]) -> list[str]:
         if parameter.kind not in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD):
             raise UsageError(f"an operator's parameters must be positional, and {parameter} is not")
         hint = type(parameter.default) if parameter.annotation is parameter.empty else parameter.annotation
-        kind = _SCHEMA_TYPES.get(str(getattr(hint, "__name__", hint)), "Tensor")
+        name, _, alternative = (hint.__name__ if isinstance(hint, type) else str(hint)).partition(" | ")
+        kind = _SCHEMA_TYPES.get(name, "Tensor") + ("?" if alternative == "None" or parameter.default is None else "")
         default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
         entries.append(f"{kind} {parameter.name}{default}")
     return entries
-
-
-def _default_name(describe: Callable[..., Call]) -> str:
-    """PyTorch caches compiled graphs by their operators' names, so an edited function must get another."""
-    import marshal
-    import zlib
-
-    return f"whittle::op{next(_numbers)}_{zlib.crc32(marshal.dumps(getattr(describe, '__code__', None))):08x}"
 
 
 def _define(name: str, schema: Sequence[str], describe: Callable[..., Call]) -> Any:
@@ -71,12 +63,12 @@ def _add_backward(operator: Any, name: str, schema: Sequence[str], backward: Cal
     )
 
     def save(ctx: Any, inputs: Sequence[Any], output: Sequence[Any]) -> None:
-        ctx.numbers = [None if isinstance(value, torch.Tensor) else value for value in inputs]
+        ctx.others = [None if isinstance(value, torch.Tensor) else (value,) for value in inputs]
         ctx.save_for_backward(*(value for value in inputs if isinstance(value, torch.Tensor)))
 
     def differentiate(ctx: Any, output_gradients: list[Any]) -> tuple[Any, ...]:
         tensors = iter(ctx.saved_tensors)
-        inputs = [next(tensors) if number is None else number for number in ctx.numbers]
+        inputs = [next(tensors) if other is None else other[0] for other in ctx.others]
         is_differentiable = [
             isinstance(value, torch.Tensor) and (value.is_floating_point() or value.is_complex()) for value in inputs
         ]
@@ -92,9 +84,13 @@ def torch_op(
 
     `describe` takes the operator's inputs and returns `kernel.bind(...)`, with an Output for each result. It may look
     at their shapes and types, but not at their values. `backward` takes the same inputs and then the gradient of each
-    result. It has an Output for the gradient of each floating-point input. `name` is like "library::operator".
+    result. It has an Output for the gradient of each floating-point input.
+
+    With a `name` like "library::operator", torch.compile can reuse its work in later processes. Change the name
+    whenever you change the outputs' shapes or types, or `backward`.
     """
-    name = name or _default_name(describe)
+    # PyTorch caches compiled graphs by their operators' names, and cannot see that an output's shape has changed.
+    name = name or f"whittle::op_{os.urandom(8).hex()}"
     schema = _schema_of(describe)
     operator = _define(name, schema, describe)
     if backward is not None:

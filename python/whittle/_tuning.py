@@ -128,13 +128,14 @@ def tune(
     variant's values. The arrays that the kernel writes are restored afterwards. They are compared with `expect`, which
     maps a parameter's name to an array, or else with the first variant's, unless `workspaces` names them.
 
-    The winner is stored under `problem`, which by default is made from the arguments' types, sizes and scalar values.
+    The winner is stored under `problem`, which by default is made from the arguments' types, shapes and scalar values.
     The progress bar is shown by default in a terminal or a notebook.
     """
     lists = _read_space(space, launch_only)
     if not (max_variants >= 0 and 0 <= max_seconds <= 1e6 and 0 < launch_timeout <= 1e6):
         raise UsageError("max_variants, max_seconds or launch_timeout is out of range")
     shape = {"grid": grid, "block": block, "shared_bytes": shared_bytes, "cluster": cluster, "cooperative": cooperative}
+    fixed_shape = {name: given for name, given in shape.items() if not callable(given)}
     search = Search(
         space=lists,
         sweeps=[(name, [spell(value) for value in values], name in launch_only) for name, values in lists.items()],
@@ -144,7 +145,7 @@ def tune(
         workspaces=list(workspaces),
         rtol=rtol,
         atol=atol,
-        problem=problem or repr([*(given for given in shape.values() if not callable(given)), sorted(workspaces)]),
+        problem=problem or repr([fixed_shape, [tuple(getattr(arg, "shape", ())) for arg in args], sorted(workspaces)]),
         has_own_problem=bool(problem),
         max_variants=max_variants,
         max_seconds=max_seconds,

@@ -118,6 +118,17 @@ class Reparsed {
   slice::Declaration declaration_;
 };
 
+/// Tells whether the last qualifier of a name such as `Traits::Real` is that of some class.
+bool may_name_a_member(const slice::Unit& unit, std::string_view qualified) {
+  if (!contains(qualified, "::")) return false;
+  const std::string_view qualifiers = qualified.substr(0, qualified.rfind("::"));
+  const slice::NameId scope = unit.names.find(qualifiers.substr(qualifiers.rfind(':') + 1));
+  return std::ranges::any_of(unit.pieces, [&](const slice::Piece& piece) {
+    const bool is_type = piece.form == slice::Form::type || piece.form == slice::Form::alias;
+    return is_type && std::ranges::count(unit.list(piece.declared), scope) != 0;
+  });
+}
+
 }  // namespace
 
 std::string kernel_name(const std::string& symbol) {
@@ -178,17 +189,33 @@ std::string SignatureReader::resolve(std::string type) const {
     const size_t begin = type.starts_with("const ") ? 6 : 0;
     const std::string qualified = type.substr(begin, type.find_first_of(" *&[", begin) - begin);
     const slice::NameId name = unit_->names.find(qualified.substr(qualified.rfind(':') + 1));
-    if (!slice::is_identifier(name) || contains(qualified, "<")) break;
-    std::set<std::string> meanings;
+    if (!slice::is_identifier(name) || contains(qualified, "<") || may_name_a_member(*unit_, qualified)) break;
+    std::vector<const slice::Piece*> candidates;
     for (const slice::Piece& piece : unit_->pieces) {
       const bool declares_name = std::ranges::count(unit_->list(piece.declared), name) != 0;
-      if (piece.is_member() || !declares_name || piece.form == slice::Form::using_declaration) continue;
+      if (!piece.is_member() && declares_name && piece.form != slice::Form::using_declaration)
+        candidates.push_back(&piece);
+    }
+    // The user's own declaration of just this name hides the libraries'.
+    const auto is_users_own = [&](const slice::Piece* piece) {
+      return piece->is_users() && unit_->qualified_name(*piece) == qualified;
+    };
+    if (std::ranges::any_of(candidates, is_users_own))
+      std::erase_if(candidates, [](const slice::Piece* piece) { return !piece->is_users(); });
+    std::set<std::string> meanings;
+    for (const slice::Piece* piece : candidates) {
       const std::string meaning =
-          piece.form == slice::Form::alias ? Reparsed(unit_->text_of(piece)).aliased_type() : "";
+          piece->form == slice::Form::alias ? Reparsed(unit_->text_of(*piece)).aliased_type() : "";
       if (!meaning.ends_with(concat("::", unit_->names.spelling(name)))) meanings.insert(meaning);
     }
     if (meanings.size() != 1 || meanings.begin()->empty()) break;
-    type.replace(begin, qualified.size(), *meanings.begin());
+    const std::string& meaning = *meanings.begin();
+    // Before the name of a pointer, `const` belongs to the pointer and not to what it points to.
+    if (begin != 0 && meaning.ends_with('*')) {
+      type.replace(0, begin + qualified.size(), meaning + " const");
+    } else {
+      type.replace(begin, qualified.size(), meaning);
+    }
   }
   return type;
 }

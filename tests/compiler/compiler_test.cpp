@@ -161,6 +161,19 @@ TEST(Compiler, ParametersOfTemplateTypesKeepTheirNames) {
   EXPECT_EQ(image.kernels()[0].parameters[0].kind, ParameterKind::pointer);
 }
 
+TEST(Compiler, ATypedefIsResolvedRightlyOrNotAtAll) {
+  const Image image = private_compiler().compile(ptx_request(R"(#include <cuda/std/complex>
+    typedef float real;
+    typedef float* Pointer;
+    using T = int;
+    struct C { using T = float; };
+    namespace ns { using Index = short; }
+    extern "C" __global__ void k(real, const Pointer, C::T, ns::Index) {})"));
+  std::vector<std::string> types;
+  for (const Parameter& parameter : image.kernels().at(0).parameters) types.push_back(parameter.type);
+  EXPECT_EQ(join(types, ", "), "float, float* const, C::T, short");
+}
+
 TEST(Compiler, AnInterruptStopsTheCompileAndReachesTheCaller) {
   const Compiler compiler(
       {.cache = {.use_disk = false}, .check_interrupt = [] { throw std::domain_error("interrupted"); }});

@@ -124,7 +124,7 @@ def time_launches() -> list[float]:
 
     import whittle
 
-    a, b, c = (torch.ones(1).cuda() for _ in range(3))
+    a, b, c = (torch.ones(COUNT).cuda() for _ in range(3))
     ours, theirs, arrays = whittle.jit(ADD).add, cupy.RawKernel(ADD, "add"), tuple(map(cupy.asarray, (a, b, c)))
     ways: list[Callable[[], object]] = [lambda: ours(a, b, c, grid=1, block=1), lambda: theirs((1,), (1,), arrays)]
     samples: list[list[float]] = [[], []]
