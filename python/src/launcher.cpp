@@ -102,6 +102,11 @@ LaunchConfig read_config(nb::handle grid, nb::handle block, size_t shared_bytes,
 
 Signature signature_in(const Image& image) { return {image.kernels().at(0).name, image.kernels().at(0).parameters}; }
 
+const Stream& Launcher::Loaded::borrow(CUstream handle) {
+  if (last_stream && last_stream->handle() == handle) return *last_stream;
+  return last_stream.emplace(borrow_stream(kernel.context(), handle, Tracking::off));
+}
+
 Launcher::Loaded& Launcher::on(int device) {
   if (const auto known = loaded_.find(device); known != loaded_.end()) return known->second;
   const Context& context = context_of(device);
@@ -133,15 +138,14 @@ void Launcher::launch(nb::handle arguments, const LaunchConfig& config, nb::hand
   }
   const std::vector<Value> values = read_values(arguments, handle);
   const int ordinal = device_of(values, device);
-  auto& [kernel, signature, last_stream] = on(ordinal);
+  Loaded& loaded = on(ordinal);
+  const Signature& signature = loaded.signature;
   const PackedArguments packed = signature.pack(values, allows_strides);
   require_device(signature, values, ordinal);
   CUstream chosen = handle ? *handle : current_stream_of(signature, values);
-  if (tracked == nullptr && !(last_stream && last_stream->handle() == chosen))
-    last_stream = borrow_stream(kernel.context(), chosen, Tracking::off);
-  const Stream target = tracked != nullptr ? *tracked : last_stream.value();
+  const Stream target = tracked != nullptr ? *tracked : loaded.borrow(chosen);
   const WithoutGil unlocked;  // The launch blocks while the stream's queue is full.
-  target.launch(kernel, config, packed.for_launch());
+  target.launch(loaded.kernel, config, packed.for_launch());
 }
 
 }  // namespace whittle::python

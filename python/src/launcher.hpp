@@ -44,6 +44,8 @@ class Launcher {
     Kernel kernel;
     Signature signature;
     std::optional<Stream> last_stream{};  ///< This spares borrowing the same stream for each launch.
+
+    const Stream& borrow(CUstream handle);
   };
 
   Launcher(std::shared_ptr<Source> source, std::string name) : source_(std::move(source)), name_(std::move(name)) {}
