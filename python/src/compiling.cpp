@@ -3,6 +3,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings.hpp"
+#include "json/result.hpp"
 #include "launcher.hpp"
 #include "support/text.hpp"
 
@@ -102,9 +103,8 @@ nb::object compile_source(const Source& source, bool reuses_images) {
 
 nb::list to_list(const std::vector<Diagnostic>& diagnostics) {
   return list_of(diagnostics, [](const Diagnostic& d) {
-    constexpr std::array kSeverities{"remark", "warning", "error"};
-    return make_dict("severity"_a = kSeverities.at(static_cast<size_t>(d.severity)), "file"_a = to_str(d.file),
-                     "line"_a = d.line, "column"_a = d.column, "message"_a = to_str(d.message));
+    return make_dict("severity"_a = to_str(json::name_for(d.severity)), "file"_a = to_str(d.file), "line"_a = d.line,
+                     "column"_a = d.column, "message"_a = to_str(d.message));
   });
 }
 

@@ -1,17 +1,15 @@
 #include <nanobind/stl/string.h>
 
-#include <array>
-
 #include "bindings.hpp"
+#include "json/result.hpp"
 #include "whittle/error.hpp"
 
 namespace whittle::python {
 namespace {
 
 void raise_in_python(const Error& error) {
-  constexpr std::array kKinds{"compile", "usage", "environment", "driver", "aborted", "cancelled"};
   const nb::object raised = python_function("whittle._errors", "from_core")(
-      kKinds.at(static_cast<size_t>(error.kind())), to_str(error.what()), error.call(), error.status());
+      to_str(json::name_for(error.kind())), to_str(error.what()), error.call(), error.status());
   if (const auto* const rejected = dynamic_cast<const CompileError*>(&error)) {
     nb::list hints;
     for (const std::string& hint : rejected->hints()) hints.append(to_str(hint));

@@ -22,7 +22,6 @@ class Signature {
 
   /// Throws a usage Error that names the first parameter which its value does not fit.
   PackedArguments pack(std::span<const Value> values, bool allows_strides) const;
-  size_t size() const { return slots_.size(); }
   bool may_write(size_t index) const { return slots_.at(index).may_write; }
   /// Returns the parameter's name, or else its number from 1.
   const std::string& label(size_t index) const { return slots_.at(index).label; }

@@ -6,15 +6,12 @@
 #include "bindings.hpp"
 #include "launcher.hpp"
 #include "runtime/context_state.hpp"
+#include "support/stopwatch.hpp"
 #include "support/text.hpp"
 #include "tune/space.hpp"
 
 namespace whittle::python {
 namespace {
-
-std::chrono::milliseconds read_duration(nb::handle seconds) {
-  return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(nb::cast<double>(seconds)));
-}
 
 /// The outputs are known from the first variant that compiles.
 Signature first_signature(const tuner::Space& space, const Request& common) {
@@ -83,8 +80,8 @@ TuneRequest read_search(const Source& source, nb::handle settings) {
   TuneRequest request{.request = source.request(),
                       .problem = nb::cast<std::string>(settings.attr("problem")),
                       .max_variants = nb::cast<size_t>(settings.attr("max_variants")),
-                      .max_time = read_duration(settings.attr("max_seconds")),
-                      .launch_timeout = read_duration(settings.attr("launch_timeout")),
+                      .max_time = as_milliseconds(nb::cast<double>(settings.attr("max_seconds"))),
+                      .launch_timeout = as_milliseconds(nb::cast<double>(settings.attr("launch_timeout"))),
                       .flush_l2 = nb::cast<bool>(settings.attr("flush_l2")),
                       .retune = nb::cast<bool>(settings.attr("retune"))};
   for (const nb::handle sweep : settings.attr("sweeps")) {

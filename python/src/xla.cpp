@@ -4,6 +4,7 @@
 
 #include "bindings.hpp"
 #include "launcher.hpp"
+#include "runtime/launch_hash.hpp"
 #include "support/archive.hpp"
 #include "support/digest.hpp"
 #include "xla_ffi.hpp"
@@ -34,11 +35,9 @@ class TracedLaunches {
   }
 
   size_t add(TracedLaunch launch) {
-    const LaunchConfig& c = launch.config;
     Hasher hasher;
     hasher.add(reinterpret_cast<uintptr_t>(launch.source.get())).add(launch.kernel).add_all(launch.packed.values);
-    for (const Dim3& extent : {c.grid, c.block, c.cluster}) hasher.add(encode(extent));
-    hasher.add(c.shared_bytes).add(encode(c.cooperative)).add(encode(c.overlaps_previous));
+    runtime::add_config(hasher, launch.config);
     for (const auto& [parameter, array] : launch.gaps)
       hasher.add(parameter).add(encode(array.is_output)).add(array.bytes_to_zero);
     const std::lock_guard lock(mutex_);

@@ -89,13 +89,13 @@ class Reparsed {
   }
 
   slice::TokenIndex name_in(slice::TokenRange range) {
-    slice::TokenIndex last_closer = slice::kNoToken;
+    bool has_template = false;
     slice::TokenIndex last = range.begin;
     for (slice::TokenIndex i = range.begin; i < range.end && tokens_[i] != "="_w; i = tokens_.skip(i)) {
-      if (tokens_[i] == ">"_w) last_closer = i;
+      has_template |= tokens_[i] == ">"_w;
       if (tokens_[i] != "["_w) last = i;
     }
-    if (last_closer == slice::kNoToken) return slice::parameter_name(tokens_, unit_, range);
+    if (!has_template) return slice::parameter_name(tokens_, unit_, range);
     return slice::is_identifier(tokens_[last]) && tokens_[last - 1] != "::"_w ? last : slice::kNoToken;
   }
 

@@ -21,10 +21,11 @@ Enum by_name(const auto& names, const Json& name, Enum otherwise) {
 Json to_json(const std::vector<Diagnostic>& diagnostics) {
   Json list = Json::array();
   for (const Diagnostic& d : diagnostics) {
-    const char* severity =
-        d.severity == Severity::error ? "error" : (d.severity == Severity::warning ? "warning" : "remark");
-    list.push_back(
-        {{"severity", severity}, {"file", d.file}, {"line", d.line}, {"column", d.column}, {"message", d.message}});
+    list.push_back({{"severity", name_for(d.severity)},
+                    {"file", d.file},
+                    {"line", d.line},
+                    {"column", d.column},
+                    {"message", d.message}});
   }
   return list;
 }
@@ -47,6 +48,13 @@ Json to_json(const KernelInfo& kernel) {
 }
 
 }  // namespace
+
+std::string_view name_for(ErrorKind kind) { return kErrorKinds.at(static_cast<size_t>(kind)); }
+
+std::string_view name_for(Severity severity) {
+  if (severity == Severity::error) return "error";
+  return severity == Severity::warning ? "warning" : "remark";
+}
 
 KernelInfo kernel_from(const Json& object) {
   KernelInfo kernel{.name = object.at("name"), .symbol = object.at("symbol")};
@@ -81,7 +89,7 @@ Json to_json(const Image& image) {
 
 Json to_json(const Failure& failure) {
   Json object{{"error", failure.log.empty() ? failure.message : "the source does not compile"},
-              {"kind", kErrorKinds.at(static_cast<size_t>(failure.kind))}};
+              {"kind", name_for(failure.kind)}};
   if (!failure.call.empty()) object.update({{"call", failure.call}, {"status", failure.status}});
   if (!failure.log.empty())
     object.update(

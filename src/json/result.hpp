@@ -14,7 +14,11 @@ using Json = nlohmann::ordered_json;
 Json to_json(const Image& image);
 Json to_json(const Failure& failure);
 
-/// These two throw a Json::exception for anything that the functions above do not write.
+/// The Python package uses these names too.
+std::string_view name_for(ErrorKind kind);
+std::string_view name_for(Severity severity);
+
+/// These two throw a Json::exception for anything that to_json does not write.
 KernelInfo kernel_from(const Json& object);
 Failure failure_from(const Json& answer);
 

@@ -90,7 +90,6 @@ std::string format_signature(const std::string& kernel, const std::vector<Parame
   return concat(kernel, "(", join(parts, ", "), ")");
 }
 
-// NOLINTNEXTLINE(*-member-init): `few_` is filled below, and this is the hot path
 void ArgumentValues::check(const std::string& kernel, const std::vector<Parameter>& parameters,
                            std::span<const Argument> arguments) {
   if (arguments.size() != parameters.size()) {

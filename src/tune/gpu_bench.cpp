@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/capture.hpp"
+#include "runtime/launch_hash.hpp"
 #include "runtime/loading.hpp"
 #include "runtime/main_kernel.hpp"
 #include "support/archive.hpp"
@@ -106,9 +107,7 @@ class GpuContender final : public Contender {
     Hasher shapes;
     Hasher identity;
     for (const runtime::CapturedLaunch& launch : graph.state().launches) {
-      const LaunchConfig& c = launch.config;
-      for (const Dim3& extent : {c.grid, c.block, c.cluster}) shapes.add(encode(extent));
-      shapes.add(c.shared_bytes).add(encode(c.cooperative)).add(encode(c.overlaps_previous));
+      runtime::add_config(shapes, launch.config);
       // The image's own kernels go by their place in it, since template arguments change their symbols.
       const auto own = std::ranges::find(image.kernels(), launch.kernel.symbol(), &KernelInfo::symbol);
       const bool is_own = own != image.kernels().end() && launch.kernel.module().handle() == kernel_.module().handle();

@@ -263,8 +263,7 @@ class Search {
   std::optional<size_t> hold_final(const std::vector<size_t>& finalists) {
     Hasher hasher = start_key("final");
     for (const size_t i : finalists) hasher.add(entrants_[i].key);
-    const auto has_time = [](const Entrant& entrant) { return entrant.trial.has_time(); };
-    if (!rigour_.has_reference) hasher.add(std::ranges::find_if(entrants_, has_time)->key);
+    if (!rigour_.has_reference) hasher.add(reference_for(entrants_[finalists[0]]));
     const Digest key = hasher.finish();
     std::optional<std::vector<double>> medians = setting_.records.find<std::vector<double>>(key);
     if (!medians || medians->size() != finalists.size()) {

@@ -13,9 +13,7 @@ namespace {
 std::string run_struct_writer(const Context& context, const Image& writer, size_t size) {
   const DeviceMemory memory(context, size);
   Stream(context, {.tracking = Tracking::off}).launch(context.load(writer).kernel(kStructWriter), {}, memory);
-  std::string bytes(size, '\0');
-  memory.download(bytes.data(), size);
-  return bytes;
+  return bytes_of(memory);
 }
 
 }  // namespace

@@ -116,8 +116,7 @@ int compile_many(const CompileCommand& command, const Compiler& compiler, const 
 
 WorkerOptions WorkerFlags::options() const {
   WorkerOptions options{.count = jobs};
-  if (timeout > 0)
-    options.deadline = std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(timeout));
+  if (timeout > 0) options.deadline = as_milliseconds(timeout);
   if (!memory.empty()) options.memory_bytes = cache::parse_size(memory, "--max-memory");
   return options;
 }

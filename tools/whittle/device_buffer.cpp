@@ -16,13 +16,13 @@ std::string random_band(uint64_t seed) {
   return band;
 }
 
+}  // namespace
+
 std::string bytes_of(const DeviceMemory& memory) {
   std::string bytes(memory.size(), '\0');
   memory.download(bytes.data(), bytes.size());
   return bytes;
 }
-
-}  // namespace
 
 DeviceBuffer::DeviceBuffer(const Context& context, HostArgument contents, uint64_t seed)
     : contents_(std::move(contents)),

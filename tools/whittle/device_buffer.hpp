@@ -7,6 +7,8 @@
 
 namespace whittle::cli {
 
+std::string bytes_of(const DeviceMemory& memory);
+
 /// A buffer of the command line on the device, between two guard bands that show a write just outside it.
 class DeviceBuffer {
  public:

@@ -21,11 +21,7 @@
 namespace whittle::cli {
 namespace {
 
-std::chrono::milliseconds as_milliseconds(double seconds) {
-  return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
-}
-
-/// Stands for all on the command line that a variant's time or its being right may depend on.
+/// Hashes everything on the command line that can change a variant's time or its results.
 std::string default_problem(const TuneCommand& command) {
   const LaunchFlags& launch = command.launch;
   Hasher hasher;
@@ -171,12 +167,12 @@ void require_some_launch(const tuner::Space& space, const LaunchShape& shape) {
 }
 
 /// Returns nothing if a variant cost the context.
-std::optional<int> tune_on_gpu(const TuneCommand& command, TuneRequest request, const LaunchShape& shape,
-                               const Inheritance& inherited) {
+std::optional<int> tune_on_gpu(const TuneCommand& command, TuneRequest request, const tuner::Space& space,
+                               const LaunchShape& shape, const Inheritance& inherited) {
   const Context context = Context::primary(command.launch.device);
   const Compiler compiler({.workers = command.workers.options()});
-  const BoundArguments bound = bind_to_first_kernel(command, tuner::Space(request),
-                                                    runtime::for_context(request.request, context), compiler, context);
+  const BoundArguments bound =
+      bind_to_first_kernel(command, space, runtime::for_context(request.request, context), compiler, context);
   bound.reset_buffers(Stream(context, {.tracking = Tracking::off}));
   request.outputs = outputs_of(command, bound);
   request.launch = [&](const Stream& stream, const Kernel& kernel, const Variant& variant) {
@@ -220,7 +216,7 @@ int run(TuneCommand command) {
   const LaunchShape shape(command.launch, request.space);
   require_some_launch(space, shape);
   const Inheritance inherited;
-  return run_with_restarts(space.size(), [&] { return tune_on_gpu(command, request, shape, inherited); });
+  return run_with_restarts(space.size(), [&] { return tune_on_gpu(command, request, space, shape, inherited); });
 }
 
 }  // namespace whittle::cli
