@@ -104,7 +104,8 @@ class Stream {
   Graph capture(const std::function<void()>& work) const;
 
   /// `capacity` and `free` are for launches with this many bytes of parameters, or by default for launches like the
-  /// last one. This never waits for the stream, but its first call, like try_launch's, needs QueueCapacity::of.
+  /// last one. This never waits for the stream. The first call of this or of try_launch may measure the GPU, as
+  /// QueueCapacity::of does.
   QueueState queue(std::optional<std::size_t> parameter_bytes = std::nullopt) const;
   /// Sleeps until fewer than `depth` operations are pending. Returns false if `timeout` came first.
   bool wait_below(std::uint64_t depth, std::optional<std::chrono::nanoseconds> timeout = std::nullopt) const;

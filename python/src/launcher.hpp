@@ -25,7 +25,7 @@ class Source {
   std::optional<Program> program_;
 };
 
-/// Returns the arrays' device, or else `device`, or else the current one.
+/// Returns `device` if it is given, or else the arrays' device, or else the current one.
 int device_of(std::span<const Value> values, std::optional<int> device);
 /// Throws a usage Error that names an array which is elsewhere than on `device`.
 void require_device(const Signature& signature, std::span<const Value> values, int device);

@@ -7,7 +7,7 @@ from ._results import Diagnostic
 
 
 class Error(Exception):
-    """Whittle reports every failure with this type.
+    """This is the base of Whittle's exceptions.
 
     `kind` is "compile", "usage", "environment", "driver" or "aborted". If a function of NVIDIA's failed, `call` is its
     name and `status` is what it returned.

@@ -17,7 +17,7 @@ def is_from(kind: type, *packages: str) -> bool:
 
 
 def prefers_dlpack(kind: type) -> bool:
-    """CuPy's array interface also names its current stream. NumPy's arrays are records, or else on the wrong device."""
+    """CuPy is read by the array interface, which also names its stream. NumPy's arrays are values on the host."""
     return hasattr(kind, "__dlpack__") and not is_from(kind, "cupy", "numpy")
 
 
@@ -26,7 +26,7 @@ def export_dlpack(array: Any, stream: int | None) -> tuple[object, int | None, b
     is_on_gpu = array.__dlpack_device__()[0] in _CUDA_DEVICE_TYPES
     current = None
     if is_on_gpu and is_from(type(array), "torch"):
-        # PyTorch comes this way before 2.11. It is asked for no ordering, as with the exchange API.
+        # This is a PyTorch without the exchange API. The stream -1 tells it not to order anything.
         current = sys.modules["torch"].cuda.current_stream(array.device).cuda_stream
         if array.is_conj() or array.is_neg():
             raise UsageError("a tensor's signs are not in its memory yet; pass its resolve_conj().resolve_neg()")

@@ -1,4 +1,4 @@
-"""What a compile gives. These are not dataclasses, since importing those would take longer than all of Whittle."""
+"""What a compile gives. These are not dataclasses, since importing those would slow `import whittle` down."""
 
 from __future__ import annotations
 

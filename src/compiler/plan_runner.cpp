@@ -70,7 +70,8 @@ void throw_unless_source_is_at_fault(const toolkit::ProgramOutput& output, const
               output.status);
 }
 
-/// Such a source is valid, so another dialect would only repeat the whole compile. Sweeps meet this often.
+/// Tells whether ptxas refused a kernel for using too much of a resource. Such a source is valid, so another dialect
+/// would only repeat the whole compile.
 bool exceeds_a_resource(const FinishedAttempt& failed) {
   const auto names_a_limit = [](std::string_view line) {
     return line.starts_with("ptxas error") && contains(line, " uses too much ");

@@ -21,7 +21,8 @@ void instantiate(const toolkit::Driver& driver, detail::GraphState& graph) {
   toolkit::throw_driver_error(status, kCall);
 }
 
-/// Otherwise the first launch would send every node through its stream's queue, and a large graph would fill that.
+/// Sends the graph to the GPU now. Its first launch would otherwise do that, and a large graph would fill the stream's
+/// queue.
 void upload_ahead(const detail::GraphState& graph) {
   const toolkit::Driver& driver = graph.context.state().driver;
   const runtime::RelaxedCapture relaxed(driver);

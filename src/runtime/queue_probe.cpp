@@ -125,8 +125,8 @@ QueueCapacity measure_apart(const Context& context) {
       .get();
 }
 
-/// Within one process, making and dropping a context waits for the streams of all the others, which may be busy or
-/// held. Returns nothing if there is no helper, or if the device admits only one process.
+/// A probe in this process would wait for the program's busy or held streams, even from a context of its own.
+/// Returns nothing if there is no helper, or if the device admits only one process.
 std::optional<QueueCapacity> measure_in_helper(const Context& context) {
   const std::string program = find_worker_program();
   if (program.empty()) return std::nullopt;

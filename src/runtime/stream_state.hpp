@@ -23,8 +23,8 @@ class StreamState : public std::enable_shared_from_this<StreamState> {
     context.state().driver.cuStreamIsCapturing.attempt(handle.get(), &status);
     return status != CU_STREAM_CAPTURE_STATUS_NONE;
   }
-  /// Asking costs a launch about one per cent. So a stream that Whittle made is asked only during Stream::capture, and
-  /// whoever captures it through its handle must keep the kernels alive.
+  /// Asking the driver adds about one per cent to a launch. So for a stream that Whittle made, it is asked only during
+  /// Stream::capture. Code that captures such a stream through its handle must keep the kernels alive itself.
   bool takes_launches_into_a_capture() const {
     return (is_borrowed_ || context.state().capture_count.load(std::memory_order_relaxed) != 0) && is_capturing();
   }

@@ -86,7 +86,8 @@ ProgramOutput Nvrtc::compile_here(const Program& program) const {
   ProgramOutput output;
   output.status = nvrtcCompileProgram(handle, static_cast<int>(options.size()), options.data());
   output.log = fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog, true);
-  std::erase(output.log, '\0');  // One may stand before ptxas's errors, where it would end an exception's what().
+  // NVRTC may put a zero byte before ptxas's errors, which would cut an exception's what() short.
+  std::erase(output.log, '\0');
   if (!output.succeeded()) return output;
   output.ptx = fetch(nvrtcGetPTXSize, nvrtcGetPTX, true);
   output.cubin = fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN, false);
