@@ -90,19 +90,26 @@ std::string format_signature(const std::string& kernel, const std::vector<Parame
   return concat(kernel, "(", join(parts, ", "), ")");
 }
 
-void ArgumentValues::check(const std::string& kernel, const std::vector<Parameter>& parameters,
-                           std::span<const Argument> arguments) {
-  if (arguments.size() != parameters.size()) {
+void ArgumentValues::make_room() {
+  overflow_ = std::make_unique<Overflow>(std::vector<void*>(arguments_.size()),
+                                         std::vector(arguments_.begin(), arguments_.end()),
+                                         std::vector<uint64_t>(arguments_.size()));
+  if (arguments_.size() > few_.size()) pointers_ = overflow_->pointers.data();
+  arguments_ = overflow_->arguments;
+}
+
+void ArgumentValues::check(const std::string& kernel, const std::vector<Parameter>& parameters) {
+  if (arguments_.size() != parameters.size()) {
     throw Error(ErrorKind::usage, concat(format_signature(kernel, parameters), " takes ", parameters.size(),
-                                         " arguments, not ", arguments.size()));
+                                         " arguments, not ", arguments_.size()));
   }
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    if (!fits(parameters[i], arguments[i]))
-      pointers()[i] = &resized_integers_.emplace_front(resize_integer(kernel, parameters, i, arguments[i]));
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    if (fits(parameters[i], arguments_[i])) continue;
+    if (!overflow_) make_room();
+    overflow_->integers[i] = resize_integer(kernel, parameters, i, arguments_[i]);
+    overflow_->arguments[i].size = parameters[i].size;
+    pointers_[i] = &overflow_->integers[i];
   }
-  if (resized_integers_.empty()) return;
-  bytes_ = 0;
-  for (const Parameter& parameter : parameters) add_bytes(parameter.size);
 }
 
 }  // namespace whittle::runtime

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <forward_list>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,33 +19,49 @@ class ArgumentValues {
  public:
   /// Throws a usage Error that names the first parameter whose argument is missing, or of another size or kind. An
   /// integer passes for one of another size if its value fits. If `parameters` is null, nothing is checked.
-  ArgumentValues(const std::string& kernel, const std::vector<Parameter>* parameters,
-                 std::span<const Argument> arguments)
-      : many_(arguments.size() > few_.size() ? arguments.size() : 0) {
-    void** const values = pointers();
-    for (size_t i = 0; i < arguments.size(); ++i) {
-      values[i] = const_cast<void*>(arguments[i].data);  // NOLINT(*-const-cast): the driver only reads them
-      add_bytes(arguments[i].size);
-    }
-    if (parameters != nullptr) check(kernel, *parameters, arguments);
+  /// The arguments must outlive this object.
+  [[gnu::always_inline]] ArgumentValues(const std::string& kernel, const std::vector<Parameter>* parameters,
+                                        std::span<const Argument> arguments)
+      : arguments_(arguments) {
+    if (arguments.size() > few_.size()) [[unlikely]]
+      make_room();
+    for (size_t i = 0; i < arguments.size(); ++i)
+      pointers_[i] = const_cast<void*>(arguments[i].data);  // NOLINT(*-const-cast): the driver only reads them
+    const auto is_same = [](const Parameter& parameter, const Argument& argument) {
+      return parameter.size == argument.size && parameter.kind == argument.kind;
+    };
+    if (parameters != nullptr && !std::ranges::equal(*parameters, arguments, is_same)) check(kernel, *parameters);
   }
+  ArgumentValues(const ArgumentValues&) = delete;
+  ArgumentValues& operator=(const ArgumentValues&) = delete;
 
-  void** pointers() { return many_.empty() ? few_.data() : many_.data(); }
+  void** pointers() { return pointers_; }
   /// Returns the room that they take together, which may be too high by a little padding.
-  size_t bytes() const { return bytes_; }
+  size_t bytes() const {
+    size_t bytes = 0;
+    for (const Argument& argument : arguments_) {
+      // The parameter's alignment is not known here. It is at most the largest power of two that divides its size.
+      const size_t alignment = std::clamp<size_t>(argument.size & -argument.size, 1, 16);
+      bytes = ((bytes + alignment - 1) & -alignment) + argument.size;
+    }
+    return bytes;
+  }
 
  private:
-  void check(const std::string& kernel, const std::vector<Parameter>& parameters, std::span<const Argument> arguments);
-  void add_bytes(size_t size) {
-    // The parameter's alignment is not known here. It is at most the largest power of two that divides its size.
-    const size_t alignment = std::clamp<size_t>(size & -size, 1, 16);
-    bytes_ = ((bytes_ + alignment - 1) & -alignment) + size;
-  }
+  /// Few launches need these, and the others then have nothing to set up or to free.
+  struct Overflow {
+    std::vector<void*> pointers;
+    std::vector<Argument> arguments;
+    std::vector<uint64_t> integers;
+  };
 
+  void make_room();
+  void check(const std::string& kernel, const std::vector<Parameter>& parameters);
+
+  std::span<const Argument> arguments_;
+  std::unique_ptr<Overflow> overflow_;
   std::array<void*, 32> few_;
-  std::vector<void*> many_;
-  std::forward_list<uint64_t> resized_integers_;
-  size_t bytes_ = 0;
+  void** pointers_ = few_.data();
 };
 
 }  // namespace whittle::runtime

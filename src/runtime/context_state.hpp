@@ -65,7 +65,7 @@ namespace runtime {
 /// Makes a context current while it lives. Throws if the context is gone, since its handles may mean others by now.
 class CurrentContext {
  public:
-  explicit CurrentContext(const Context& context) : state_(context.state()) {
+  [[gnu::always_inline]] explicit CurrentContext(const Context& context) : state_(context.state()) {
     if (!state_.is_alive()) throw_gone();
     CUcontext current = nullptr;
     state_.driver.cuCtxGetCurrent(&current);

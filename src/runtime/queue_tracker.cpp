@@ -10,6 +10,16 @@ void QueueTracker::add(const QueueLoad& load) {
   if (counts_.submitted.slots >= next_mark_) mark(lock);
 }
 
+void QueueTracker::add_launch(uint64_t operations, uint64_t parameter_bytes) {
+  std::unique_lock lock(mutex_);
+  if (operations != load_of_last_launch_.slots || parameter_bytes != last_parameter_bytes_) {
+    load_of_last_launch_ = QueueLoad::of(operations, parameter_bytes);
+    last_parameter_bytes_ = parameter_bytes;
+  }
+  counts_.submitted += load_of_last_launch_;
+  if (counts_.submitted.slots >= next_mark_) mark(lock);
+}
+
 void QueueTracker::mark(std::unique_lock<std::mutex>& lock) {
   next_mark_ = counts_.submitted.slots + interval_;
   if (stream_->is_capturing()) return;

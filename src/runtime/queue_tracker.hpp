@@ -45,10 +45,7 @@ class QueueTracker {
 
   /// Counts operations that the driver has accepted.
   void add(const QueueLoad& load);
-  void add_launch(uint64_t operations, uint64_t parameter_bytes) {
-    last_parameter_bytes_.store(parameter_bytes, std::memory_order_relaxed);
-    add(QueueLoad::of(operations, parameter_bytes));
-  }
+  void add_launch(uint64_t operations, uint64_t parameter_bytes);
   uint64_t last_parameter_bytes() const { return last_parameter_bytes_; }
   /// Returns the counts as of the last poll. No more than that can really be pending.
   Counts counts();
@@ -60,7 +57,7 @@ class QueueTracker {
     QueueLoad covers;
   };
 
-  void mark(std::unique_lock<std::mutex>& lock);
+  [[gnu::noinline]] void mark(std::unique_lock<std::mutex>& lock);
   void retire_passed();
 
   std::unique_ptr<StreamMarkers> stream_;
@@ -68,6 +65,7 @@ class QueueTracker {
   std::atomic<uint64_t> last_parameter_bytes_ = 0;
   std::mutex mutex_;
   Counts counts_;
+  QueueLoad load_of_last_launch_;  ///< Most launches are like the last, and this takes a division to work out.
   uint64_t next_mark_ = interval_;
   size_t markers_before_poll_ = 0;
   std::deque<Marker> markers_;

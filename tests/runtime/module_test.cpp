@@ -40,7 +40,8 @@ TEST(ArgumentCheck, HoldsCountSizeAndKind) {
 TEST(ArgumentCheck, AnIntegerPassesForAnotherSizeIfItsValueFits) {
   const auto pass = [](const std::string& type, size_t size, auto value) {
     const std::vector<Parameter> parameters{{"n", type, ParameterKind::integer, size}};
-    runtime::ArgumentValues values("k", &parameters, std::vector{Argument::of(value)});
+    const std::vector arguments{Argument::of(value)};
+    runtime::ArgumentValues values("k", &parameters, arguments);
     EXPECT_EQ(values.bytes(), size);
     return std::string(static_cast<const char*>(*values.pointers()), size);
   };

@@ -97,6 +97,7 @@ Figures measure_launches() {
   const Stream plain(context, {.tracking = Tracking::off});
   const Stream borrowed = Stream::borrow(plain.handle(), Tracking::off);
   const Stream sampled = Stream::borrow(plain.handle());
+  const Stream usual(context);
   const Stream exact = Stream::borrow(plain.handle(), Tracking::exact);
   const toolkit::Driver& driver = toolkit::Driver::get();
   float* out = nullptr;
@@ -111,20 +112,22 @@ Figures measure_launches() {
                                                 [&] { plain.launch(kernel, {}, out, value, n); },
                                                 [&] { sampled.launch(typed, {}, out, value, n); },
                                                 [&] { exact.launch(typed, {}, out, value, n); },
-                                                [&] { borrowed.launch(typed, {}, out, value, n); }};
+                                                [&] { borrowed.launch(typed, {}, out, value, n); },
+                                                [&] { usual.launch(typed, {}, out, value, n); }};
   std::vector<std::vector<double>> samples(ways.size());
   for (size_t round = 0; round < 400 * ways.size(); ++round) {
     const size_t way = (round + round / ways.size()) % ways.size();
     const Stopwatch stopwatch;
     for (int i = 0; i < kBurst; ++i) ways[way]();
     samples[way].push_back(stopwatch.seconds() / kBurst);
-    plain.synchronize();
+    context.synchronize();
   }
   Figures figures{{"cuLaunchKernel on " + context.device_name(), fixed(median(samples[0]) * 1e6, 2) + " us"},
                   overhead("typed launch over that", samples[1], samples[0], true),
                   overhead("checked launch over that", samples[2], samples[0], true),
                   overhead("typed launch on a borrowed stream over that", samples[5], samples[0], true),
-                  overhead("sampled tracking over the last", samples[3], samples[5], true),
+                  overhead("typed launch with the default tracking over that", samples[6], samples[0], true),
+                  overhead("sampled tracking over the borrowed stream", samples[3], samples[5], true),
                   overhead("exact tracking over the same", samples[4], samples[5], false)};
   std::ranges::copy(measure_nested_launches(plain), std::back_inserter(figures));
   return figures;
