@@ -29,7 +29,9 @@ add_library(whittle_quick_start INTERFACE)
 if(WHITTLE_STATIC_RUNTIME)
   set(Nettle_USE_STATIC_LIBS ON)
   set(Hiredis_USE_STATIC_LIBS ON)
-  target_link_options(whittle_quick_start INTERFACE -static-libstdc++ -static-libgcc)
+  # A library must share its process's unwinder, or else a thread that exits through it aborts the process.
+  target_link_options(whittle_quick_start INTERFACE -static-libstdc++
+                      $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-static-libgcc>)
 endif()
 
 include(cmake/Libraries.cmake)

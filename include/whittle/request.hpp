@@ -7,7 +7,12 @@
 
 namespace whittle {
 
-enum class Emit { cubin, ptx, ltoir };
+enum class Emit {
+  cubin,  ///< If the kernels are all Tile kernels, which no cubin can hold, the image is Tile IR instead.
+  ptx,
+  ltoir,
+  tileir,  ///< This holds the source's Tile kernels, and needs NVRTC 13.3 or later.
+};
 
 /// Says what NVRTC is given to parse.
 enum class HeaderMode {

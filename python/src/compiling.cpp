@@ -31,7 +31,7 @@ Request read_request(const nb::dict& options) {
       .kernels = texts("kernels"),
       .names = texts("names"),
       .arch = text("arch"),
-      .emit = read_choice(options, "emit", {Emit::cubin, Emit::ptx, Emit::ltoir}),
+      .emit = read_choice(options, "emit", {Emit::cubin, Emit::ptx, Emit::ltoir, Emit::tileir}),
       .header_mode = read_choice(options, "header_mode", {HeaderMode::sliced, HeaderMode::minimal, HeaderMode::stock}),
       .headers = nb::cast<std::map<std::string, std::string>>(options["headers"]),
       .include_dirs = texts("include_dirs"),

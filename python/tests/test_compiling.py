@@ -133,7 +133,7 @@ def test_ctrl_c_stops_a_compile_while_other_threads_run():
 
 
 def test_python_ends_quietly_while_a_daemon_thread_compiles():
-    loop = f"[whittle.compile({STORE!r}) for _ in range(10**9)]"
+    loop = f"[whittle.compile({STORE!r}, arch='sm_90') for _ in range(10**9)]"
     start = f"threading.Thread(target=lambda: {loop}, daemon=True).start()"
     assert python("-c", f"import threading, time, whittle; {start}; time.sleep(0.3); print('done')") == "done\n"
 

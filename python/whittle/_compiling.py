@@ -87,7 +87,7 @@ def compile(
     *,
     kernels: Sequence[str] = (),
     names: Sequence[str] = (),
-    emit: Literal["cubin", "ptx", "ltoir"] = "cubin",
+    emit: Literal["cubin", "ptx", "ltoir", "tileir"] = "cubin",
     **options: Unpack[Options],
 ) -> Image:
     """Compiles CUDA C++ text, or a file that a Path names. It needs no GPU, and raises CompileError.

@@ -9,11 +9,11 @@ namespace {
 /// Releases a key that the caller has claimed in a table.
 class ProcessLock final : public KeyLock {
  public:
-  ProcessLock(ClaimTable<>& table, const Digest& key) : table_(table), key_(key) {}
+  ProcessLock(ClaimTable& table, const Digest& key) : table_(table), key_(key) {}
   ~ProcessLock() override { table_.release(key_); }
 
  private:
-  ClaimTable<>& table_;
+  ClaimTable& table_;
   Digest key_;
 };
 

@@ -64,7 +64,7 @@ class Cache final : public SliceStore {
   MemoryCache memory_;
   Stores stores_;
   bool reuses_images_ = true;
-  ClaimTable<> claimed_keys_;
+  ClaimTable claimed_keys_;
   std::atomic<bool> has_disk_problem_ = false;
 };
 

@@ -4,14 +4,14 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "support/digest.hpp"
 
 // Claims are how equal requests wait for the first of them. Whoever misses a key claims it before doing the work, and
-// the others wait until the result appears or the claim ends. Images, header indexes, the queue's capacity and the
-// server's requests all wait in this way.
+// the others wait until the result appears or the claim ends. Images, header indexes and the queue's capacity all
+// wait in this way.
 
 namespace whittle::cache {
 
@@ -54,31 +54,23 @@ class Claim {
   bool had_to_wait_ = false;
 };
 
-/// The keys that are claimed within one process. A caller that cannot spare a thread to wait, as the server cannot,
-/// leaves a listener, which receives the holder's `Outcome`. Any thread may use the table.
-template <class... Outcome>
+/// The keys that are claimed within one process. Any thread may use the table.
 class ClaimTable {
  public:
-  using Listener = std::function<void(const Outcome&...)>;
-
-  /// Returns false if the key is claimed already. The listener, if there is one, is then called on its release.
-  bool try_claim(const Digest& key, Listener listener = {}) {
+  /// Returns false if the key is claimed already.
+  bool try_claim(const Digest& key) {
     const std::lock_guard lock(mutex_);
-    const auto [entry, is_new] = listeners_.try_emplace(key);
-    if (!is_new && listener) entry->second.push_back(std::move(listener));
-    return is_new;
+    return keys_.insert(key).second;
   }
 
-  void release(const Digest& key, const Outcome&... outcome) {
-    std::unique_lock lock(mutex_);
-    const std::vector<Listener> listeners = std::move(listeners_.extract(key).mapped());
-    lock.unlock();
-    for (const Listener& listener : listeners) listener(outcome...);
+  void release(const Digest& key) {
+    const std::lock_guard lock(mutex_);
+    keys_.erase(key);
   }
 
  private:
   std::mutex mutex_;
-  std::unordered_map<Digest, std::vector<Listener>, DigestHash> listeners_;
+  std::unordered_set<Digest, DigestHash> keys_;
 };
 
 }  // namespace whittle::cache

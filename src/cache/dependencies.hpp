@@ -8,6 +8,7 @@
 #include "support/digest.hpp"
 #include "support/file.hpp"
 #include "support/path_allow_list.hpp"
+#include "support/sent_files.hpp"
 
 namespace whittle::cache {
 
@@ -15,9 +16,10 @@ namespace whittle::cache {
 struct SourcePaths {
   std::string source_name;
   std::vector<std::string> folders;                   ///< The source's own folder comes first, then the -I folders.
-  std::shared_ptr<const PathAllowList> allow_list{};  ///< This is set for an untrusted request.
+  std::shared_ptr<const PathAllowList> allow_list{};  ///< These two are set for an untrusted request.
+  std::shared_ptr<const SentFiles> sent{};
 
-  /// Hashes all the paths, and the working folder unless the request is untrusted and so cannot see it.
+  /// Hashes all the paths and the working folder, which for an untrusted request is the one that it has sent.
   Digest digest() const;
   /// Hashes only the include folders.
   Digest include_digest() const;
@@ -55,9 +57,12 @@ struct Dependencies {
   /// Returns nothing if the files are no longer in this state.
   std::optional<std::vector<NewStamp>> check(const SourcePaths& paths) const;
   void update_stamps(const std::vector<NewStamp>& new_stamps);
-  /// Returns a copy for another machine, where an equal stamp would prove nothing.
+  /// Adds the paths at which nothing was found to those that the client of an untrusted request must check.
+  void note_missing(const SourcePaths& paths) const;
+  /// Returns a copy for another machine, where an equal stamp would prove nothing. It still tells which of the paths
+  /// lead to one file.
   Dependencies without_stamps() const;
-  /// Hashes everything but the stamps.
+  /// Hashes what without_stamps keeps.
   Digest digest() const;
 
   friend void fields(auto& archive, Dependencies& d) { archive(d.files, d.required_paths); }

@@ -49,14 +49,7 @@ std::vector<StoredFile> Folder::list() const {
   return files;
 }
 
-void Folder::require_private() const {
-  const std::optional<FileStamp> stamp = stamp_of(root_);
-  if (!stamp) return;
-  if ((stamp->owner != ::geteuid() && stamp->owner != 0) || (stamp->mode & (S_IWGRP | S_IWOTH)) != 0) {
-    throw std::system_error(std::make_error_code(std::errc::permission_denied),
-                            concat("other users can write to '", root_, "'"));
-  }
-}
+void Folder::require_private() const { require_private_folder(root_); }
 
 uint64_t Folder::size_on_disk(uint64_t bytes) {
   constexpr uint64_t kBlock = 4096;

@@ -11,7 +11,7 @@ uint64_t size_of(const Dependencies& dependencies) {
 
 }  // namespace
 
-Cached<void> MemoryCache::find_any(const Digest& key) {
+Cached<void> MemoryCache::find_any(const Digest& key, const FileCheck& check) {
   Item item;
   {
     const std::lock_guard lock(mutex_);
@@ -20,14 +20,15 @@ Cached<void> MemoryCache::find_any(const Digest& key) {
     items_.splice(items_.begin(), items_, found->second);
     item = items_.front();
   }
-  if (!checks_files_) return item.cached;
-  const auto new_stamps = item.cached.dependencies->check(*item.paths);
+  if (!checks_files_ || (check.epoch && check.epoch == item.checked_in_epoch)) return item.cached;
+  const auto new_stamps = item.cached.dependencies->check(check.paths != nullptr ? *check.paths : *item.paths);
   if (!new_stamps) return {};
-  if (!new_stamps->empty()) {
+  if (!new_stamps->empty() || check.epoch) {
     item.bytes -= size_of(*item.cached.dependencies);
     auto updated = std::make_shared<Dependencies>(*item.cached.dependencies);
     updated->update_stamps(*new_stamps);
     item.cached.dependencies = std::move(updated);
+    item.checked_in_epoch = check.epoch;
     insert_any(item);
   }
   return item.cached;

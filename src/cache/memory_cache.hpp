@@ -18,6 +18,13 @@ struct Cached {
   explicit operator bool() const { return value != nullptr; }
 };
 
+/// Says how a hit's dependencies are checked.
+struct FileCheck {
+  const SourcePaths* paths = nullptr;  ///< By default, they are the paths that the value was inserted with.
+  /// The caller knows that no file changes while this number stays, so a value is checked once for each number.
+  std::optional<uint64_t> epoch{};
+};
+
 /// Holds decoded results by key. At its cap in bytes, it evicts the least recently used. Any thread may use it.
 class MemoryCache {
  public:
@@ -25,13 +32,16 @@ class MemoryCache {
 
   /// The caller's keys keep values of different types apart.
   template <class Value>
-  Cached<Value> find(const Digest& key) {
-    Cached<void> found = find_any(key);
+  Cached<Value> find(const Digest& key, const FileCheck& check = {}) {
+    Cached<void> found = find_any(key, check);
     return {std::static_pointer_cast<const Value>(std::move(found.value)), std::move(found.dependencies)};
   }
   template <class Value>
   void insert(const Digest& key, const Cached<Value>& cached, const SourcePaths& paths, uint64_t bytes) {
-    insert_any({key, {cached.value, cached.dependencies}, std::make_shared<SourcePaths>(paths), bytes});
+    insert_any({key,
+                {cached.value, cached.dependencies},
+                std::make_shared<SourcePaths>(paths),
+                bytes + (paths.sent ? paths.sent->bytes() : 0)});
   }
 
  private:
@@ -40,9 +50,10 @@ class MemoryCache {
     Cached<void> cached;
     std::shared_ptr<const SourcePaths> paths;
     uint64_t bytes = 0;
+    std::optional<uint64_t> checked_in_epoch{};
   };
 
-  Cached<void> find_any(const Digest& key);
+  Cached<void> find_any(const Digest& key, const FileCheck& check);
   void insert_any(Item item);
   void erase(std::list<Item>::iterator item);
 

@@ -9,11 +9,7 @@
 namespace whittle::cache {
 
 std::string folder_for(const CacheOptions& options) {
-  if (!options.folder.empty()) return options.folder;
-  if (const std::string_view named = environment("WHITTLE_CACHE_DIR"); !named.empty()) return std::string(named);
-  if (const std::string_view xdg = environment("XDG_CACHE_HOME"); xdg.starts_with('/')) return path_in(xdg, "whittle");
-  const std::string_view home = environment("HOME");
-  return home.empty() ? "" : path_in(home, ".cache/whittle");
+  return options.folder.empty() ? default_cache_folder() : options.folder;
 }
 
 uint64_t disk_bytes_for(const CacheOptions& options) {

@@ -5,6 +5,7 @@
 
 #include "compiler/quick_errors.hpp"
 #include "compiler/slice_cache.hpp"
+#include "compiler/stock_log.hpp"
 #include "dialect/nvcc_dialect.hpp"
 #include "dialect/stand_ins.hpp"
 #include "headers/dependency_finder.hpp"
@@ -48,19 +49,24 @@ std::string as_nvcc_would_log(std::string_view log, const TranslationUnit& input
 }
 
 const slice::Piece* find_rejected_host_code(const slice::Unit& unit, const TranslationUnit& input) {
-  const bool may_be_accepted = slice::may_suppress_host_errors(join(input.effective.others, " "));
+  const bool may_be_accepted = slice::may_suppress_host_errors(join(input.requested.others, " "));
   return may_be_accepted ? nullptr : slice::find_rejected_host_code(unit, input.slicing_policy());
 }
 
-CompiledSlice find_or_compile_slice(headers::ParsedSource& parsed, const TranslationUnit& input,
-                                    const Measurements& measurements, CompileContext& context) {
+bool may_cache_slices(const TranslationUnit& input, const CompileContext& context) {
   // With line information, ptxas writes each file's size and time into the cubin.
-  const bool stamps_files = (input.effective.line_info || input.effective.debug) && !input.target.is_virtual;
+  const bool stamps_files = (input.requested.line_info || input.requested.debug) && !input.target.is_virtual;
+  return context.slices != nullptr && !stamps_files;
+}
+
+CompiledSlice find_or_compile_slice(headers::ParsedSource& parsed, const TranslationUnit& input,
+                                    const slice::Policy& policy, const Measurements& measurements,
+                                    CompileContext& context) {
   std::optional<SliceCache> slices;
   std::optional<CompiledSlice> found = context.timeline.measure("slice", [&] {
-    return context.slices == nullptr || stamps_files
-               ? std::nullopt
-               : slices.emplace(parsed, input, measurements, *context.slices).find();
+    return may_cache_slices(input, context)
+               ? slices.emplace(parsed, input, policy, measurements, *context.slices).find()
+               : std::nullopt;
   });
   if (found) {
     parsed.wait_for_index();
@@ -68,10 +74,30 @@ CompiledSlice find_or_compile_slice(headers::ParsedSource& parsed, const Transla
   }
   using headers::LearnedBodies;
   LearnedBodies learned = parsed.reused_index() ? LearnedBodies::load(context.cache, parsed.index()) : LearnedBodies();
-  CompiledSlice compiled = compile_slice(parsed, input, input.slicing_policy(), learned, measurements, context);
+  CompiledSlice compiled = compile_slice(parsed, input, policy, learned, measurements, context);
   if (compiled.has_learned && parsed.dependencies()) learned.store(context.cache, parsed.index());
   if (slices && compiled.generated.output.succeeded())
     context.timeline.measure("cache", [&] { slices->insert(compiled); });
+  return compiled;
+}
+
+/// Keeps all of the user's headers, unless the usual slice is known to give the same diagnostics.
+CompiledSlice compile_with_every_diagnostic(headers::ParsedSource& parsed, const TranslationUnit& input,
+                                            const Measurements& measurements, CompileContext& context) {
+  const slice::Policy usual = input.slicing_policy();
+  QuietHeaders quiet(parsed, context.cache);
+  const bool were_known = quiet.are_known();
+  if (were_known) {
+    CompiledSlice compiled = find_or_compile_slice(parsed, input, usual, measurements, context);
+    if (!may_be_used_by_dropped_header(compiled.generated.output.log, parsed.unit())) return compiled;
+  }
+  slice::Policy wide = usual;
+  wide.keeps_users_headers = true;
+  CompiledSlice compiled = find_or_compile_slice(parsed, input, wide, measurements, context);
+  const toolkit::ProgramOutput& output = compiled.generated.output;
+  // The next source over these headers gets the usual slice, and should find this code under that.
+  if (!were_known && output.succeeded() && quiet.learn_from(output.log, input) && may_cache_slices(input, context))
+    SliceCache(parsed, input, usual, measurements, *context.slices).insert_from_wider_slice(compiled);
   return compiled;
 }
 
@@ -84,20 +110,30 @@ AttemptResult slice_and_compile(headers::ParsedSource& parsed, const Attempt& at
     result.header_is_at_fault = host->origin != slice::Origin::main;
     return result;
   }
-  CompiledSlice compiled = find_or_compile_slice(parsed, input, measurements, context);
+  CompiledSlice compiled = attempt.needs_stock_log
+                               ? compile_with_every_diagnostic(parsed, input, measurements, context)
+                               : find_or_compile_slice(parsed, input, input.slicing_policy(), measurements, context);
   NvrtcOutput& generated = compiled.generated;
   // Stock headers can take over in NVRTC's dialect. In nvcc's they cannot, so there the slice stands.
   if (std::string loss = input.is_for_nvcc() ? "" : parsed.what_preprocessing_lost(); !loss.empty())
     return slicing_failure(std::move(loss));
 
   slice::SourceAligner aligner = headers::aligner_for(input);
-  std::string log = image::join_logs(parsed.log(), image::restore_source_lines(generated.output.log, aligner).text);
+  const image::RestoredLog restored = image::restore_source_lines(generated.output.log, aligner);
+  std::string log = image::join_logs(parsed.log(), restored.text);
   if (input.is_for_nvcc()) log = as_nvcc_would_log(log, input, context);
   if (!generated.output.succeeded()) {
     AttemptResult result = slicing_failure("the slice does not compile: " + first_error(log), log);
     result.typos = dialect::find_typos(log, &parsed.unit());
     if (attempt.seeks_stock_errors) take_stock_errors(stock_errors_of(compiled, parsed, input, context), result);
     return result;
+  }
+
+  if (attempt.needs_stock_log) {
+    AttemptResult result = slicing_failure(restored.is_exact ? why_log_may_differ(parsed, restored.text, input)
+                                                             : "a warning points into a macro");
+    result.log_may_differ = !result.problem.empty();
+    if (result.log_may_differ) return result;
   }
 
   generated.output.log = std::move(log);
@@ -137,13 +173,14 @@ bool reads_no_file(const TranslationUnit& input) {
   slice::SourceScanner scanner;
   scanner.add(input.source, false);
   const auto is_whittles = [](const std::string& header) { return header.starts_with(headers::kOwnHeaderFolder); };
-  return scanner.lookups()[0].empty() && input.effective.pre_includes.empty() &&
+  return std::ranges::all_of(scanner.lookups(), &std::vector<slice::HeaderLookup>::empty) &&
+         !scanner.hazards().has_trigraph && input.requested.pre_includes.empty() &&
          std::ranges::all_of(input.options.pre_includes, is_whittles);
 }
 
 /// Returns the headers that NVRTC reads for the input, or nothing if they cannot be known.
 std::optional<std::vector<std::string>> list_headers(const TranslationUnit& input, CompileContext& context) {
-  if (!input.effective.uses_files.empty()) return std::nullopt;
+  if (!input.requested.uses_files.empty()) return std::nullopt;
   if (reads_no_file(input)) return std::vector<std::string>();
   try {
     return context.timeline.measure("cache", [&] {
@@ -198,7 +235,7 @@ const headers::UserHeaders& AttemptInputs::user_headers() {
 const std::optional<dialect::HostCompiler>& AttemptInputs::host_compiler() {
   if (!host_compiler_) {
     host_compiler_ = context_.timeline.measure("index", [&] {
-      return dialect::find_host_compiler(dialect::standard_of(original_.effective), context_.cache);
+      return dialect::find_host_compiler(dialect::standard_of(original_.requested), context_.cache);
     });
   }
   return *host_compiler_;

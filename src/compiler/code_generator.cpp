@@ -56,7 +56,8 @@ NvrtcOutput generate_code(toolkit::Program program, const Measurements& measurem
                           headers::CompileContext& context) {
   if (measurements.resources) program.options.emplace_back("--ptxas-options=-v");
   std::optional<File> times;
-  if (measurements.phase_times) {
+  constexpr uint64_t kRoomForTimes = 4096;
+  if (measurements.phase_times && files_may_grow_to(kRoomForTimes)) {
     times = File::anonymous();
     if (stamp_of(times->path())) program.options.push_back("--time=" + times->path());
   }

@@ -19,7 +19,7 @@ bool looks_like_toolkit_header(std::string_view header) {
 
 std::string missing_header_hint(const Diagnostic& error, const headers::TranslationUnit& input) {
   const std::string_view header = first_quoted(error.message);
-  std::vector<std::string> searched = input.effective.include_dirs;
+  std::vector<std::string> searched = input.requested.include_dirs;
   const std::string own = folder_of(error.file);
   searched.insert(searched.end(), input.system_dirs.begin(), input.system_dirs.end());
   searched.insert(searched.begin(), concat(own.empty() ? "." : own, " (for \"...\" only)"));

@@ -7,9 +7,9 @@
 
 namespace whittle::compiler {
 
-CompileResult ImageCache::find_in_memory(const Digest& request_key) {
+CompileResult ImageCache::find_in_memory(const Digest& request_key, std::optional<uint64_t> epoch) {
   if (!reuses_images_) return {};
-  return {cache_.memory().find<detail::ImageData>(request_key), {.cache = CacheOutcome::memory}};
+  return {cache_.memory().find<detail::ImageData>(request_key, {.epoch = epoch}), {.cache = CacheOutcome::memory}};
 }
 
 CompileResult ImageCache::find_in_stores(const Job& job, const ImageKeys& keys, cache::Scope scope) {

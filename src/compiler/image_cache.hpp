@@ -29,7 +29,7 @@ class ImageCache {
   explicit ImageCache(const CacheOptions& options)
       : cache_(options), reuses_images_(options.reuse_images), longest_wait_(options.longest_wait) {}
 
-  CompileResult find_in_memory(const Digest& request_key);
+  CompileResult find_in_memory(const Digest& request_key, std::optional<uint64_t> epoch = {});
   CompileResult find_in_stores(const Job& job, const ImageKeys& keys, cache::Scope scope = cache::Scope::fleet);
 
   /// Waits for whoever is compiling the same job, and returns that image. If nobody is, or no image comes of it, this
@@ -43,7 +43,7 @@ class ImageCache {
   cache::Cache& layers() { return cache_; }
 
  private:
-  bool may_reuse_image(const Job& job) const { return reuses_images_ && job.input.effective.uses_files.empty(); }
+  bool may_reuse_image(const Job& job) const { return reuses_images_ && job.input.requested.uses_files.empty(); }
 
   cache::Cache cache_;
   const bool reuses_images_;

@@ -105,6 +105,8 @@ std::vector<std::vector<Cause>> chains_to_roots(const slice::Unit& unit, const s
 }  // namespace
 
 Verification verify(const Job& job, CompileContext& context) {
+  if (job.input.requested.has_tile_code)
+    throw Error(ErrorKind::usage, "Tile code is always compiled with stock headers, so there is nothing to verify");
   const detail::ImageData ours = plan_and_compile(making_ptx(job), context).image;
   if (ours.is_lenient) {
     throw Error(ErrorKind::usage,

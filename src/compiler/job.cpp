@@ -9,6 +9,7 @@
 #include "support/log.hpp"
 #include "support/source_text.hpp"
 #include "support/text.hpp"
+#include "toolkit/bundled_headers.hpp"
 #include "whittle/error.hpp"
 #include "whittle/toolkit.hpp"
 
@@ -37,6 +38,7 @@ toolkit::Options sort_options(const Request& request) {
   }
   if (options.arch.empty()) options.arch = request.arch;
   if (request.emit == Emit::ltoir && !options.link_time_optimized) options.add({"-dlto"});
+  if (request.emit == Emit::tileir && !options.has_tile_code) options.add({"--enable-tile"});
   if (request.emit != Emit::ltoir && options.link_time_optimized) {
     throw Error(ErrorKind::usage, concat("-dlto makes LTO-IR, not ", to_string(request.emit), "; emit ltoir"));
   }
@@ -66,6 +68,17 @@ void read_sources(const Request& request, headers::TranslationUnit& input) {
   input.kernels = request.kernels;
   input.names = request.names;
   require_one_line(input.name_expressions(), "a kernel's name");
+}
+
+void add_sent_folders(const FileListing& listing, const toolkit::Installation& installation,
+                      std::vector<std::string>& folders) {
+  for (const auto& [path, of_toolkit] : listing.include_dirs) {
+    if (!of_toolkit) {
+      folders.push_back(path);
+    } else if (*of_toolkit < installation.include_dirs.size()) {
+      folders.push_back(installation.include_dirs[*of_toolkit]);
+    }
+  }
 }
 
 toolkit::Target choose_target(const std::string& arch, Emit emit) {
@@ -99,7 +112,7 @@ Request with_source_text(Request request) {
 
 std::string source_name_of(const Request& request) { return request.file.empty() ? "source.cu" : request.file; }
 
-Job::Job(Request given, const toolkit::Installation& installation, Caller from)
+Job::Job(Request given, const toolkit::Installation& installation, Caller from, std::shared_ptr<const SentFiles> sent)
     : request(std::move(given)), caller(from), emit(request.emit), header_mode(request.header_mode) {
   input.options = sort_options(request);
   is_for_nvcc = (!request.strict && take_nvcc_options(input.options)) || request.as_nvcc;
@@ -109,8 +122,12 @@ Job::Job(Request given, const toolkit::Installation& installation, Caller from)
   target_is_default = input.options.arch.empty();
   input.target = choose_target(input.options.arch, emit);
   input.nvrtc_identity = installation.identity;
+  for (const std::string& folder : input.options.bundled_headers)
+    toolkit::install_bundled_headers(installation, folder);
   // NVRTC searches only the folders that its caller names, and the drop-in must find what it would.
   std::vector<std::string>& folders = input.options.include_dirs;
+  if (sent) add_sent_folders(sent->listing(), installation, folders);
+  input.paths.sent = std::move(sent);
   if (caller != Caller::drop_in)
     folders.insert(folders.end(), installation.include_dirs.begin(), installation.include_dirs.end());
   if (caller == Caller::untrusted) input.paths.allow_list = std::make_shared<PathAllowList>(installation.include_dirs);
@@ -121,9 +138,8 @@ Job::Job(Request given, const toolkit::Installation& installation, Caller from)
   } else if (header_mode == HeaderMode::exact) {
     throw Error(ErrorKind::usage, "exact headers need the path of one, which whittle-clang trim makes");
   }
-  input.effective = input.options;
-  input.effective.add(toolkit::options_from_environment());
-  input.paths.folders = input.effective.include_dirs;
+  input.requested = input.options;
+  input.paths.folders = input.requested.include_dirs;
   input.paths.folders.insert(input.paths.folders.begin(), folder_of(input.name()));
 }
 
@@ -141,6 +157,10 @@ Digest Job::key() const {
 void Job::fit_target(const toolkit::Nvrtc& nvrtc) {
   toolkit::Target& target = input.target;
   const std::vector<int>& known = nvrtc.architectures();
+  if (emit == Emit::tileir && !nvrtc.is_at_least(13, 3)) {
+    throw Error(ErrorKind::environment,
+                concat("Tile IR needs NVRTC 13.3 or later, and this is ", nvrtc.major(), ".", nvrtc.minor()));
+  }
   if (std::ranges::find(known, target.number) != known.end()) return;
   const std::string version = concat("NVRTC ", nvrtc.major(), ".", nvrtc.minor());
   const auto first_newer = std::ranges::upper_bound(known, target.number);
@@ -154,11 +174,11 @@ void Job::fit_target(const toolkit::Nvrtc& nvrtc) {
   if (emit == Emit::cubin) emit = Emit::ptx;
 }
 
-Request with_everything_in_memory(const Job& job, headers::SelfContainedSource files) {
+Request without_folders(const Job& job, std::string source, std::map<std::string, std::string> headers) {
   const toolkit::Options& options = job.input.options;
   Request request = job.request;
-  request.source = std::move(files.source);
-  request.headers = std::move(files.headers);
+  request.source = std::move(source);
+  request.headers = std::move(headers);
   request.file = job.input.name();
   request.as_nvcc = job.is_for_nvcc;
   request.arch = job.input.target.name();

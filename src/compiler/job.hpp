@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "headers/self_contained.hpp"
 #include "headers/translation_unit.hpp"
 #include "whittle/request.hpp"
 
@@ -11,14 +10,15 @@ namespace whittle::compiler {
 /// Says who a request comes from. It shapes the job, the plan and a worker's confinement. No attempt looks at it.
 enum class Caller {
   library,
-  untrusted,  ///< A server's client sees no file but the toolkit's headers, so only a confined worker compiles for it.
+  untrusted,  ///< A server's client sees only its sent files and the toolkit's, so a confined worker compiles for it.
   drop_in,    ///< A caller of NVRTC's own API gets NVRTC's own result, with nothing added.
 };
 
 /// A request that has been checked, with its defaults filled in and its options sorted.
 struct Job {
-  /// The request must hold its source text. Throws a usage Error.
-  Job(Request given, const toolkit::Installation& installation, Caller from = Caller::library);
+  /// The request must hold its source text. An untrusted one must come with `sent`. Throws a usage Error.
+  Job(Request given, const toolkit::Installation& installation, Caller from = Caller::library,
+      std::shared_ptr<const SentFiles> sent = {});
 
   Request request;
   Caller caller;
@@ -40,7 +40,7 @@ std::string read_request_file(const Request& request);
 Request with_source_text(Request request);
 std::string source_name_of(const Request& request);
 
-/// Returns a request that names no file or folder, and so compiles on another machine or inside a user's program.
-Request with_everything_in_memory(const Job& job, headers::SelfContainedSource files);
+/// Returns the job's request with these texts, and with no include folder and no file to read.
+Request without_folders(const Job& job, std::string source, std::map<std::string, std::string> headers);
 
 }  // namespace whittle::compiler

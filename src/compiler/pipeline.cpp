@@ -18,24 +18,26 @@ CompileResult with_full_report(CompileResult result, Timeline& timeline) {
   return result;
 }
 
-Job make_job(Request request, std::string file_text, Executor& executor, Caller caller) {
+Job make_job(Request request, std::string file_text, Executor& executor, Caller caller,
+             const std::shared_ptr<const SentFiles>& sent) {
   if (request.source.empty()) request.source = std::move(file_text);
-  return {std::move(request), executor.installation(), caller};
+  return {std::move(request), executor.installation(), caller, sent};
 }
 
 }  // namespace
 
-CompileResult Pipeline::compile(const Request& request, Executors executors, const Cancellation& cancellation) {
+CompileResult Pipeline::compile(const Request& request, Executors executors, const Cancellation& cancellation,
+                                const std::shared_ptr<const SentFiles>& sent) {
   Timeline timeline;
   std::string file_text = read_request_file(request);
 
   // 1. The memory layer answers from a hash of the raw request.
-  ImageKeys keys{.request_key = request_key(request, file_text)};
+  ImageKeys keys{.request_key = request_key(request, file_text, sent.get())};
   CompileResult result = timeline.measure("cache", [&] { return images_.find_in_memory(keys.request_key); });
   if (result) return with_full_report(std::move(result), timeline);
 
   // 2. The request is checked, and becomes a job.
-  const Job job = make_job(request, std::move(file_text), *executors[0], caller_);
+  const Job job = make_job(request, std::move(file_text), *executors[0], caller_, sent);
   keys.job_key = job.key();
   keys.of_executor = executors[0]->location_for(keys.job_key);
 
@@ -64,9 +66,9 @@ CompileResult Pipeline::compile(const Request& request, Executors executors, con
   throw Error(ErrorKind::environment, concat("nothing is available to compile '", job.input.name(), "'"));
 }
 
-CompileResult Pipeline::find_in_memory(const Request& request) {
+CompileResult Pipeline::find_in_memory(const Digest& request_key, std::optional<uint64_t> epoch) {
   Timeline timeline;
-  CompileResult result = images_.find_in_memory(request_key(request, {}));
+  CompileResult result = images_.find_in_memory(request_key, epoch);
   return result ? with_full_report(std::move(result), timeline) : CompileResult();
 }
 

@@ -14,10 +14,12 @@ class Pipeline {
  public:
   Pipeline(const CacheOptions& options, Caller caller) : images_(options), caller_(caller) {}
 
-  CompileResult compile(const Request& request, Executors executors, const Cancellation& cancellation);
+  /// An untrusted request comes with `sent`.
+  CompileResult compile(const Request& request, Executors executors, const Cancellation& cancellation,
+                        const std::shared_ptr<const SentFiles>& sent = {});
 
-  /// Runs only the first stage, which never waits. The request must hold its source text.
-  CompileResult find_in_memory(const Request& request);
+  /// Runs only the first stage, which never waits. cache::FileCheck explains the epoch.
+  CompileResult find_in_memory(const Digest& request_key, std::optional<uint64_t> epoch);
 
   cache::Cache& cache() { return images_.layers(); }
 

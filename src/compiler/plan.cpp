@@ -40,7 +40,7 @@ NvrtcFeatures NvrtcFeatures::of(const toolkit::Nvrtc& nvrtc) {
 }
 
 Plan make_plan(const Job& job, const NvrtcFeatures& features) {
-  const toolkit::Options& options = job.input.effective;
+  const toolkit::Options& options = job.input.requested;
   Plan plan;
   HeaderMode mode = job.header_mode;
   if (mode == HeaderMode::minimal && !features.takes_minimal_header) {
@@ -51,12 +51,17 @@ Plan make_plan(const Job& job, const NvrtcFeatures& features) {
     mode = HeaderMode::stock;
     plan.fallback_reason = concat("the option ", options.uses_files, " is given");
   }
+  if (mode == HeaderMode::sliced && options.has_tile_code) {
+    mode = HeaderMode::stock;
+    plan.fallback_reason = "the slicer does not read Tile code";
+  }
 
   const bool is_strict = job.request.strict;
   if (job.caller == Caller::drop_in) {
     // If these attempts fail, the drop-in hands the program to NVRTC, whose errors are the ones to report.
     plan.attempts = attempts_in_nvrtcs_dialect(mode, is_strict);
-    if (is_strict) plan.attempts.resize(1);
+    if (is_strict && mode == HeaderMode::sliced) plan.attempts[1].condition = Condition::log_may_differ;
+    plan.attempts[0].needs_stock_log = true;
     if (!is_strict) add_attempts_in_nvccs_dialect(plan.attempts, job.caller);
     for (Attempt& attempt : plan.attempts) attempt.strips_byte_order_marks = false;
     plan.attempts[0].seeks_stock_errors = !is_strict;

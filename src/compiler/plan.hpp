@@ -19,6 +19,7 @@ enum class Condition {
   always,
   nvrtc_might_accept,  ///< Neither the preprocessor nor the index has shown that NVRTC must reject the source.
   slicer_gave_up,
+  log_may_differ,  ///< The slice has compiled, but its log is not known to be stock NVRTC's.
 };
 
 /// One way to compile a job. One in Dialect::nvcc is skipped on a machine that has no GCC.
@@ -30,6 +31,7 @@ struct Attempt {
   bool needs_byte_order_marks = false;  ///< It is skipped unless a header has one.
   bool yields_to_host_code = false;     ///< It ends before it compiles if the source has host code.
   bool seeks_stock_errors = true;       ///< If its slice fails, it tries to tell what stock headers would report.
+  bool needs_stock_log = false;         ///< Its slice counts as failed unless its warnings are exactly stock NVRTC's.
 };
 
 /// Says which extra options are passed to make NVRTC report on a compile.

@@ -5,6 +5,7 @@
 #include "compiler/attempt.hpp"
 #include "compiler/hints.hpp"
 #include "compiler/rejected_prelude.hpp"
+#include "compiler/tile_output.hpp"
 #include "headers/path_dependence.hpp"
 #include "image/shared_state.hpp"
 #include "support/log.hpp"
@@ -32,6 +33,7 @@ struct LastFailure {
   bool stock_would_fail_too = false;
   bool is_unsliceable = false;
   bool has_stock_errors = false;
+  bool log_may_differ = false;
 };
 
 bool is_due(const Attempt& attempt, const LastFailure& last, AttemptInputs& inputs) {
@@ -39,6 +41,7 @@ bool is_due(const Attempt& attempt, const LastFailure& last, AttemptInputs& inpu
   if (attempt.condition == Condition::nvrtc_might_accept && last.stock_would_fail_too) return false;
   if (attempt.condition == Condition::slicer_gave_up && (!last.is_unsliceable || last.dialect != attempt.dialect))
     return false;
+  if (attempt.condition == Condition::log_may_differ && !last.log_may_differ) return false;
   if (attempt.needs_byte_order_marks && !headers::has_byte_order_marks(inputs.user_headers())) return false;
   return attempt.dialect != Dialect::nvcc || inputs.host_compiler();
 }
@@ -104,19 +107,21 @@ std::string template_warnings(const std::string& source_name, const slice::Unit&
 
 const std::string& code_in(const toolkit::ProgramOutput& output, Emit emit) {
   if (emit == Emit::cubin) return output.cubin;
+  if (emit == Emit::tileir) return output.tile_ir;
   return emit == Emit::ptx ? output.ptx : output.ltoir;
 }
 
 detail::ImageData make_image(const Job& job, const Plan& plan, const FinishedAttempt& success) {
   const toolkit::ProgramOutput& output = success.output();
+  const ChosenOutput chosen = choose_output(job, output);
   detail::ImageData image;
-  image.code = code_in(output, job.emit);
+  image.code = code_in(output, chosen.emit);
   if (image.code.empty())
-    throw Error(ErrorKind::usage, concat("with these options NVRTC makes no ", to_string(job.emit)));
+    throw Error(ErrorKind::usage, concat("with these options NVRTC makes no ", to_string(chosen.emit)));
   image.code_digest = digest_of(image.code);
-  image.emit = job.emit;
+  image.emit = chosen.emit;
   image.arch = job.input.target.name();
-  image.log = output.log;
+  image.log = output.log + chosen.warning;
   image.header_mode = success.attempt.header_mode;
   image.is_lenient = success.attempt.dialect != Dialect::nvrtc;
   const std::vector<std::string> expressions = job.input.name_expressions();
@@ -126,9 +131,10 @@ detail::ImageData make_image(const Job& job, const Plan& plan, const FinishedAtt
 
   const slice::Unit* const unit = success.result.unit ? &*success.result.unit : nullptr;
   image.kernels = list_kernels(job.input.kernels, success.result.generated, unit);
-  if (!job.input.kernels.empty() && job.emit != Emit::ltoir)
-    image.shared_state = image::find_shared_state(output.ptx, unit);
-  const bool has_no_kernel = image.kernels.empty() && job.emit != Emit::ltoir;  // LTO-IR does not show its kernels.
+  if (image.emit == Emit::tileir && job.input.kernels.empty()) image.kernels.clear();  // They are those of the PTX.
+  const bool is_from_ptx = image.emit == Emit::cubin || image.emit == Emit::ptx;
+  if (!job.input.kernels.empty() && is_from_ptx) image.shared_state = image::find_shared_state(output.ptx, unit);
+  const bool has_no_kernel = image.kernels.empty() && is_from_ptx;
   if (has_no_kernel && unit != nullptr) image.log += template_warnings(job.input.name(), *unit);
   return image;
 }
@@ -178,8 +184,12 @@ FinishedAttempt run_plan(const Job& job, const Plan& plan, headers::CompileConte
     if (tried.result.succeeded()) return tried;
     if (!is_sliced) throw_unless_source_is_at_fault(tried.output(), context.nvrtc);
     if (exceeds_a_resource(tried)) throw_compile_error(tried, context.nvrtc);
-    last = {attempt.dialect, tried.result.problem, tried.result.stock_would_fail_too, tried.result.is_unsliceable,
-            tried.result.has_stock_errors};
+    last = {attempt.dialect,
+            tried.result.problem,
+            tried.result.stock_would_fail_too,
+            tried.result.is_unsliceable,
+            tried.result.has_stock_errors,
+            tried.result.log_may_differ};
     if (tried.result.typos) typo_search.emplace(std::move(*tried.result.typos), context.installation);
     log_debug(concat("an attempt at ", job.input.name(), " failed: ", last.problem));
     if (!reported || is_more_telling(tried, *reported)) reported = std::move(tried);

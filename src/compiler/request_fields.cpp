@@ -1,7 +1,6 @@
 #include "compiler/request_fields.hpp"
 
 #include "support/source_text.hpp"
-#include "toolkit/options.hpp"
 
 namespace whittle {
 
@@ -13,6 +12,8 @@ std::string_view to_string(Emit emit) {
       return "ptx";
     case Emit::ltoir:
       return "ltoir";
+    case Emit::tileir:
+      return "tileir";
   }
   return {};
 }
@@ -46,13 +47,14 @@ void add_value(Hasher& hasher, Number value) {
 
 }  // namespace
 
-Digest request_key(const Request& request, std::string_view file_text) {
+Digest request_key(const Request& request, std::string_view file_text, const SentFiles* sent) {
   Hasher hasher;
   for_each_field(request, [&hasher](RequestField /*field*/, const auto& value) { add_value(hasher, value); });
   // The rest of the input is not in the request itself.
   hasher.add(file_text);
+  if (sent != nullptr) hasher.add(sent->digest());
   if (!request.exact_header.empty()) hasher.add(read_source(request.exact_header));
-  return toolkit::add_options_from_environment(hasher).finish();
+  return hasher.finish();
 }
 
 void add_fields_as_given(Hasher& hasher, const Request& request) {

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "support/digest.hpp"
+#include "support/sent_files.hpp"
 #include "whittle/request.hpp"
 
 // This is the one list of a Request's fields. The cache keys, the worker's protocol and the server's JSON all come
@@ -61,13 +62,13 @@ void for_each_field_that_is_set(const Request& request, const auto& visit) {
 }
 
 /// The command line and the server accept these values, by the names that to_string gives them.
-inline constexpr std::array kEmitChoices{Emit::cubin, Emit::ptx, Emit::ltoir};
+inline constexpr std::array kEmitChoices{Emit::cubin, Emit::ptx, Emit::ltoir, Emit::tileir};
 /// HeaderMode::exact is not among them, because naming an exact header is what selects it.
 inline constexpr std::array kHeaderModeChoices{HeaderMode::sliced, HeaderMode::minimal, HeaderMode::stock};
 
 /// Returns the key of an image in the memory layer. It hashes the request as it is, so that a hit costs little more
-/// than this hash. `file_text` is the content of the request's file, if it has no source text.
-Digest request_key(const Request& request, std::string_view file_text);
+/// than this hash. `file_text` is the content of the request's file, if it has no source text. `sent` may be null.
+Digest request_key(const Request& request, std::string_view file_text, const SentFiles* sent = nullptr);
 
 /// Hashes the fields that are Keyed::as_given.
 void add_fields_as_given(Hasher& hasher, const Request& request);

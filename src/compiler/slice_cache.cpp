@@ -62,16 +62,15 @@ bool is_named_after_file(const toolkit::ProgramOutput& output) {
 }  // namespace
 
 SliceCache::SliceCache(const headers::ParsedSource& parsed, const headers::TranslationUnit& input,
-                       const Measurements& measurements, cache::SliceStore& store)
-    : parsed_(parsed), input_(input), store_(store) {
+                       const slice::Policy& policy, const Measurements& measurements, cache::SliceStore& store)
+    : parsed_(parsed), input_(input), policy_(policy), store_(store) {
   Hasher hasher;
   hasher.add(cache::kResultRevision).add(input.nvrtc_identity).add_all(headers::sliced_options(input));
-  toolkit::add_options_from_environment(hasher).add_all(parsed.name_expressions());
+  hasher.add_all(parsed.name_expressions());
   hasher.add(measurements.resources ? "with resources" : "").add(input.has_stand_ins ? "with stand-ins" : "");
   key_of_options_ = hasher.add(input.code_holds_paths() ? input.paths.digest() : Digest()).finish();
 
   const slice::Unit& unit = parsed.unit();
-  const slice::Policy policy = input.slicing_policy();
   const std::vector<slice::Rule> roots = find_roots(unit, policy, slice::HostPieces(unit, policy));
   Hasher of_roots;
   of_roots.add("recipe").add(key_of_options_);
@@ -89,7 +88,7 @@ Digest SliceCache::key_of_code(const std::vector<SliceRound>& rounds, std::strin
     slice::MappedSlice written = slice::write_mapped_slice(parsed_.unit(), round.slice);
     const bool aligns = headers::needs_alignment(input_, parsed_.unit(), round.slice);
     // LTO-IR holds line numbers even without -lineinfo.
-    if (aligns || input_.effective.link_time_optimized || contains(written.text, "__builtin_FILE")) {
+    if (aligns || input_.requested.link_time_optimized || contains(written.text, "__builtin_FILE")) {
       last_text = headers::sliced_program(input_, parsed_, round.slice, aligns).source;
       hasher.add("with positions").add(last_text);
     } else {
@@ -105,8 +104,7 @@ std::optional<CompiledSlice> SliceCache::find() const {
   const Recipe recipe = of_recipe ? decode<Recipe>(of_recipe->payload).value_or(Recipe()) : Recipe();
   if (recipe.empty() || recipe[0].host_code != input_.host_code) return std::nullopt;
   CompiledSlice found;
-  for (const RecipeStep& step : recipe)
-    found.rounds.push_back(follow_step(step, parsed_.unit(), input_.slicing_policy()));
+  for (const RecipeStep& step : recipe) found.rounds.push_back(follow_step(step, parsed_.unit(), policy_));
 
   const std::optional<cache::SliceEntry> of_code = store_.find_slice_entry(key_of_code(found.rounds, found.text));
   std::optional<StoredCode> code = of_code ? decode<StoredCode>(of_code->payload) : std::nullopt;
@@ -131,6 +129,12 @@ void SliceCache::insert(const CompiledSlice& compiled) const {
   std::string text;
   store_.insert_slice_entry(key_of_code(compiled.rounds, text), encode(code));
   store_.insert_slice_entry(key_of_recipe_, encode(recipe));
+}
+
+void SliceCache::insert_from_wider_slice(CompiledSlice compiled) const {
+  compiled.rounds = {follow_step({}, parsed_.unit(), policy_)};
+  key_of_code(compiled.rounds, compiled.text);
+  insert(compiled);
 }
 
 }  // namespace whittle::compiler

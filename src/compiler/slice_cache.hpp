@@ -12,19 +12,22 @@ namespace whittle::compiler {
 class SliceCache {
  public:
   /// The arguments must outlive this object.
-  SliceCache(const headers::ParsedSource& parsed, const headers::TranslationUnit& input,
+  SliceCache(const headers::ParsedSource& parsed, const headers::TranslationUnit& input, const slice::Policy& policy,
              const Measurements& measurements, cache::SliceStore& store);
 
   /// The log of a hit names today's files and lines.
   std::optional<CompiledSlice> find() const;
   /// The compile must have succeeded.
   void insert(const CompiledSlice& compiled) const;
+  /// Takes a compile that kept more than this cache's policy asks for, and stores it for a slice with no wires.
+  void insert_from_wider_slice(CompiledSlice compiled) const;
 
  private:
   Digest key_of_code(const std::vector<SliceRound>& rounds, std::string& last_text) const;
 
   const headers::ParsedSource& parsed_;
   const headers::TranslationUnit& input_;
+  const slice::Policy policy_;
   cache::SliceStore& store_;
   Digest key_of_options_;
   Digest key_of_recipe_;

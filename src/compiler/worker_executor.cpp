@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "compiler/worker_protocol.hpp"
+#include "headers/header_index.hpp"
 
 namespace whittle::compiler {
 
@@ -14,8 +15,15 @@ std::optional<Compiled> WorkerExecutor::compile(const Job& job, Timeline& timeli
   std::error_code ignored;
   WorkerTask task{job.request, job.target_is_default, std::filesystem::current_path(ignored)};
   task.request.arch = job.input.target.name();
+  std::optional<workers::ConfinedTask> confined;
+  if (const SentFiles* sent = job.input.paths.sent.get()) {
+    task.sent = sent->listing();
+    // This is the narrowest compartment in which an edited kernel still finds its header index.
+    confined = {headers::key_of_prelude(job.input, slice::find_prelude(job.input.source)), sent};
+  }
   const double start = timeline.now();
-  std::optional<WorkerResult> result = decode<WorkerResult>(worker->run(encode(task), job.input.name(), cancellation));
+  std::optional<WorkerResult> result =
+      decode<WorkerResult>(worker->run(encode(task), job.input.name(), cancellation, confined));
   if (!result) worker->fail(job.input.name());
   timeline.add_all(std::move(result->phases), start);
   result->compiled.site = Site::worker;

@@ -31,8 +31,11 @@ struct WorkerTask {
   Request request;  ///< It holds its source text and its target.
   bool target_is_default = false;
   std::string working_folder;
+  FileListing sent{};
 
-  friend void fields(auto& archive, WorkerTask& t) { archive(t.request, t.target_is_default, t.working_folder); }
+  friend void fields(auto& archive, WorkerTask& t) {
+    archive(t.request, t.target_is_default, t.working_folder, t.sent);
+  }
 };
 
 struct WorkerResult {

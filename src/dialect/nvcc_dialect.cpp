@@ -14,7 +14,7 @@ using headers::kOwnHeaderFolder;
 /// NVRTC refuses an option that is given twice.
 void add_option(headers::TranslationUnit& input, std::string_view name, std::string_view value = {}) {
   const auto is_same = [name](const std::string& option) { return contains(option, name); };
-  if (std::ranges::none_of(input.effective.others, is_same)) input.options.others.push_back(concat("--", name, value));
+  if (std::ranges::none_of(input.requested.others, is_same)) input.options.others.push_back(concat("--", name, value));
 }
 
 /// What NVRTC defines describes its own front end, and so wins.
@@ -47,7 +47,7 @@ void use_nvcc_dialect(headers::TranslationUnit& input, const toolkit::Installati
   }
   // A client of the drop-in names only the folders that NVRTC needs.
   for (const std::string& folder : installation.include_dirs) {
-    if (std::ranges::count(input.effective.include_dirs, folder) == 0) input.system_dirs.push_back(folder);
+    if (std::ranges::count(input.requested.include_dirs, folder) == 0) input.system_dirs.push_back(folder);
   }
 }
 

@@ -121,7 +121,7 @@ void use_stand_ins(headers::TranslationUnit& input, const headers::UserHeaders& 
 
   const auto offer = [&](const std::string& name, const std::string& text) {
     const auto holds_it = [&name](const std::string& folder) { return stamp_of(path_in(folder, name)).has_value(); };
-    if (!user_headers.spellings.contains(name) && std::ranges::none_of(input.effective.include_dirs, holds_it))
+    if (!user_headers.spellings.contains(name) && std::ranges::none_of(input.requested.include_dirs, holds_it))
       input.add_own_header(name, text);
   };
   for (const auto& [name, text] : embedded_headers()) {

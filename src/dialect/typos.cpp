@@ -185,9 +185,9 @@ bool TypoSearch::may_be_mended_in(const headers::TranslationUnit& input) {
     return visit(normal, header_at(normal, is_users), is_users);
   };
   std::string defines;
-  for (const std::string& option : input.effective.macros) defines += headers::as_define_line(option);
+  for (const std::string& option : input.requested.macros) defines += headers::as_define_line(option);
   Header source = read_header(defines + input.source, true, typos_);
-  for (const std::string& name : input.effective.pre_includes) source.includes.push_back({name, true});
+  for (const std::string& name : input.requested.pre_includes) source.includes.push_back({name, true});
   for (const std::string& name : input.options.pre_includes) source.includes.push_back({name, true});
   visit(input.name(), &source, true);
 

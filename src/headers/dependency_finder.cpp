@@ -20,6 +20,9 @@ using slice::HeaderLookup;
 /// scanner_for adds the options as the first text.
 constexpr size_t kNumberOfOptions = 0;
 
+/// Past this, checking a hit would take about as long as compiling.
+constexpr size_t kMostPaths = 100'000;
+
 /// This says why the state of the files cannot be known.
 struct UntrackableFiles : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -38,7 +41,6 @@ struct ReadFile {
   Digest content;
   size_t number = 0;  ///< The scanner knows the file by this number.
   std::vector<std::string> paths;
-  bool is_reached = false;
 };
 
 /// A scanned file whose #include lines are still to be followed.
@@ -50,40 +52,54 @@ struct Includer {
 /// Tries every place where each #include could look, whatever the #if around it.
 class DependencyFinder {
  public:
-  DependencyFinder(const TranslationUnit& input, const cache::FileClock& clock) : input_(input), clock_(clock) {}
+  DependencyFinder(const TranslationUnit& input, const cache::FileClock& clock, slice::SourceScanner& scanner)
+      : input_(input), clock_(clock), scanner_(scanner) {}
 
-  cache::Dependencies run(const std::vector<std::string>& files, slice::SourceScanner& scanner) && {
+  cache::Dependencies run(const std::vector<std::string>& files) && {
     const RelativePath source{0, std::string(name_of(input_.name()))};
     pending_.push_back({source, kNumberOfOptions});
-    pending_.push_back({source, scanner.add(input_.source, false)});
+    pending_.push_back({source, scanner_.add(input_.source, false)});
     for (const std::string& file : std::set(files.begin(), files.end())) {
       const bool is_only_in_memory = input_.headers.contains(file) && !input_.copied_headers.contains(file);
+      // NVRTC has this header inside itself, unless the user has one too.
+      if (!is_only_in_memory && file == "cuda_tile.h" && !stamp_of(file)) continue;
       if (!is_only_in_memory) {
-        read(file, scanner);
+        read(file);
         continue;
       }
-      const size_t number = scanner.add(input_.headers.at(file), true);
+      const size_t number = scanner_.add(input_.headers.at(file), true);
       const bool only_forwards = input_.own_headers.contains(file) && !file.starts_with(kOwnHeaderFolder);
       if (!only_forwards) pending_.push_back({{.path = file}, number});
     }
-    lookups_ = scanner.lookups();
-    for (const std::string& header : input_.effective.pre_includes) {
+    lookups_ = scanner_.lookups();
+    if (scanner_.hazards().has_trigraph && input_.requested.has_trigraphs)
+      throw UntrackableFiles("a trigraph may hide a directive");
+    for (const std::string& header : input_.requested.pre_includes) {
       resolve({.name = header, .is_quoted = true}, source);
       visit({.path = header}, false);
     }
     follow_pending();
-    for (auto& [identity, file] : read_) {
-      if (file.is_reached) continue;
-      // No lookup explains it, so nothing says where it would be after a move.
-      dependencies_.required_paths = input_.paths.digest();
-      for (const std::string& path : file.paths) visit({.path = path}, false);
-      follow_pending();
-    }
+    account_for_every_file();
     sort_by_place();
     return std::move(dependencies_);
   }
 
  private:
+  /// NVRTC's list is the truth. If no search that the scan knows of leads to a file on it, then nothing tells where
+  /// else NVRTC has looked.
+  void account_for_every_file() {
+    for (const auto& [identity, file] : read_) {
+      for (const std::string& path : file.paths) {
+        if (reached_paths_.contains(path)) continue;
+        const bool needs_no_search = input_.copied_headers.contains(path) || (path.starts_with('/') && computed_names_);
+        if (!needs_no_search) throw UntrackableFiles("no #include that Whittle can read leads to '" + path + "'");
+        dependencies_.required_paths = input_.paths.digest();
+        visit({.path = path}, false);
+        follow_pending();
+      }
+    }
+  }
+
   /// The files of one folder are quicker to check together, and so are two names of one path.
   void sort_by_place() {
     std::multimap<std::pair<std::string, std::string>, Dependency> by_place;
@@ -95,15 +111,16 @@ class DependencyFinder {
     for (auto& [place, file] : by_place) dependencies_.files.push_back(std::move(file));
   }
 
-  void read(const std::string& path, slice::SourceScanner& scanner) {
+  void read(const std::string& path) {
     const File file(path, O_RDONLY | O_NONBLOCK);
     if (!S_ISREG(file.stamp().mode)) throw UntrackableFiles("'" + path + "' is not a regular file");
     const std::string text = file.read();
     const FileStamp stamp = file.stamp();
     require_settled(path, stamp);
     const auto [entry, is_new] = read_.try_emplace(stamp.identity());
-    if (is_new) entry->second = {stamp, digest_of(text), scanner.add(text, true), {}, false};
+    if (is_new) entry->second = {stamp, digest_of(text), scanner_.add(text, true), {}};
     entry->second.paths.push_back(path);
+    read_paths_.insert(path);
   }
 
   void require_settled(const std::string& path, const FileStamp& stamp) const {
@@ -125,20 +142,38 @@ class DependencyFinder {
     }
   }
 
+  /// Adds the names by which a search in this folder leads to a file that was read.
+  void add_names_in(const std::string& folder, std::set<std::string>& names) const {
+    const std::string prefix = path_in(folder, "");
+    for (auto path = read_paths_.lower_bound(prefix); path != read_paths_.end() && path->starts_with(prefix); ++path) {
+      if (!path->substr(prefix.size()).starts_with('/')) names.insert(path->substr(prefix.size()));
+    }
+  }
+
+  /// NVRTC does not list a name by which it found a file that `#pragma once` then skipped. Only a macro can tell it.
+  void add_defined_names_in(const std::string& folder, std::set<std::string>& names) {
+    for (const std::string& name : defined_names_) {
+      const std::optional<FileStamp> stamp = stamp_at(path_in(folder, name));
+      if (stamp && read_.contains(stamp->identity())) names.insert(name);
+    }
+  }
+
   /// `#include MACRO` led to one of the files that were read, so try every name that any of them could go by.
   void resolve_computed(const RelativePath& includer) {
-    std::vector<std::string> folders = input_.paths.folders;
-    folders.insert(folders.end(), input_.system_dirs.begin(), input_.system_dirs.end());
-    folders.push_back(folder_of(full_path(includer)));
-    for (const auto& [identity, file] : read_) {
-      for (const std::string& path : file.paths) {
-        for (const std::string& folder : folders) {
-          const std::string prefix = path_in(folder, "");
-          const bool is_in_folder = path.starts_with(prefix) && !path.substr(prefix.size()).starts_with('/');
-          if (is_in_folder) resolve({.name = path.substr(prefix.size()), .is_quoted = true, .is_next = true}, includer);
+    if (!computed_names_) {
+      defined_names_ = scanner_.defined_header_names();
+      computed_names_.emplace();
+      for (const auto* folders : {&input_.paths.folders, &input_.system_dirs}) {
+        for (const std::string& folder : *folders) {
+          add_names_in(folder, *computed_names_);
+          add_defined_names_in(folder, *computed_names_);
         }
       }
     }
+    std::set<std::string> names = *computed_names_;
+    add_names_in(folder_of(full_path(includer)), names);
+    add_defined_names_in(folder_of(full_path(includer)), names);
+    for (const std::string& name : names) resolve({.name = name, .is_quoted = true, .is_next = true}, includer);
   }
 
   void resolve(const HeaderLookup& lookup, const RelativePath& includer) {
@@ -152,17 +187,10 @@ class DependencyFinder {
     if (!searched_.emplace(lookup.name, lookup.is_probe, stops_at_first).second) return;
     for (uint32_t folder = 1; folder < input_.paths.folders.size(); ++folder) {
       visit({folder, lookup.name}, lookup.is_probe);
-      if (stops_at_first && was_read(full_path({folder, lookup.name}))) return;
+      // The list has the path as NVRTC found it, which shows that the search got this far and could read the file.
+      if (stops_at_first && read_paths_.contains(full_path({folder, lookup.name}))) return;
     }
     for (const std::string& folder : input_.system_dirs) visit({.path = path_in(folder, lookup.name)}, lookup.is_probe);
-  }
-
-  /// The list of files has the path as NVRTC found it, which shows that the search got this far and could read the
-  /// file.
-  bool was_read(const std::string& path) {
-    const std::optional<FileStamp>& stamp = stamp_at(path);
-    const auto file = stamp ? read_.find(stamp->identity()) : read_.end();
-    return file != read_.end() && std::ranges::count(file->second.paths, path) != 0;
   }
 
   std::string full_path(const RelativePath& location) const {
@@ -173,6 +201,7 @@ class DependencyFinder {
   const std::optional<FileStamp>& stamp_at(const std::string& path) {
     const auto [entry, is_new] = stamps_.try_emplace(path);
     if (is_new) entry->second = stamp_of(path);
+    if (stamps_.size() > kMostPaths) throw UntrackableFiles(concat("it depends on over ", kMostPaths, " paths"));
     return entry->second;
   }
 
@@ -199,7 +228,7 @@ class DependencyFinder {
       require_settled_link(path);
       dependencies_.files.back().content = file->second.content;
       dependencies_.files.back().stamp = file->second.stamp;
-      file->second.is_reached = true;
+      reached_paths_.insert(path);
       // Headers that include each other by "../" have endless spellings, of which NVRTC tried at most one per read.
       const bool was_spelled = std::ranges::find(file->second.paths, path) != file->second.paths.end();
       const bool is_new_in_folder = followed_.emplace(location.folder, file->second.number).second;
@@ -223,11 +252,16 @@ class DependencyFinder {
 
   const TranslationUnit& input_;
   const cache::FileClock& clock_;
-  /// The environment, nvcc's dialect and `-I-` can each change the order in which the include folders are searched.
-  const bool has_known_order_ = input_.options.include_dirs == input_.effective.include_dirs &&
+  slice::SourceScanner& scanner_;
+  /// nvcc's dialect and `-I-` can each change the order in which the include folders are searched.
+  const bool has_known_order_ = input_.options.include_dirs == input_.requested.include_dirs &&
                                 std::ranges::count(input_.options.include_dirs, "-") == 0;
   std::map<FileIdentity, ReadFile> read_;
+  std::set<std::string> read_paths_;
+  std::set<std::string> reached_paths_;
   std::vector<std::vector<HeaderLookup>> lookups_;
+  std::vector<std::string> defined_names_;
+  std::optional<std::set<std::string>> computed_names_;  ///< This is empty until a computed include is met.
   std::deque<Includer> pending_;
   std::unordered_map<std::string, std::optional<FileStamp>> stamps_;
   std::set<std::tuple<std::string, bool, bool>> searched_;
@@ -243,7 +277,7 @@ std::optional<cache::Dependencies> find_dependencies(const TranslationUnit& inpu
                                                      const std::vector<std::string>& files,
                                                      const cache::FileClock& clock, slice::SourceScanner& scanner) {
   try {
-    cache::Dependencies dependencies = DependencyFinder(input, clock).run(files, scanner);
+    cache::Dependencies dependencies = DependencyFinder(input, clock, scanner).run(files);
     if (reads_the_clock(scanner)) return std::nullopt;
     return dependencies;
   } catch (const std::runtime_error& error) {  // This is UntrackableFiles, or a file can no longer be read.
@@ -258,7 +292,7 @@ bool reads_the_clock(const slice::SourceScanner& scanner) {
 
 slice::SourceScanner scanner_for(const TranslationUnit& input) {
   std::string text = join(input.name_expressions(), "\n") + "\n";
-  for (const std::string& macro : input.effective.macros) text += as_define_line(macro);
+  for (const std::string& macro : input.requested.macros) text += as_define_line(macro);
   slice::SourceScanner scanner;
   scanner.add(text, false);
   return scanner;

@@ -8,6 +8,19 @@
 
 namespace whittle::headers {
 
+Digest key_of_prelude(const TranslationUnit& input, const slice::Prelude& prelude) {
+  Hasher hasher = input.start_key();
+  hasher.add("index").add(build_identity()).add_all(input.requested.include_dirs);
+  const auto is_own = [&input](const std::string& header) { return input.own_headers.contains(header); };
+  const bool searches_source_folder =
+      prelude.searches_own_folder || !std::ranges::all_of(input.options.pre_includes, is_own);
+  hasher.add(prelude.holds_code ? input.name() : "").add(searches_source_folder ? input.paths.folders[0] : "");
+  for (const slice::PreludeItem& item : prelude.items) {
+    if (item.macro.empty()) hasher.add(item.text);
+  }
+  return hasher.finish();
+}
+
 IndexCache::IndexCache(cache::Cache& cache, const TranslationUnit& input, const slice::Prelude& prelude)
     : cache_(cache), input_(input) {
   for (const std::string& option : input.options.macros) {
@@ -15,17 +28,13 @@ IndexCache::IndexCache(cache::Cache& cache, const TranslationUnit& input, const 
     // A -U counts as a second definition of its name, which keeps both in the key.
     items_.push_back({option, name.is_identifier() ? std::string(name.text) : ""});
   }
-  items_.insert(items_.end(), prelude.items.begin(), prelude.items.end());
-  Hasher hasher = input.start_key();
-  hasher.add("index").add(build_identity()).add_all(input.effective.include_dirs);
-  const auto is_own = [&input](const std::string& header) { return input.own_headers.contains(header); };
-  const bool searches_source_folder =
-      prelude.searches_own_folder || !std::ranges::all_of(input.options.pre_includes, is_own);
-  hasher.add(prelude.holds_code ? input.name() : "").add(searches_source_folder ? input.paths.folders[0] : "");
-  for (const slice::PreludeItem& item : items_) {
-    if (item.macro.empty()) hasher.add(item.text);
+  Hasher hasher;
+  hasher.add(key_of_prelude(input, prelude));
+  for (const slice::PreludeItem& option : items_) {
+    if (option.macro.empty()) hasher.add(option.text);
   }
   key_without_defines_ = hasher.finish();
+  items_.insert(items_.end(), prelude.items.begin(), prelude.items.end());
 }
 
 Digest IndexCache::key_for(const slice::Vocabulary& vocabulary) const {
@@ -57,7 +66,7 @@ Digest IndexCache::likely_key() const {
 }
 
 cache::Cached<HeaderIndex> IndexCache::find(const Digest& key) const {
-  cache::Cached<HeaderIndex> found = cache_.memory().find<HeaderIndex>(key);
+  cache::Cached<HeaderIndex> found = cache_.memory().find<HeaderIndex>(key, {&input_.paths});
   if (!found) {
     std::optional<cache::Cache::Hit> hit = cache_.find(key, input_.paths, cache::Scope::machine);
     if (!hit) return {};
@@ -67,7 +76,9 @@ cache::Cached<HeaderIndex> IndexCache::find(const Digest& key) const {
              std::make_shared<cache::Dependencies>(std::move(hit->dependencies))};
     cache_.memory().insert(key, found, input_.paths, hit->entry.payload().size());
   }
-  return key_for(found.value->vocabulary) == key ? found : cache::Cached<HeaderIndex>();
+  if (key_for(found.value->vocabulary) != key) return {};
+  found.dependencies->note_missing(input_.paths);  // NVRTC will not search for these again.
+  return found;
 }
 
 cache::Cached<HeaderIndex> IndexCache::find_or_claim() {

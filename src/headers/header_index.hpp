@@ -26,6 +26,9 @@ struct HeaderIndex {
   }
 };
 
+/// Hashes the options and the prelude, apart from their defines. Only sources that agree in this can share an index.
+Digest key_of_prelude(const TranslationUnit& input, const slice::Prelude& prelude);
+
 /// Finds and stores the index for one translation unit. The index's key leaves out the defines that the headers never
 /// mention, so that the variants of a sweep share one index.
 class IndexCache {

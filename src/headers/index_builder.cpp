@@ -80,7 +80,7 @@ cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, co
 slice::OriginOf origins_for(const TranslationUnit& input, const toolkit::Installation& installation,
                             const std::set<uint32_t>& unskippable) {
   std::vector<std::string> toolkit_prefixes;
-  for (const auto* folders : {&input.effective.include_dirs, &input.system_dirs}) {
+  for (const auto* folders : {&input.requested.include_dirs, &input.system_dirs}) {
     for (const std::string& folder : *folders) {
       for (const std::string& part : installation.toolkit_parts_of(folder))
         toolkit_prefixes.push_back(path_in(folder, part));

@@ -263,15 +263,11 @@ std::string ParsedSource::what_preprocessing_lost() const {
     const std::string_view name = unit_.names.spelling(argument);
     if (is_macro(name)) return concat("a pragma uses the macro ", name);
   }
-  const auto is_old_standard = [](const std::string& option) {
-    return option.ends_with("c++03") || option.ends_with("c++11") || option.ends_with("c++14");
-  };
   for (const slice::PreprocessingHazards* hazards : {&scanner.hazards(), &index_.value->hazards}) {
     const auto caller = std::ranges::find_if(hazards->callers_around_pragmas, is_macro);
     if (caller != hazards->callers_around_pragmas.end())
       return concat("a #pragma stands in the arguments of the macro ", *caller);
-    if (hazards->has_trigraph && std::ranges::any_of(input_.effective.others, is_old_standard))
-      return "it has a trigraph";
+    if (hazards->has_trigraph && input_.requested.has_trigraphs) return "it has a trigraph";
   }
   return {};
 }

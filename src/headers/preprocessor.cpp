@@ -13,6 +13,8 @@ namespace {
 
 Preprocessed run_front_end(const toolkit::Nvrtc& nvrtc, toolkit::Program& program,
                            std::initializer_list<std::string_view> flags) {
+  if (!files_may_grow_to(slice::kMaxTextBytes))
+    throw slice::Unsliceable("ulimit -f leaves too little room for the preprocessed text");
   try {
     const File output = File::anonymous();
     for (const std::string_view flag : flags) program.options.push_back(concat("-Xcudafe=", flag));

@@ -30,7 +30,7 @@ std::vector<std::string> sliced_options(const TranslationUnit& input) {
 }
 
 bool needs_alignment(const TranslationUnit& input, const slice::Unit& unit, const slice::Slice& slice) {
-  return input.effective.line_info || input.effective.debug || slice::asks_for_source_positions(unit, slice);
+  return input.requested.line_info || input.requested.debug || slice::asks_for_source_positions(unit, slice);
 }
 
 toolkit::Program sliced_program(const TranslationUnit& input, const ParsedSource& parsed, const slice::Slice& slice,

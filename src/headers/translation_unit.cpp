@@ -15,15 +15,15 @@ std::vector<std::string> TranslationUnit::name_expressions() const {
 }
 
 slice::Policy TranslationUnit::slicing_policy() const {
-  return {.emits_external_functions = effective.relocatable || effective.link_time_optimized || effective.debug,
-          .device_is_default = effective.device_is_default,
+  return {.emits_external_functions = requested.relocatable || requested.link_time_optimized || requested.debug,
+          .device_is_default = requested.device_is_default,
           .only_named_kernels = !kernels.empty(),
           .host_code = host_code,
           .has_stand_ins = has_stand_ins};
 }
 
 bool TranslationUnit::code_holds_paths() const {
-  return effective.line_info || slicing_policy().emits_external_functions;
+  return requested.line_info || slicing_policy().emits_external_functions;
 }
 
 bool TranslationUnit::may_include_files() const { return contains(source, "include") || !options.pre_includes.empty(); }
@@ -46,7 +46,7 @@ toolkit::Program TranslationUnit::stock_program() const {
 Hasher TranslationUnit::start_key() const {
   Hasher hasher;
   hasher.add(nvrtc_identity).add_all(code_options()).add_all(options.pre_includes).add(paths.folders.size());
-  toolkit::add_options_from_environment(hasher).add_all(headers);
+  hasher.add_all(headers);
   if (!system_dirs.empty()) hasher.add_all(system_dirs);
   return hasher;
 }

@@ -28,7 +28,7 @@ struct TranslationUnit {
   std::vector<std::string> names;
   toolkit::Target target;
   toolkit::Options options;    ///< These are passed to NVRTC. They include the toolkit's include folders.
-  toolkit::Options effective;  ///< These add the options that NVRTC takes from the environment.
+  toolkit::Options requested;  ///< These are `options` before a header mode or a dialect added any.
   Digest nvrtc_identity;
   slice::HostCode host_code = slice::HostCode::absent;
   bool has_stand_ins = false;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "slice/directives/source_scan.hpp"
+#include "headers/dependency_finder.hpp"
 #include "support/source_text.hpp"
 #include "support/text.hpp"
 #include "whittle/error.hpp"
@@ -65,7 +65,7 @@ std::string with_neighbours_by_path(std::string text, const std::string& path,
 }
 
 std::vector<std::string> user_folders(const TranslationUnit& input, const toolkit::Installation& installation) {
-  std::vector<std::string> folders = input.effective.include_dirs;
+  std::vector<std::string> folders = input.requested.include_dirs;
   std::erase_if(folders, [&](const std::string& folder) { return installation.is_include_dir(folder); });
   return folders;
 }
@@ -87,6 +87,7 @@ UserHeaders find_user_headers(const TranslationUnit& input, const toolkit::Insta
       const std::string path = find_header(lookup, pending.front().path, folders);
       if (path.empty()) continue;
       const auto [first, is_new] = first_paths.try_emplace(stamp_of(path).value_or(FileStamp()).identity(), path);
+      found.paths.insert(path);
       found.spellings[lookup.name].insert(first->second);
       found.spellings[path].insert(first->second);
       if (!is_new) continue;
@@ -99,6 +100,30 @@ UserHeaders find_user_headers(const TranslationUnit& input, const toolkit::Insta
     }
   }
   return found;
+}
+
+std::vector<std::string> indirect_names(const TranslationUnit& input, const UserHeaders& headers) {
+  slice::SourceScanner scanner = scanner_for(input);
+  scanner.add(input.source, false);
+  for (const auto* group : {&input.headers, &headers.texts}) {
+    for (const auto& header : *group) scanner.add(header.second, false);
+  }
+  const auto has_computed_include = [](const std::vector<slice::HeaderLookup>& lookups) {
+    return std::ranges::count(lookups, "", &slice::HeaderLookup::name) != 0;
+  };
+  std::vector<std::string> names;
+  if (std::ranges::any_of(scanner.lookups(), has_computed_include)) names = scanner.defined_header_names();
+  names.insert(names.end(), input.requested.pre_includes.begin(), input.requested.pre_includes.end());
+  return names;
+}
+
+UserHeaders find_user_headers_through_macros(const TranslationUnit& input, const toolkit::Installation& installation) {
+  // A header that an indirect name leads to may define more such names, so the search repeats until none is new.
+  for (std::vector<std::string> names = input.requested.pre_includes;;) {
+    UserHeaders found = find_user_headers(input, installation, names);
+    const size_t known = std::exchange(names, indirect_names(input, found)).size();
+    if (names.size() <= known) return found;
+  }
 }
 
 bool has_byte_order_marks(const UserHeaders& headers) {

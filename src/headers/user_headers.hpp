@@ -13,11 +13,17 @@ namespace whittle::headers {
 struct UserHeaders {
   std::map<std::string, std::string> texts;                ///< This maps each path to the file's text.
   std::map<std::string, std::set<std::string>> spellings;  ///< This maps a name in an #include to the paths it led to.
+  std::set<std::string> paths;                             ///< These are all the paths that led to the files.
 };
 
 /// The search also follows `more_names`, as if the source included each of them in quotes.
 UserHeaders find_user_headers(const TranslationUnit& input, const toolkit::Installation& installation,
                               const std::vector<std::string>& more_names = {});
+
+/// Returns the names by which one of the headers can be reached without standing in an #include.
+std::vector<std::string> indirect_names(const TranslationUnit& input, const UserHeaders& headers);
+/// The search also follows the indirect names.
+UserHeaders find_user_headers_through_macros(const TranslationUnit& input, const toolkit::Installation& installation);
 
 /// Returns the include folders that are not the toolkit's.
 std::vector<std::string> user_folders(const TranslationUnit& input, const toolkit::Installation& installation);

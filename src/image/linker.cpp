@@ -17,6 +17,8 @@ namespace {
 using toolkit::LinkInput;
 
 LinkInput input_from(const Image& image, size_t number) {
+  if (image.emit() == Emit::tileir)
+    throw Error(ErrorKind::usage, concat("image ", number, " is Tile IR, which cannot be linked"));
   const LinkInput::Type type = image.emit() == Emit::cubin
                                    ? LinkInput::Type::cubin
                                    : (image.emit() == Emit::ptx ? LinkInput::Type::ptx : LinkInput::Type::ltoir);

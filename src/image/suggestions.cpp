@@ -23,10 +23,8 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string suggest_kernel(std::string_view wanted, std::vector<std::string> known) {
+std::string suggest(std::string_view wanted, std::vector<std::string> known, size_t most) {
   constexpr size_t kLongestCompared = 256;
-  constexpr size_t kMostShown = 3;
-  if (known.empty()) return "it has no kernel. A template kernel exists only once an instantiation is asked for";
   std::vector<std::pair<size_t, std::string>> ranked;
   for (std::string& name : known) {
     const size_t distance = edit_distance(wanted.substr(0, kLongestCompared), name.substr(0, kLongestCompared));
@@ -35,8 +33,14 @@ std::string suggest_kernel(std::string_view wanted, std::vector<std::string> kno
   std::ranges::sort(ranked);
   ranked.erase(std::unique(ranked.begin(), ranked.end()), ranked.end());
   known.clear();
-  for (size_t i = 0; i < std::min(ranked.size(), kMostShown); ++i) known.push_back("'" + ranked[i].second + "'");
+  for (size_t i = 0; i < std::min(ranked.size(), most); ++i) known.push_back("'" + ranked[i].second + "'");
   return concat("did you mean ", join(known, " or "), "?");
+}
+
+std::string suggest_kernel(std::string_view wanted, std::vector<std::string> known) {
+  constexpr size_t kMostShown = 3;
+  if (known.empty()) return "it has no kernel. A template kernel exists only once an instantiation is asked for";
+  return suggest(wanted, std::move(known), kMostShown);
 }
 
 }  // namespace whittle::image

@@ -11,7 +11,7 @@ namespace whittle::remote {
 std::string compiler_identity(const toolkit::Installation& installation) {
   Hasher hasher;
   hasher.add(installation.identity).add(installation.include_dirs.size()).add(cache::kResultRevision);
-  return toolkit::add_options_from_environment(hasher).finish().hex();
+  return hasher.finish().hex();
 }
 
 Json write_answer(const Image& image, const cache::Dependencies* dependencies) {

@@ -9,6 +9,7 @@ using json::Json;
 
 /// A client sends its compiler_identity in this HTTP header. A server that has the same one adds the image's
 /// dependencies to its answer, with which the client can tell for how long its own toolkit would give the same image.
+/// Any client that sends the header is also told which paths were sought in vain, even if it has no compiler to name.
 inline constexpr const char* kCompilerHeader = "whittle-compiler";
 
 /// Hashes what decides a result apart from the request and the headers: NVRTC, and the revision of Whittle.

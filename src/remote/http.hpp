@@ -16,8 +16,8 @@ namespace whittle::remote {
 
 struct HttpRequest {
   std::string method{};
-  std::string target{};
-  std::map<std::string, std::string> fields{};  ///< The names are in lower case.
+  std::string target{};  ///< A server gets the path and the query, even if the client has put a host before them.
+  std::map<std::string, std::string> fields{};  ///< The names are in lower case. A repeated field is one list.
   std::string body{};
 
   std::string field(const std::string& name) const { return fields.contains(name) ? fields.at(name) : ""; }
@@ -45,6 +45,9 @@ class HttpHandler {
   /// Any thread may call it, once.
   using Respond = std::function<void(HttpResponse)>;
 
+  /// The server calls this at most once, if the client leaves before it is answered. It may be empty.
+  using OnLeaving = std::function<void()>;
+
   HttpHandler() = default;
   HttpHandler(const HttpHandler&) = delete;
   HttpHandler& operator=(const HttpHandler&) = delete;
@@ -52,7 +55,7 @@ class HttpHandler {
 
   /// Sees the request before its body is read, and may answer it then.
   virtual std::optional<HttpResponse> screen(const HttpRequest& head) = 0;
-  virtual void handle(HttpRequest request, Respond respond) = 0;
+  virtual OnLeaving handle(HttpRequest request, Respond respond) = 0;
   /// Returns the response for a request that the server itself turns down.
   virtual HttpResponse refuse(unsigned status, const std::string& why) = 0;
   /// Asks for the work that is under way to end now.

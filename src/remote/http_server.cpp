@@ -34,6 +34,12 @@ struct ServerState {
   std::atomic<size_t> body_bytes = 0;
 };
 
+/// A client that takes the server for a proxy sends "http://host/path".
+std::string without_host(std::string_view target) {
+  if (target.starts_with('/') || !contains(target, "://")) return std::string(target);
+  return concat("/", after(after(target, "://"), "/"));
+}
+
 class Connection;
 
 /// One thread and its connections, which no other thread touches.
@@ -105,15 +111,20 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const auto& head = parser_->get();
     if (static_cast<size_t>(std::distance(head.begin(), head.end())) > server_.limits.head_fields)
       return on_read_error(http::error::header_limit);
-    request_ = {.method = std::string(head.method_string()), .target = std::string(head.target())};
-    for (const auto& field : head)
-      request_.fields[to_lower(std::string(field.name_string()))] = std::string(field.value());
+    const bool is_old = head.version() < 11;
+    if (const size_t hosts = head.count(http::field::host); hosts > 1 || (hosts == 0 && !is_old))
+      return refuse(400, "the request must have one Host field");
+    request_ = {.method = std::string(head.method_string()), .target = without_host(head.target())};
+    for (const auto& field : head) {
+      std::string& value = request_.fields[to_lower(std::string(field.name_string()))];
+      value += concat(value.empty() ? "" : ", ", std::string_view(field.value()));
+    }
     if (std::optional<HttpResponse> response = server_.handler.screen(request_)) return respond(std::move(*response));
     const uint64_t size = parser_->content_length().value_or(parser_->chunked() ? server_.limits.body_bytes : 0);
     if (size > server_.limits.body_bytes) return on_read_error(http::error::body_limit);
     if (!reserve(size)) return refuse(429, "the server holds too many bodies");
     set_deadline(server_.limits.transfer);
-    if (to_lower(request_.field("expect")) != "100-continue") return read_body({});
+    if (is_old || to_lower(request_.field("expect")) != "100-continue") return read_body({});
     response_ = {http::status::continue_, 11};
     http::async_write(socket_, response_, then(&Connection::read_body));
   }
@@ -128,12 +139,31 @@ class Connection : public std::enable_shared_from_this<Connection> {
     request_.body = std::move(parser_->get().body());
     // The pointer is moved from hand to hand, so that the connection is always destroyed on its own thread.
     auto self = std::make_shared<std::shared_ptr<Connection>>(shared_from_this());
-    server_.handler.handle(
+    on_leaving_ = server_.handler.handle(
         std::move(request_), [self, work = asio::make_work_guard(loop_.context)](HttpResponse response) {
           asio::post(work.get_executor(), [connection = std::move(*self), response = std::move(response)]() mutable {
             connection->respond(std::move(response));
           });
         });
+    if (on_leaving_) socket_.async_wait(Protocol::socket::wait_read, then(&Connection::on_input_while_waiting));
+  }
+
+  /// The end of the input may mean that the client has left, or only that it has no more to send. Only a write tells
+  /// which, so this sends the first byte of the response, which is always the same.
+  void on_input_while_waiting(const error_code& error) {
+    if (error || !on_leaving_) return;
+    char next = 0;
+    const ssize_t count = ::recv(socket_.native_handle(), &next, 1, MSG_PEEK | MSG_DONTWAIT);
+    if (count > 0) return;  // The client has sent its next request already.
+    if (count < 0 && errno == EAGAIN)
+      return socket_.async_wait(Protocol::socket::wait_read, then(&Connection::on_input_while_waiting));
+    has_sent_first_byte_ = ::send(socket_.native_handle(), "H", 1, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
+    if (!has_sent_first_byte_) return on_hang_up({});
+    socket_.async_wait(Protocol::socket::wait_error, then(&Connection::on_hang_up));
+  }
+
+  void on_hang_up(const error_code& error) {
+    if (!error && on_leaving_) std::exchange(on_leaving_, {})();
   }
 
   void on_read_error(const error_code& error) {
@@ -153,6 +183,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void respond(HttpResponse response) {
     reserve(0);
+    error_code ignored;
+    if (std::exchange(on_leaving_, {})) std::ignore = socket_.cancel(ignored);
     const bool is_whole = parser_ && parser_->is_done();
     response_ = {http::int_to_status(response.status), is_whole ? parser_->get().version() : 11,
                  std::move(response.body)};
@@ -162,7 +194,12 @@ class Connection : public std::enable_shared_from_this<Connection> {
     if (is_whole && parser_->get().method() == http::verb::head) response_.body().clear();
     parser_.reset();
     set_deadline(server_.limits.transfer);
-    http::async_write(socket_, response_, then(is_whole ? &Connection::on_written : &Connection::linger));
+    serializer_.emplace(response_);
+    if (std::exchange(has_sent_first_byte_, false)) {
+      serializer_->next(ignored, [](const error_code& /*error*/, const auto& /*buffers*/) {});
+      serializer_->consume(1);
+    }
+    http::async_write(socket_, *serializer_, then(is_whole ? &Connection::on_written : &Connection::linger));
   }
 
   void on_written(const error_code& error) {
@@ -196,6 +233,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::unique_ptr<http::request_parser<http::string_body>> parser_;
   HttpRequest request_;
   http::response<http::string_body> response_;
+  std::optional<http::response_serializer<http::string_body>> serializer_;
+  HttpHandler::OnLeaving on_leaving_;  ///< This is set while the handler works.
+  bool has_sent_first_byte_ = false;
   size_t reserved_ = 0;
 };
 

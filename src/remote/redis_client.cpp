@@ -45,6 +45,7 @@ std::optional<std::string> exchange(redisContext& connection, std::initializer_l
   std::string text(reply->str, reply->len);
   if (reply->type != REDIS_REPLY_ERROR) return text;
   if (text.starts_with("WRONGTYPE")) return std::nullopt;
+  if (text.starts_with("NOPERM") || text.starts_with("READONLY")) throw RedisDenial(text);
   throw RedisFailure(std::string(before(text, ", with args")), false);
 }
 
@@ -90,23 +91,41 @@ RedisClient::Connection RedisClient::connect() const {
   return connection;
 }
 
-std::optional<std::string> RedisClient::call(std::initializer_list<std::string_view> command) {
+void RedisClient::keep_idle(Connection connection) {
+  const std::lock_guard lock(mutex_);
+  idle_.push_back(std::move(connection));
+}
+
+/// Connects first if `connection` is null.
+std::optional<std::string> RedisClient::call_on(Connection connection,
+                                                std::initializer_list<std::string_view> command) {
   const Stopwatch stopwatch;
-  for (Connection connection = take_idle();; connection.reset()) {
-    const bool is_old = connection != nullptr;
-    try {
-      if (!is_old) connection = connect();
-      std::optional<std::string> answer = exchange(*connection, command);
-      const std::lock_guard lock(mutex_);
-      idle_.push_back(std::move(connection));
-      return answer;
-    } catch (const RedisFailure&) {
-      if (stopwatch.seconds() >= 0.9 * std::chrono::duration<double>(timeout_).count()) {
-        throw RedisFailure(concat("no answer in ", timeout_.count(), " ms"), true);
-      }
-      if (!is_old) throw;  // An old connection may just have been closed for idleness, or by a restart.
-    }
+  try {
+    if (!connection) connection = connect();
+    std::optional<std::string> answer = exchange(*connection, command);
+    keep_idle(std::move(connection));
+    return answer;
+  } catch (const RedisDenial& denial) {
+    if (!connection) throw RedisFailure(denial.what(), false);  // A user who cannot log in can do nothing at all.
+    keep_idle(std::move(connection));
+    throw;
+  } catch (const RedisFailure&) {
+    if (stopwatch.seconds() < 0.9 * std::chrono::duration<double>(timeout_).count()) throw;
+    throw RedisFailure(concat("no answer in ", timeout_.count(), " ms"), true);
   }
+}
+
+std::optional<std::string> RedisClient::call(std::initializer_list<std::string_view> command) {
+  try {
+    if (Connection idle = take_idle()) return call_on(std::move(idle), command);
+  } catch (const RedisDenial&) {
+    throw;
+  } catch (const RedisFailure&) {
+    // A restart closes idle connections, and a balancer may drop them without a word. Neither is an outage.
+    const std::lock_guard lock(mutex_);
+    idle_.clear();
+  }
+  return call_on({nullptr, redisFree}, command);
 }
 
 }  // namespace whittle::remote

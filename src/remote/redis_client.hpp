@@ -34,6 +34,11 @@ struct RedisFailure : std::runtime_error {
   bool was_slow;  ///< It cost the whole timeout, so trying again would be expensive.
 };
 
+/// The server works, but does not let this user run the command, or is a replica and takes no write.
+struct RedisDenial : RedisFailure {
+  explicit RedisDenial(const std::string& message) : RedisFailure(message, false) {}
+};
+
 /// Connections to one server. Any thread may use it, and so may a forked child.
 class RedisClient {
  public:
@@ -48,7 +53,9 @@ class RedisClient {
   using Connection = std::unique_ptr<redisContext, void (*)(redisContext*)>;
 
   Connection take_idle();
+  void keep_idle(Connection connection);
   Connection connect() const;
+  std::optional<std::string> call_on(Connection connection, std::initializer_list<std::string_view> command);
 
   const RedisAddress address_;
   const std::chrono::milliseconds timeout_;

@@ -65,10 +65,14 @@ void RedisStore::pause_after(const RedisFailure& failure) {
   }
 }
 
-RedisStore::Reply RedisStore::call(std::initializer_list<std::string_view> command) {
+RedisStore::Reply RedisStore::call(std::initializer_list<std::string_view> command, Access access) {
   if (is_paused()) return {};
   try {
     return {true, client_.call(command)};
+  } catch (const RedisDenial& denial) {
+    log_debug(concat("the shared cache denies ", *command.begin(), ": ", denial.what()));
+    if (access == Access::read) pause_after(denial);
+    return {.was_denied = true};
   } catch (const RedisFailure& failure) {
     pause_after(failure);
     return {};
@@ -77,6 +81,7 @@ RedisStore::Reply RedisStore::call(std::initializer_list<std::string_view> comma
 
 std::optional<Entry> RedisStore::get(const Digest& key) {
   Reply reply = call({"GETEX", name_for("entry", key), "EX", expiry_});
+  if (reply.was_denied) reply = call({"GET", name_for("entry", key)}, Access::read);
   if (!reply.text) return std::nullopt;
   std::optional<Entry> entry = Entry::parse(std::move(*reply.text));
   if (entry && entry->key() == key) return entry;

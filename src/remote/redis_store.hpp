@@ -31,8 +31,11 @@ class RedisStore final : public cache::Store {
   struct Reply {
     bool arrived = false;
     std::optional<std::string> text{};
+    bool was_denied = false;
   };
-  Reply call(std::initializer_list<std::string_view> command);
+  /// A user who may only read, or a replica, denies every write. That is no failure, but a denied read is one.
+  enum class Access { read, write };
+  Reply call(std::initializer_list<std::string_view> command, Access access = Access::write);
   bool is_paused();
   void pause_after(const RedisFailure& failure);
   Digest outage_key() const;

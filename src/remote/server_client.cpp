@@ -44,7 +44,7 @@ ServerClient::ServerClient(std::string_view address, const CompilerOptions& opti
 
 HttpResponse ServerClient::post(const std::string& body, const std::function<void()>& check_abort) {
   HttpRequest request{"POST", "/v1/compile", {{"content-type", "application/json"}}, body};
-  if (!compiler_identity_.empty()) request.fields[kCompilerHeader] = compiler_identity_;
+  request.fields[kCompilerHeader] = compiler_identity_.empty() ? "none" : compiler_identity_;
   if (!token_.empty()) request.fields["authorization"] = "Bearer " + token_;
   try {
     return exchange(address_, std::move(request), [&, heard = Clock::now()]() mutable {
@@ -76,25 +76,29 @@ HttpResponse ServerClient::post_until_not_busy(const std::string& body, const st
   return response;
 }
 
-compiler::Compiled ServerClient::compile(const Request& request, const Cancellation& cancellation) {
+ServerAnswer ServerClient::compile(const Request& request, const FileListing& files, const Cancellation& cancellation) {
   const auto check_abort = [&, stopwatch = Stopwatch()] {
     throw_if_cancelled(cancellation, request.file);
     if (stopwatch.seconds() < std::chrono::duration<double>(deadline_).count()) return;
     throw Error(ErrorKind::aborted, concat("the server did not compile '", request.file, "' by the deadline of ",
                                            deadline_.count(), " ms"));
   };
-  const HttpResponse response = post_until_not_busy(write_request(request), check_abort);
-  Failure failure;
+  const HttpResponse response = post_until_not_busy(write_request(request, files), check_abort);
+  ServerAnswer answer;
   try {
-    const Json answer = Json::parse(response.body);
-    if (response.status == 200) return read_answer(answer);
-    failure = json::failure_from(answer);
+    const Json body = Json::parse(response.body);
+    answer.sought = body.value("sought", answer.sought);
+    if (response.status == 200) {
+      answer.compiled = read_answer(body);
+      return answer;
+    }
+    answer.failure = json::failure_from(body);
   } catch (const std::exception&) {
     throw ServerUnavailable(concat("its answer, with status ", response.status, ", is not Whittle's"));
   }
   // An aborted compile is passed on too, because what crashed a worker there would crash the caller here.
-  if (failure.kind == ErrorKind::compile || failure.kind == ErrorKind::aborted) failure.raise();
-  throw ServerUnavailable(failure.message);
+  if (answer.failure.kind == ErrorKind::compile || answer.failure.kind == ErrorKind::aborted) return answer;
+  throw ServerUnavailable(answer.failure.message);
 }
 
 }  // namespace whittle::remote

@@ -4,6 +4,7 @@
 
 #include "remote/answer_json.hpp"
 #include "remote/http.hpp"
+#include "support/failure.hpp"
 #include "whittle/compiler.hpp"
 
 namespace whittle::remote {
@@ -13,14 +14,20 @@ struct ServerUnavailable : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct ServerAnswer {
+  std::optional<compiler::Compiled> compiled{};
+  Failure failure{};                  ///< Without a result, this says why the compile failed.
+  std::vector<std::string> sought{};  ///< The answer holds only if none of these paths exists on the client.
+};
+
 /// Speaks to one `whittle serve`. Any thread may use it.
 class ServerClient {
  public:
   /// Throws a usage Error for a malformed address or token. `compiler_identity` is empty if there is no local NVRTC.
   ServerClient(std::string_view address, const CompilerOptions& options, std::string compiler_identity);
 
-  /// The request must hold all its files. Throws ServerUnavailable, or the Error of a compile that failed there.
-  compiler::Compiled compile(const Request& request, const Cancellation& cancellation);
+  /// The request must name no file to read. Throws ServerUnavailable, or an Error if it is cancelled or overdue.
+  ServerAnswer compile(const Request& request, const FileListing& files, const Cancellation& cancellation);
 
   const Address& address() const { return address_; }
   /// A server that did not answer is left alone for a while, because each try costs seconds.

@@ -1,8 +1,7 @@
-#include <algorithm>
-
 #include "compiler/connect_to_server.hpp"
 #include "dialect/host_compiler.hpp"
-#include "headers/dependency_finder.hpp"
+#include "image/diagnostics.hpp"
+#include "remote/file_collector.hpp"
 #include "remote/server_client.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -13,54 +12,18 @@ namespace {
 using compiler::Compiled;
 using compiler::Job;
 
-/// The user's files as they are sent, and the state in which the client would send the same again.
-struct UserFiles {
-  headers::SelfContainedSource sent;
-  std::optional<cache::Dependencies> dependencies;
-};
+/// Each round can reveal one more level of includes that only the preprocessor can follow.
+constexpr int kMostRounds = 16;
 
-UserFiles read_user_files(headers::TranslationUnit input, const toolkit::Installation& installation,
-                          const cache::FileClock& clock) {
-  UserFiles files{headers::make_self_contained(input, installation), {}};
-  std::vector<std::string> read = files.sent.files_read;
-  for (const auto& header : input.headers) read.push_back(header.first);
-  input.effective.pre_includes = files.sent.indirect_names;  // Each is then recorded wherever it was sought.
-  slice::SourceScanner scanner = headers::scanner_for(input);
-  files.dependencies = headers::find_dependencies(input, read, clock, scanner);
-  // The client cannot tell whether the code spells a path.
-  if (files.dependencies) files.dependencies->required_paths = input.paths.digest();
-  return files;
-}
-
-/// A file that was written a moment ago cannot be tracked until the clock has ticked. Waiting for that takes longer
-/// than a hit on the server, so this waits only after a first try has failed.
-UserFiles read_user_files(const headers::TranslationUnit& input, const toolkit::Installation& installation) {
-  cache::FileClock clock;
-  UserFiles files = read_user_files(input, installation, clock);
-  if (files.dependencies) return files;
-  clock.let_earlier_writes_settle();
-  return read_user_files(input, installation, clock);
-}
-
-/// Returns what the server found in its toolkit, in terms of the client's folders. Returns nothing if the client's
-/// toolkit differs in any of it.
-std::optional<cache::Dependencies> toolkit_dependencies(const cache::Dependencies& of_server,
-                                                        const cache::SourcePaths& paths,
-                                                        const std::vector<std::string>& toolkit_folders) {
-  cache::Dependencies own;
-  for (cache::Dependency file : of_server.files) {
-    // The server's folders are the source's, which it cannot see, and then its toolkit's.
-    const bool is_in_toolkit = file.folder >= 1 && file.folder <= toolkit_folders.size();
-    if (is_in_toolkit) {
-      const auto folder = std::find(paths.folders.begin() + 1, paths.folders.end(), toolkit_folders[file.folder - 1]);
-      file.folder = static_cast<uint32_t>(folder - paths.folders.begin());
-    }
-    if (is_in_toolkit || file.state != cache::Dependency::State::absent) own.files.push_back(std::move(file));
-  }
-  const std::optional<std::vector<cache::NewStamp>> stamps = own.check(paths);
+/// Returns the dependencies with this machine's stamps, or nothing if they do not hold here.
+std::optional<cache::Dependencies> as_on_this_machine(std::optional<cache::Dependencies> dependencies,
+                                                      const cache::SourcePaths& paths) {
+  if (!dependencies) return std::nullopt;
+  if (dependencies->required_paths) dependencies->required_paths = paths.digest();
+  const std::optional<std::vector<cache::NewStamp>> stamps = dependencies->check(paths);
   if (!stamps) return std::nullopt;
-  own.update_stamps(*stamps);
-  return own;
+  dependencies->update_stamps(*stamps);
+  return dependencies;
 }
 
 /// The toolkit of a client, which need not have one.
@@ -87,8 +50,8 @@ class ServerExecutor final : public compiler::Executor {
 
   const toolkit::Installation& installation() override { return toolkit_.installation; }
 
-  /// The server compiled a rewritten request, so its image must not answer for a local compile. It does not go to the
-  /// shared cache either, which the server fills itself.
+  /// A local compile never takes a server's word for its result. The image does not go to the shared cache either,
+  /// which the server fills itself.
   compiler::StoreLocation location_for(const Digest& job_key) const override {
     return {Hasher().add(job_key).add("from a server").finish(), cache::Scope::machine};
   }
@@ -120,19 +83,27 @@ class ServerExecutor final : public compiler::Executor {
 
   Compiled ask_server(const Job& job, const Cancellation& cancellation) {
     if (client_.is_paused()) throw ServerUnavailable("it did not answer a moment ago");
-    UserFiles files = read_user_files(job.input, toolkit_.installation);
-    Compiled compiled = client_.compile(compiler::with_everything_in_memory(job, std::move(files.sent)), cancellation);
-    if (job.header_mode == HeaderMode::exact) compiled.image.header_mode = HeaderMode::exact;
+    const Request request = compiler::without_folders(job, job.input.source, job.input.headers);
+    FileCollector files(job.input, toolkit_.installation);
+    ServerAnswer answer = client_.compile(request, files.listing(), cancellation);
+    for (int round = 1; files.add_sought(answer.sought); ++round) {
+      if (round == kMostRounds) throw ServerUnavailable(concat("it still lacked headers after ", round, " requests"));
+      answer = client_.compile(request, files.listing(), cancellation);
+    }
+    if (!answer.compiled) {
+      if (contains(answer.failure.log, kWithheldMark)) throw ServerUnavailable(image::first_error(answer.failure.log));
+      answer.failure.raise();
+    }
 
-    std::optional<cache::Dependencies> on_toolkit;
-    if (compiled.dependencies)
-      on_toolkit = toolkit_dependencies(*compiled.dependencies, job.input.paths, toolkit_.installation.include_dirs);
-    // A later process could not tell whether the server's toolkit has changed, unless it is the same as the client's.
-    compiled.is_for_memory_only = !on_toolkit;
-    compiled.dependencies = std::move(files.dependencies);
-    if (compiled.dependencies && on_toolkit)
-      std::ranges::move(on_toolkit->files, std::back_inserter(compiled.dependencies->files));
-    return compiled;
+    Compiled& compiled = *answer.compiled;
+    if (job.header_mode == HeaderMode::exact) compiled.image.header_mode = HeaderMode::exact;
+    // The server's folders are in the client's order. If its toolkit differs, though, then a later process could not
+    // tell whether that has changed.
+    compiled.dependencies = as_on_this_machine(std::move(compiled.dependencies), job.input.paths);
+    compiled.is_for_memory_only = !compiled.dependencies;
+    if (compiled.is_for_memory_only)
+      compiled.dependencies = as_on_this_machine(files.dependencies(answer.sought), job.input.paths);
+    return std::move(compiled);
   }
 
   /// Leaves the job to the local executors, or throws if they have no NVRTC.

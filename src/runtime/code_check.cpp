@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#include <algorithm>
+
 #include "support/archive.hpp"
 #include "support/text.hpp"
 #include "whittle/error.hpp"
@@ -36,6 +38,29 @@ bool is_whole_fatbin(std::string_view bytes) {
   return header_size && content_size && holds(bytes, *header_size, *content_size);
 }
 
+/// After a header come sections. Each has a kind, whose top bit says that it is aligned, and a length. Kind 0 ends
+/// them.
+bool is_whole_tile_ir(std::string_view bytes) {
+  constexpr uint64_t kHeaderBytes = 12;
+  uint64_t at = kHeaderBytes;
+  const auto read_number = [&] {
+    uint64_t number = 0;
+    for (unsigned shift = 0; at < bytes.size() && shift < 35; shift += 7) {
+      const auto byte = static_cast<uint8_t>(bytes[at++]);
+      number |= uint64_t{byte & 0x7FU} << shift;
+      if (byte < 0x80) break;
+    }
+    return number;
+  };
+  while (at < bytes.size() && bytes[at] != 0) {
+    const bool is_aligned = static_cast<uint8_t>(bytes[at++]) >= 0x80;
+    const uint64_t length = read_number();
+    const uint64_t alignment = is_aligned ? std::max<uint64_t>(read_number(), 1) : 1;
+    at = (at + alignment - 1) / alignment * alignment + length;
+  }
+  return at < bytes.size();
+}
+
 }  // namespace
 
 CodeFormat check_code(std::string_view bytes, std::string_view origin) {
@@ -49,6 +74,10 @@ CodeFormat check_code(std::string_view bytes, std::string_view origin) {
   if (bytes.starts_with("\x50\xED\x55\xBA")) {
     if (!is_whole_fatbin(bytes)) throw refuse("is a fatbin that is cut short");
     return CodeFormat::fatbin;
+  }
+  if (bytes.starts_with(kTileIrMagic)) {
+    if (!is_whole_tile_ir(bytes)) throw refuse("is Tile IR that is cut short");
+    return CodeFormat::tile_ir;
   }
   const std::string_view text = before(bytes, std::string_view("\0", 1));
   if (!contains(text, ".version") || !contains(text, ".target"))

@@ -5,7 +5,9 @@
 
 namespace whittle::runtime {
 
-enum class CodeFormat { ptx, cubin, fatbin };
+enum class CodeFormat { ptx, cubin, fatbin, tile_ir };
+
+inline constexpr std::string_view kTileIrMagic = "\x7FTileIR";
 
 /// The driver's load calls take no length, so they would read past the end of a file that was cut short.
 /// Throws a usage Error that names `origin` for such bytes, and for those of no known format.

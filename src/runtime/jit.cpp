@@ -34,7 +34,8 @@ Request runtime::for_context(Request request, const Context& context) {
   toolkit::Options options;
   options.add(request.options);
   if (request.arch.empty() && options.arch.empty()) request.arch = arch_to_request(context);
-  if (request.arch.starts_with("compute_") || options.arch.starts_with("compute_")) request.emit = Emit::ptx;
+  const bool is_virtual = request.arch.starts_with("compute_") || options.arch.starts_with("compute_");
+  if (is_virtual && request.emit != Emit::tileir) request.emit = Emit::ptx;
   return request;
 }
 

@@ -26,6 +26,10 @@ std::string explain_load_failure(CUresult status, const std::string& code, const
                   before(after(code, "release "), ","), ", and the driver is for CUDA ", driver,
                   "; emit a cubin or update the driver");
   }
+  if (code.starts_with(runtime::kTileIrMagic)) {
+    return concat("the code is Tile IR, which needs a driver that is as new as the NVRTC that made it; the GPU is ",
+                  context.arch(), " and the driver is for CUDA ", driver);
+  }
   const std::string target = runtime::target_of(code);
   const bool is_unlinked = runtime::is_relocatable(code);
   const bool is_for_other_gpu = status == CUDA_ERROR_NO_BINARY_FOR_GPU && target != context.arch();

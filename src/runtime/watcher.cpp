@@ -120,7 +120,8 @@ void on_event(void* /*user*/, uint32_t domain, uint32_t event_id, const void* da
 
 void subscribe() {
   const int major = toolkit::Driver::get().version().major;
-  const std::string sibling = toolkit::find_sibling(toolkit::find_installation({}), "libcupti.so.");
+  const std::string sibling =
+      toolkit::find_sibling(toolkit::find_installation({}, toolkit::BundledHeaders::unused), "libcupti.so.");
   const toolkit::SharedLibrary cupti(sibling.empty() ? concat("libcupti.so.", major) : sibling,
                                      "install conda's cuda-cupti or pip's nvidia-cuda-cupti beside NVRTC");
   const auto check = [](int status, const char* call) {

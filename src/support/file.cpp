@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -111,6 +112,11 @@ std::string File::read_at(uint64_t offset, size_t size) const {
 }
 
 void File::write(std::string_view bytes) const {
+  if (!files_may_grow_to(std::numeric_limits<uint64_t>::max()) && S_ISREG(stamp().mode)) {
+    const size_t position = check(::lseek(descriptor_, 0, SEEK_CUR), "seek in");
+    errno = EFBIG;
+    if (!files_may_grow_to(position + bytes.size())) fail("write", path_);
+  }
   while (!bytes.empty()) {
     bytes.remove_prefix(check(TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size())), "write"));
   }
@@ -152,6 +158,27 @@ void make_private_folders(const std::string& path) {
     if (made()) return;
   }
   fail("create", path);
+}
+
+void require_private_folder(const std::string& path) {
+  const std::optional<FileStamp> stamp = stamp_of(path);
+  if (!stamp) return;
+  if ((stamp->owner != ::geteuid() && stamp->owner != 0) || (stamp->mode & (S_IWGRP | S_IWOTH)) != 0) {
+    throw std::system_error(std::make_error_code(std::errc::permission_denied),
+                            concat("other users can write to '", path, "'"));
+  }
+}
+
+std::string default_cache_folder() {
+  if (const std::string_view named = environment("WHITTLE_CACHE_DIR"); !named.empty()) return std::string(named);
+  if (const std::string_view xdg = environment("XDG_CACHE_HOME"); xdg.starts_with('/')) return path_in(xdg, "whittle");
+  const std::string_view home = environment("HOME");
+  return home.empty() ? "" : path_in(home, ".cache/whittle");
+}
+
+bool files_may_grow_to(uint64_t bytes) {
+  rlimit limit{};
+  return ::getrlimit(RLIMIT_FSIZE, &limit) != 0 || bytes <= limit.rlim_cur;
 }
 
 std::string folder_of(std::string_view path) {

@@ -87,6 +87,12 @@ void replace_file(const std::string& path, const std::string& scratch, std::init
 void write_output(const std::string& path, std::string_view bytes);
 /// Creates the folder and its missing parents, open to this user alone.
 void make_private_folders(const std::string& path);
+/// Throws std::system_error if the folder exists, and another user other than root owns it or can write to it.
+void require_private_folder(const std::string& path);
+/// Returns the cache's folder as the environment names it, or empty text.
+std::string default_cache_folder();
+/// Tells whether `ulimit -f` allows a file of this size, even one in memory. A write past it would end the process.
+bool files_may_grow_to(uint64_t bytes);
 
 /// Returns empty text for a bare name.
 std::string folder_of(std::string_view path);

@@ -11,6 +11,7 @@
 #include "support/file.hpp"
 #include "support/helper_programs.hpp"
 #include "support/text.hpp"
+#include "toolkit/bundled_headers.hpp"
 #include "whittle/error.hpp"
 
 namespace whittle::toolkit {
@@ -139,7 +140,7 @@ bool Installation::is_include_dir(const std::string& folder) const {
 }
 
 std::vector<std::string> Installation::toolkit_parts_of(const std::string& folder) const {
-  if (is_include_dir(folder)) return {""};
+  if (is_include_dir(folder) || stamp_of(path_in(folder, kBundledHeadersMark))) return {""};
   // The parts are listed by name, since the folder may hold the user's headers too.
   const std::vector<std::pair<const char*, std::vector<std::string>>> kLibraries{
       {"cuda/std/version", {"cuda/", "nv/"}},
@@ -154,7 +155,7 @@ std::vector<std::string> Installation::toolkit_parts_of(const std::string& folde
   return parts;
 }
 
-Installation find_installation(const std::string& library) {
+Installation find_installation(const std::string& library, BundledHeaders bundled) {
   Installation installation{
       .library = library, .builtins = {}, .include_dirs = {}, .found_through = "the caller", .identity = {}};
   if (library.empty()) {
@@ -175,12 +176,13 @@ Installation find_installation(const std::string& library) {
     throw Error(ErrorKind::environment,
                 concat(error.what(), " (the NVRTC named by ", installation.found_through, "); ", kInstallNvrtc));
   }
+  if (bundled == BundledHeaders::used) add_bundled_headers(installation);
   return installation;
 }
 
 const Installation& LazyInstallation::get() {
   const std::lock_guard lock(mutex_);
-  if (!found_) found_ = find_installation(library_);
+  if (!found_) found_ = find_installation(library_, bundled_);
   return *found_;
 }
 

@@ -34,21 +34,26 @@ struct Installation {
   std::vector<std::string> toolkit_parts_of(const std::string& folder) const;
 };
 
+/// Says whether NVRTC's bundled headers stand in for those that the toolkit lacks. They are written to disk for that.
+enum class BundledHeaders { used, unused };
+
 /// Uses `library` if it is given, or else WHITTLE_NVRTC, or else the first NVRTC in the usual places. Throws an
 /// environment Error.
-Installation find_installation(const std::string& library);
+Installation find_installation(const std::string& library, BundledHeaders bundled = BundledHeaders::used);
 
 /// Puts the search for NVRTC off until one is needed, which a memory hit or a server's client may never do.
 /// Any thread may use it.
 class LazyInstallation {
  public:
-  explicit LazyInstallation(std::string library) : library_(std::move(library)) {}
+  explicit LazyInstallation(std::string library, BundledHeaders bundled = BundledHeaders::used)
+      : library_(std::move(library)), bundled_(bundled) {}
 
   /// Throws as find_installation does.
   const Installation& get();
 
  private:
   const std::string library_;
+  const BundledHeaders bundled_;
   std::mutex mutex_;
   std::optional<Installation> found_;
 };

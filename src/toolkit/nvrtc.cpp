@@ -9,6 +9,21 @@
 #include "whittle/error.hpp"
 
 namespace whittle::toolkit {
+namespace {
+
+/// Once a compile has asked for the optimiser's remarks, NVRTC gives them for every later one in the process.
+std::string without_optimizer_remarks(std::string log) {
+  for (size_t at = 0; (at = log.find("remark: ", at)) != std::string::npos;) {
+    if (at != 0 && log[at - 1] != '\n') {
+      ++at;
+    } else {
+      log.erase(at, log.find_first_not_of('\n', log.find('\n', at)) - at);
+    }
+  }
+  return log;
+}
+
+}  // namespace
 
 const Nvrtc& Nvrtc::load(const Installation& installation) {
   static std::mutex mutex;
@@ -42,6 +57,21 @@ void Nvrtc::check(nvrtcResult status, const char* call) const {
   if (status == NVRTC_SUCCESS) return;
   throw Error(status == NVRTC_ERROR_INVALID_INPUT ? ErrorKind::usage : ErrorKind::environment,
               concat(call, " failed: ", describe(status)), call, status);
+}
+
+void Nvrtc::install_bundled_headers(const std::string& folder) const {
+  constexpr const char* kCall = "nvrtcInstallBundledHeaders";
+  auto* const install = library_.find<nvrtcResult(const char*, unsigned, const char**)>(kCall);
+  if (install == nullptr)
+    throw Error(ErrorKind::usage,
+                concat("NVRTC ", major_, ".", minor_, " has no bundled headers; they came with 13.3"));
+  const char* cause = nullptr;
+  if (const nvrtcResult status = install(folder.c_str(), 0, &cause); status != NVRTC_SUCCESS) {
+    throw Error(
+        ErrorKind::environment,
+        concat("NVRTC cannot write its headers into '", folder, "': ", cause != nullptr ? cause : describe(status)),
+        kCall, status);
+  }
 }
 
 ProgramOutput Nvrtc::compile(const Program& program) const {
@@ -88,10 +118,13 @@ ProgramOutput Nvrtc::compile_here(const Program& program) const {
   output.log = fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog, true);
   // NVRTC may put a zero byte before ptxas's errors, which would cut an exception's what() short.
   std::erase(output.log, '\0');
+  if (!is_given("-opt-info") && !is_given("-optimization-info"))
+    output.log = without_optimizer_remarks(std::move(output.log));
   if (!output.succeeded()) return output;
   output.ptx = fetch(nvrtcGetPTXSize, nvrtcGetPTX, true);
   output.cubin = fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN, false);
   output.ltoir = fetch(nvrtcGetLTOIRSize, nvrtcGetLTOIR, false);
+  if (get_tile_ir_ != nullptr) output.tile_ir = fetch(get_tile_ir_size_, get_tile_ir_, false);
   for (const std::string& expression : program.name_expressions) {
     const char* lowered = nullptr;
     check(nvrtcGetLoweredName(handle, expression.c_str(), &lowered), "nvrtcGetLoweredName");

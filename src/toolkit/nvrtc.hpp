@@ -25,9 +25,10 @@ struct Program {
 struct ProgramOutput {
   nvrtcResult status = NVRTC_SUCCESS;
   std::string log;
-  std::string ptx;  ///< The options decide which of these three are filled.
+  std::string ptx;  ///< The options decide which of these four are filled.
   std::string cubin;
   std::string ltoir;
+  std::string tile_ir;
   std::vector<std::string> lowered_names;  ///< Each name expression has one.
 
   bool succeeded() const { return status == NVRTC_SUCCESS; }
@@ -50,6 +51,8 @@ class Nvrtc {
 
   /// Leaves the driver, the stack limit and the locale of the process as they are.
   ProgramOutput compile(const Program& program) const;
+  /// Throws an Error, as it does before NVRTC 13.3.
+  void install_bundled_headers(const std::string& folder) const;
 
  private:
   explicit Nvrtc(const Installation& installation);
@@ -74,6 +77,9 @@ class Nvrtc {
   WHITTLE_FUNCTION(nvrtcGetCUBIN);
   WHITTLE_FUNCTION(nvrtcGetLTOIRSize);
   WHITTLE_FUNCTION(nvrtcGetLTOIR);
+  // Whittle may be built with an nvrtc.h that lacks these, and they are null before NVRTC 13.3.
+  decltype(nvrtcGetPTXSize) get_tile_ir_size_ = library_.find<decltype(::nvrtcGetPTXSize)>("nvrtcGetTileIRSize");
+  decltype(nvrtcGetPTX) get_tile_ir_ = library_.find<decltype(::nvrtcGetPTX)>("nvrtcGetTileIR");
   int major_ = 0;
   int minor_ = 0;
   std::vector<int> architectures_;

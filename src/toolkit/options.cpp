@@ -1,7 +1,6 @@
 #include "toolkit/options.hpp"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
 #include "support/text.hpp"
@@ -9,8 +8,6 @@
 
 namespace whittle::toolkit {
 namespace {
-
-constexpr std::array kOptionVariables{"NVRTC_PREPEND_FLAGS", "NVRTC_APPEND_FLAGS"};
 
 using Names = std::initializer_list<std::string_view>;
 
@@ -44,19 +41,15 @@ class OptionReader {
   size_t next_ = 0;
 };
 
-bool uses_own_files(const OptionReader& reader) {
-  if (reader.is({"-Xcudafe"}))
-    return !contains(reader.current(), "diag_") && !contains(reader.current(), "error_number");
-  return reader.is({"--time", "-time", "--fdevice-time-trace", "-fdevice-time-trace", "--pch", "-pch", "--create-pch",
-                    "-create-pch", "--use-pch", "-use-pch", "--options-file", "-optf"});
-}
-
 }  // namespace
 
 void Options::add(const std::vector<std::string>& options) {
   for (OptionReader reader(options); reader.next();) {
     if (auto folder = reader.value({"--include-path", "-I"})) {
       include_dirs.push_back(std::move(*folder));
+    } else if (reader.current().starts_with("--use-bundled-headers=")) {
+      const std::string& bundled = bundled_headers.emplace_back(after(reader.current(), "="));
+      include_dirs.insert(include_dirs.end(), {bundled, bundled + "/cccl"});
     } else if (const auto definition = reader.value({"--define-macro", "-D"})) {
       macros.push_back("-D" + *definition);
     } else if (const auto name = reader.value({"--undefine-macro", "-U"})) {
@@ -71,31 +64,21 @@ void Options::add(const std::vector<std::string>& options) {
     } else if (const auto flags = reader.value({"--ptxas-options", "-Xptxas"})) {
       verbose_ptxas |= contains(*flags, "-v");
       others.push_back("--ptxas-options=" + *flags);
+    } else if (const auto for_front_end = reader.value({"-Xcudafe"})) {
+      others.push_back("-Xcudafe=" + *for_front_end);
     } else {
       relocatable |= reader.is({"--device-c", "-dc", "--extensible-whole-program", "-ewp"});
       link_time_optimized |= reader.is({"--dlink-time-opt", "-dlto"});
       debug |= reader.is({"--device-debug", "-G"});
       line_info |= reader.is({"--generate-line-info", "-lineinfo"});
       device_is_default |= reader.is({"--device-as-default-execution-space", "-default-device"});
-      if (uses_files.empty() && uses_own_files(reader)) uses_files = reader.current();
+      has_tile_code |= reader.is({"--enable-tile", "-enable-tile", "--tile-only", "-tile-only", "--simt-only",
+                                  "-simt-only", "--default-tile", "-default-tile"});
+      for (const char* old : {"c++03", "c++11", "c++14"}) has_trigraphs |= reader.current().ends_with(old);
       others.emplace_back(reader.current());
     }
   }
-}
-
-std::vector<std::string> options_from_environment() {
-  std::vector<std::string> options;
-  for (const char* variable : kOptionVariables) {
-    for (const std::string_view word : split(environment(variable), ' ')) {
-      if (!word.empty()) options.emplace_back(word);
-    }
-  }
-  return options;
-}
-
-Hasher& add_options_from_environment(Hasher& hasher) {
-  for (const char* variable : kOptionVariables) hasher.add(environment(variable));
-  return hasher;
+  if (const auto first = std::ranges::find_if(others, may_use_files); first != others.end()) uses_files = *first;
 }
 
 }  // namespace whittle::toolkit

@@ -3,8 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "support/digest.hpp"
-
 namespace whittle::toolkit {
 
 /// NVRTC options, sorted by what the pipeline must know of them.
@@ -12,7 +10,8 @@ struct Options {
   std::vector<std::string> include_dirs;
   std::vector<std::string> macros;  ///< These are "-DNAME=VALUE" and "-UNAME", in order.
   std::vector<std::string> pre_includes;
-  std::vector<std::string> others;  ///< These are passed on as they are.
+  std::vector<std::string> others;           ///< These are passed on as they are.
+  std::vector<std::string> bundled_headers;  ///< NVRTC writes its own headers into these. They are in include_dirs.
   std::string arch;
 
   bool relocatable = false;
@@ -21,7 +20,9 @@ struct Options {
   bool line_info = false;
   bool device_is_default = false;
   bool verbose_ptxas = false;
-  /// This is the first option that makes NVRTC read or write files of its own. Such a compile is neither sliced nor
+  bool has_trigraphs = false;
+  bool has_tile_code = false;  ///< The source may have Tile kernels beside the ordinary ones.
+  /// This is the first option that may make NVRTC read or write files of its own. Such a compile is neither sliced nor
   /// cached.
   std::string uses_files;
 
@@ -31,10 +32,7 @@ struct Options {
 
 /// Tells whether one of Options::others is known to touch no file, and to add no output.
 bool concerns_only_code(std::string_view option);
-
-/// Returns the words of NVRTC_PREPEND_FLAGS and NVRTC_APPEND_FLAGS, which NVRTC may add to every compile.
-std::vector<std::string> options_from_environment();
-/// Hashes the same two variables as they stand.
-Hasher& add_options_from_environment(Hasher& hasher);
+/// Tells whether one of Options::others names a file, or is unknown and has a value that could be a file's name.
+bool may_use_files(std::string_view option);
 
 }  // namespace whittle::toolkit

@@ -26,6 +26,7 @@ enum class MessageKind : uint64_t {
   put_slice,
   try_lock,  ///< The worker sends a key. The parent answers whether it has claimed it for the worker.
   unlock,    ///< The worker gives its claim up.
+  sought,    ///< A confined worker sends the paths that its task sought in vain, before it ends the task.
   log,       ///< The body is a LogRecord.
 };
 

@@ -15,6 +15,7 @@
 #include "support/helper_programs.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
+#include "workers/worker_cache.hpp"
 
 namespace whittle::workers {
 namespace {
@@ -52,7 +53,7 @@ WorkerProcess::WorkerProcess(cache::Cache& cache, const WorkerOptions& options, 
   std::string problem;
   try {
     channel_->send(MessageKind::handshake, handshake, check_abort);
-    const Message answer = serve_until_answer(check_abort);
+    const Message answer = serve_until_answer(check_abort, ConfinedTask());
     if (answer.kind == MessageKind::handshake) return;
     problem = body_of<Failure>(answer).message;
     stop();
@@ -120,34 +121,34 @@ bool WorkerProcess::is_reusable() const {
 }
 
 /// Acts as the worker's cache and log, until it sends a message that is for neither.
-Message WorkerProcess::serve_until_answer(const Channel::AbortCheck& check_abort) {
+Message WorkerProcess::serve_until_answer(const Channel::AbortCheck& check_abort,
+                                          const std::optional<ConfinedTask>& confined) {
+  WorkerCache cache(cache_, confined ? std::optional(confined->compartment) : std::nullopt);
   cache::Claim claim;  // The worker's claim ends with its task at the latest.
   for (;;) {
     Message message = channel_->receive(check_abort);
     switch (message.kind) {
-      case MessageKind::get: {
-        const std::optional<cache::Entry> entry = cache_.find_entry(body_of<Digest>(message));
-        channel_->send(MessageKind::get, entry ? entry->bytes() : std::string_view(), check_abort);
+      case MessageKind::get:
+        channel_->send(MessageKind::get, cache.find_entry(body_of<Digest>(message)), check_abort);
         break;
-      }
-      case MessageKind::put: {
-        const std::optional<cache::Entry> entry = cache::Entry::parse(std::move(message.body), cache::Check::quick);
-        constexpr std::array kAllowed{cache::EntryKind::manifest, cache::EntryKind::index, cache::EntryKind::note};
-        if (!entry || std::ranges::count(kAllowed, entry->kind()) == 0) throw ChannelClosed();
-        cache_.insert_entry(*entry);
+      case MessageKind::put:
+        if (!cache.insert_entry(std::move(message.body))) throw ChannelClosed();
         break;
-      }
       case MessageKind::get_slice:
-        channel_->send(MessageKind::get_slice, encode(cache_.find_slice_entry(body_of<Digest>(message))), check_abort);
+        channel_->send(MessageKind::get_slice, encode(cache.find_slice_entry(body_of<Digest>(message))), check_abort);
         break;
       case MessageKind::put_slice: {
         const auto record = body_of<SliceRecord>(message);
-        cache_.insert_slice_entry(record.key, record.payload);
+        cache.insert_slice_entry(record.key, record.payload);
         break;
       }
+      case MessageKind::sought:
+        if (!confined || confined->sent == nullptr) throw ChannelClosed();
+        for (std::string& path : body_of<std::vector<std::string>>(message))
+          confined->sent->note_missing(std::move(path));
+        break;
       case MessageKind::try_lock:
-        claim = cache_.claim(body_of<Digest>(message), cache::Scope::process, {},
-                             [](cache::Scope /*scope*/) { return false; });
+        claim = cache.try_claim(body_of<Digest>(message));
         channel_->send(MessageKind::try_lock, encode(claim.is_held()), check_abort);
         break;
       case MessageKind::unlock:
@@ -164,8 +165,8 @@ Message WorkerProcess::serve_until_answer(const Channel::AbortCheck& check_abort
   }
 }
 
-std::string WorkerProcess::run(std::string_view task, const std::string& source_name,
-                               const Cancellation& cancellation) {
+std::string WorkerProcess::run(std::string_view task, const std::string& source_name, const Cancellation& cancellation,
+                               const std::optional<ConfinedTask>& confined) {
   const auto abort = [&](const std::string& why) {
     stop();
     throw Error(ErrorKind::aborted, concat("the compile of '", source_name, "' was stopped at its ", why));
@@ -181,7 +182,7 @@ std::string WorkerProcess::run(std::string_view task, const std::string& source_
   };
   try {
     channel_->send(MessageKind::task, task, check_abort);
-    Message answer = serve_until_answer(check_abort);
+    Message answer = serve_until_answer(check_abort, confined);
     if (answer.kind == MessageKind::failure) body_of<Failure>(answer).raise();
     if (answer.kind != MessageKind::result) throw ChannelClosed();
     return std::move(answer.body);

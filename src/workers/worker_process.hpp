@@ -8,6 +8,13 @@
 
 namespace whittle::workers {
 
+/// The parent does not trust the worker of such a task.
+struct ConfinedTask {
+  /// The keys that the worker names are hashed with this, so that it can reach no entry of any other compartment.
+  Digest compartment;
+  const SentFiles* sent = nullptr;  ///< The paths that the worker seeks in vain are noted here.
+};
+
 /// The parent's side of one worker. The kernel kills the worker when the thread that made this object ends.
 class WorkerProcess {
  public:
@@ -20,7 +27,8 @@ class WorkerProcess {
 
   /// Sends a task and returns its result, or throws what the worker threw. If the worker crashes or has to be stopped,
   /// this throws an Error that says so and names `source_name`.
-  std::string run(std::string_view task, const std::string& source_name, const Cancellation& cancellation);
+  std::string run(std::string_view task, const std::string& source_name, const Cancellation& cancellation,
+                  const std::optional<ConfinedTask>& confined = {});
   /// Stops a worker that has died or sends nonsense, and throws an aborted Error.
   [[noreturn]] void fail(const std::string& source_name);
 
@@ -29,7 +37,7 @@ class WorkerProcess {
 
  private:
   void spawn(const std::string& program);
-  Message serve_until_answer(const Channel::AbortCheck& check_abort);
+  Message serve_until_answer(const Channel::AbortCheck& check_abort, const std::optional<ConfinedTask>& confined);
   uint64_t resident_bytes() const;
   /// Returns how the worker ended.
   std::string stop();

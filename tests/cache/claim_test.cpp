@@ -38,16 +38,5 @@ TEST_F(Claims, AWaitEndsWhenTheResultAppearsOrTheCallerGivesUp) {
   EXPECT_TRUE(try_claim(other_process, cache::Scope::process).is_held()) << "a waiter kept a nearer lock";
 }
 
-TEST_F(Claims, ListenersGetTheHoldersOutcome) {
-  cache::ClaimTable<int> table;
-  int sum = 0;
-  const auto add = [&sum](int outcome) { sum += outcome; };
-  EXPECT_TRUE(table.try_claim(digest_of("a"), add));
-  EXPECT_FALSE(table.try_claim(digest_of("a"), add) || table.try_claim(digest_of("a"), add));
-  table.release(digest_of("a"), 21);
-  EXPECT_EQ(sum, 42);
-  EXPECT_TRUE(table.try_claim(digest_of("a")));
-}
-
 }  // namespace
 }  // namespace whittle::testing

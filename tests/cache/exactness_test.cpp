@@ -139,8 +139,66 @@ TEST_P(Exactness, KeysOnEveryPartOfTheRequest) {
     EXPECT_NE(compile().report().cache_key, CacheKey::source);
     EXPECT_EQ(compile().report().cache_key, CacheKey::source);
   }
-  const ScopedVariable flags("NVRTC_APPEND_FLAGS", "-DY");
-  EXPECT_EQ(compile().report().cache, CacheOutcome::miss);
+}
+
+TEST_P(Exactness, TellsALinkFromACopy) {
+  const std::string header =
+      write_file(folder / "first/h.h", "#pragma once\n#ifdef V\n#define W 2\n#endif\n#define V\n");
+  request.source = storing("W", "#include <h.h>\n#include <again.h>\n#ifndef W\n#define W 1\n#endif");
+  fs::create_symlink(header, folder / "first/again.h");
+  EXPECT_EQ(run(), "1 miss");
+  fs::remove(folder / "first/again.h");
+  fs::copy_file(header, folder / "first/again.h");
+  EXPECT_EQ(run(), "2 miss");
+  EXPECT_EQ(run(), "2 hit");
+  fs::remove(folder / "first/again.h");
+  fs::create_hard_link(header, folder / "first/again.h");
+  EXPECT_TRUE(run().starts_with("1 "));
+}
+
+TEST_P(Exactness, SeesAProbeHoweverItIsSpelled) {
+  const auto test = [](std::string_view condition) {
+    return concat("#if ", condition, "\n#define V 2\n#else\n#define V 1\n#endif\n");
+  };
+  fs::create_directories(folder / "first/z");
+  const std::string macros = "#define NAME o\n#define HAS(x) __has_include(x)\n#define SAME(x) x\n";
+  for (const std::string& text :
+       {test("__has_include(<z//o.h>)"), test("0 * __has_include(<y//y.h>) + __has_include(<z/o.h>)"),
+        test("HAS(<z/NAME.h>)"), test("SAME(__has_include(<z/NAME.h>))"), test("HAS(<z/OPTION.h>)"),
+        "#define IT __has_include(<z/NAME.h>)\n" + test("IT"),
+        std::string("constexpr int V = 1 + __has_include(<z/o.h>);\n")}) {
+    request.defines = {"OPTION=o"};
+    write_file(folder / "second/h.h", macros + text);
+    fs::remove(folder / "first/z/o.h");
+    EXPECT_TRUE(run().starts_with("1 ")) << text;
+    write_file(folder / "first/z/o.h", "");
+    EXPECT_TRUE(run().starts_with("2 ")) << text;
+  }
+}
+
+TEST_P(Exactness, StoresNothingThatTheScanCannotAccountFor) {
+  request.options = {"-std=c++14"};
+  request.source = storing("V", "?\?=include \"h.h\"");
+  define("second/h.h", 1);
+  EXPECT_EQ(run(), "1 miss");
+  define("first/h.h", 2);
+  EXPECT_EQ(run(), "2 miss");
+}
+
+TEST_P(Exactness, StoresNothingForAnOptionThatNamesAFile) {
+  request.source = storing("1");
+  request.emit = Emit::cubin;
+  const std::string file = write_file(folder / "options.txt", "-O1\n");
+  const auto is_stored = [this](std::vector<std::string> options) {
+    request.options = std::move(options);
+    compile();
+    return compile().report().cache != CacheOutcome::miss;
+  };
+  EXPECT_FALSE(is_stored({"-Xptxas", "--options-file=" + file}));
+  EXPECT_FALSE(is_stored({"-Xptxas=-optf", "-Xptxas=" + file}));
+  EXPECT_TRUE(is_stored({"-Xptxas", "-dlcm=cg", "--maxrregcount", "32"}));
+  EXPECT_TRUE(is_stored({"-Xcudafe", "--diag_suppress=177"}));
+  EXPECT_EQ(compile().report().header_mode, GetParam().mode);
 }
 
 TEST_P(Exactness, DoesNotFreezeTheClock) {

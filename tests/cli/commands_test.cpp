@@ -103,5 +103,16 @@ TEST_F(Cli, BenchGivesJsonAndAChartInWhichANameStaysText) {
   EXPECT_TRUE(has_text(read_file(folder / "chart.svg"), ">&#60;b&#62;&#38;\xEF\xBF\xBD.cu</text>"));
 }
 
+TEST_F(Cli, AMistypedCommandLineGetsAHint) {
+  for (const auto& [words, hint] : std::vector<std::pair<std::vector<std::string>, const char*>>{
+           {{"compil", "k.cu"}, "did you mean 'compile'?"},
+           {{"exec", "python3", "-c", "pass"}, "goes after --"},
+           {{"compile", "k.cu", "--use_fast_math"}, "go after --"}}) {
+    const Finished done = whittle_cli(words);
+    EXPECT_EQ(done.status, 2);
+    EXPECT_TRUE(has_text(done.errors, hint));
+  }
+}
+
 }  // namespace
 }  // namespace whittle::testing

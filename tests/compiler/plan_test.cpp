@@ -45,7 +45,7 @@ TEST(Plan, AddsNoOptionWhereTheCubinMustBeNvrtcsOwn) {
   EXPECT_TRUE(plan_for({}).measurements.resources);
   EXPECT_FALSE(plan_for({.header_mode = HeaderMode::stock}).measurements.resources);
   const compiler::Plan drop_in = plan_for({.strict = true}, compiler::Caller::drop_in);
-  EXPECT_EQ(attempts_of(drop_in), "sliced");
+  EXPECT_EQ(attempts_of(drop_in), "sliced stock");
   EXPECT_FALSE(drop_in.measurements.resources || drop_in.measurements.phase_times || drop_in.describes_kernels);
 }
 

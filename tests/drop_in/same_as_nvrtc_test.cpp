@@ -137,6 +137,12 @@ const std::vector<Case> kCases{
   {"AWarningMadeAnError", Outcome::rejected, {"--diag-error=177"}},
   {"AnEmptySource", Outcome::compiled, {}, "", {}, "k.cu", {}},
   {"AMacroInAPragma", Outcome::fallback, {}, "#include \"h.h\"\n__global__ void k(int* p) { _Pragma(\"unroll TWO\") for (int i = 1; i < *p; ++i) p[i] = i; }", kHeader, "k.cu", {}},
+  {"AFrontEndOptionInTwoWords", Outcome::compiled, {"-arch=sm_90", "-Xcudafe", "--diag_suppress=177"}},
+  {"AWarningOfPtxas", Outcome::compiled, {"-arch=sm_90", "--maxrregcount", "1"}},
+  {"ASpaceBeforeATarget", Outcome::rejected, {"-arch= sm_90"}},
+  {"AnEmptyTarget", Outcome::rejected, {"-arch="}},
+  {"ASpaceBeforeAFolder", Outcome::passed_on, {"--include-path= /nowhere"}},
+  {"AMacroBetweenAnOptionAndItsValue", Outcome::rejected, {"--ftz", "-DV=2", "true"}},
   {.name = "AskingBeforeCompiling", .outcome = Outcome::compiled, .early = [](Caller& c) { c.fetch(); c.lower("k<float>"); }},
   {.name = "NamingAfterCompiling", .outcome = Outcome::compiled, .late = [](Caller& c) { c.add_name("k<int>"); }},
   {.name = "LoweringAnUnknownName", .outcome = Outcome::compiled, .late = [](Caller& c) { c.lower("k<int>"); }},
@@ -199,6 +205,50 @@ TEST(DropInLibrary, HitsAKernelWithAWarningAtANewPath) {
     EXPECT_EQ(outcome_of(script, transcript), std::exchange(script.outcome, Outcome::hit));
     EXPECT_EQ(transcript, play(script, private_compiler().toolkit().library).transcript);
     EXPECT_TRUE(has_text(transcript, concat(file, "(2): warning")));
+  }
+}
+
+TEST(DropInLibrary, NeitherLosesNorInventsADiagnostic) {
+  struct Sample {
+    const char* header;
+    const char* before = "";
+    const char* after = "";
+  };
+  const std::vector<Sample> samples{
+      {"inline __device__ int unused() { int idle; return 1; }"},
+      {"inline __device__ int unused() { return missing; }"},
+      {"struct Unused { __device__ int f() { } };"},
+      {"inline int host_only() { return 1; }"},
+      {"static __device__ int unused() { return 1; }\nstatic __device__ int idle;\nnamespace { __device__ void g() {} "
+       "}"},
+      {"template <class T> __device__ void f() { T idle; }\ninline __device__ void unused() { f<int>(); }"},
+      {"#pragma nv_diag_error 47\n#define V 1", "", "#define V 2"},
+      {"#pragma nv_diag_suppress 47\n#define V 1", "", "#define V 2"},
+      {"#pragma nv_diag_suppress 47\n#define V 1\n#define V 2"},
+      {"#pragma nv_diag_warning 193\n#if UNDEFINED\n#endif"},
+      {"#define V 1", "", "__global__ void early() { int idle; }\n#define V 2"},
+      {"#define V 1\n#define V 2", "", "__global__ void late() { int idle; }"},
+      {"inline __device__ void first() { int idle; }\n#warning second"},
+      {"#pragma message(\"hello\")\n#pragma no_such_pragma", "", "#pragma message(\"again\")\n#pragma nor_this"},
+      {"#pragma nv_diag_suppress 177\ninline __device__ void unused() {}", "", "__global__ void quiet() { int idle; }"},
+      {"#define IDLE(x) int x; int x##2", "", "__global__ void in_macro() { IDLE(idle); }"},
+      {"inline __device__ int unused() { return helper(N); }",
+       "constexpr int N = 4;\nstatic __device__ int helper(int x) { return x; }"},
+      {"static __device__ int helper();\ninline __device__ int unused() { return helper(); }", "",
+       "static __device__ int helper() { return 1; }"},
+      {"[[deprecated]] __device__ int old();\ninline __device__ int unused() { return old(); }"},
+  };
+  for (const Sample& sample : samples) {
+    // The first kernel builds the header index, and the later ones find it.
+    for (int round = 0; round < 3; ++round) {
+      const std::string source = concat(sample.before, "\n#include \"h.h\"\n__global__ void k(int* p) { *p = ", round,
+                                        "; }\n", sample.after, "\n");
+      const Case script{"", {}, {"-arch=compute_90"}, source.c_str(), {"h.h", sample.header}, "k.cu", {}};
+      EXPECT_EQ(play(script, program_path("libwhittle-nvrtc.so")).transcript,
+                play(script, private_compiler().toolkit().library).transcript)
+          << round << "\n"
+          << sample.header;
+    }
   }
 }
 

@@ -43,6 +43,50 @@ TEST(Client, SendsItsHeadersAlongAndNeedsNoNvrtc) {
   EXPECT_TRUE(has_constant(server.client().compile(request), 1254));
 }
 
+TEST(Client, SendsWhatOnlyThePreprocessorCanNameIfItIsAHeaderOfTheProject) {
+  const Server server;
+  const ScratchFolder folder;
+  const auto including = [&](const char* path) {
+    write_file(path_in(folder / "src", path), "#define V 1234\n");
+    const std::string prelude = concat("#define TEXT(x) #x\n#include TEXT(", path, ")");
+    return Request{.file = write_file(folder / "src/k.cu", storing("V", prelude)), .arch = "sm_90", .emit = Emit::ptx};
+  };
+  EXPECT_TRUE(has_constant(server.client().compile(including("deep/down/v.cuh")), 1234));
+  for (const char* path : {"key.pem", "../outside.h"}) {
+    const Request request = including(path);
+    EXPECT_TRUE(fails_with(ErrorKind::environment, "cannot be sent", [&] { server.client().compile(request); }));
+    const CapturedLog log;
+    EXPECT_TRUE(
+        has_constant(Compiler({.cache = {.use_disk = false}, .server = server.address()}).compile(request), 1234));
+    EXPECT_TRUE(has_text(log.text(), path));
+  }
+}
+
+TEST(Client, KeepsTheToolkitsPlaceInTheSearchOrder) {
+  const Server server;
+  const ScratchFolder folder;
+  write_file(folder / "cuda_fp16.h", "struct __half { char bytes[1234]; };\n");
+  const Compiler compiler({.cache = {.use_disk = false}, .server = server.address()});
+  Request request = ptx_request(storing("sizeof(__half) + 1000", "#include <cuda_fp16.h>"));
+  request.include_dirs = {compiler.toolkit().include_dirs.at(0), folder.path()};
+  for (const int value : {1002, 2234}) {
+    const Image image = compiler.compile(request);
+    EXPECT_TRUE(has_constant(image, value) && image.report().site == Site::server) << value;
+    std::ranges::reverse(request.include_dirs);
+  }
+}
+
+TEST(Client, GetsItsOwnPathsAndTimesInLineInformation) {
+  const Server server;
+  const ScratchFolder folder;
+  write_file(folder / "v.h", "inline __device__ int v() { return threadIdx.x; }\n");
+  const Request request{
+      .file = std::filesystem::relative(write_file(folder / "k.cu", storing("v()", "#include \"v.h\""))),
+      .arch = "sm_90",
+      .options = {"-lineinfo"}};
+  EXPECT_TRUE(server.client().compile(request).code() == private_compiler().compile(request).code());
+}
+
 TEST(Client, IsToldThatTheServerFoundTheSlice) {
   const Server server;
   Request request = ptx_request(storing("++counter", "__device__ int counter;"));
@@ -179,6 +223,17 @@ TEST(Client, KeepsAnImageOnDiskOnlyWhileItsOwnToolkitHasTheHeadersThatTheServerR
   }
   write_file(folder / "include/installed.h", "#define V 3333\n");
   EXPECT_EQ(site_of(3333), Site::server);
+}
+
+TEST(Client, GetsNoStaleHitWhenTheServersToolkitChanges) {
+  const ScratchToolkit toolkit;
+  const Server server({}, {"WHITTLE_NVRTC=" + toolkit.library()});
+  for (const int value : {1111, 2222, 3333}) {
+    toolkit.set_value(value);
+    for (int round = 0; round < 3; ++round)
+      EXPECT_TRUE(has_constant(server.client().compile(ptx_request(storing("V", "#include <installed.h>"))), value));
+  }
+  EXPECT_EQ(server.metric("results_total{cache=\"memory\"}"), 6);
 }
 
 TEST(Client, LeavesItToTheServerToJoinEqualRequests) {

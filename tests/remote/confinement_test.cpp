@@ -1,4 +1,8 @@
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -119,6 +123,16 @@ TEST_F(Confinement, OneClientCannotChangeWhatAnotherGets) {
     server.post({{"source", honest.source}, {"headers", {{name, forged}}}});
   for (const char* define : {"__CUDA_FP16_H__", "__half2int_rn(x)=666", "sizeof(x)=666"})
     server.post({{"source", honest.source}, {"defines", {define}}});
+  json paths = json::array();
+  for (size_t end = toolkit.find('/', 1); end != std::string::npos; end = (toolkit + "/").find('/', end + 1))
+    paths.push_back({{"path", toolkit.substr(0, end)}});
+  paths.push_back({{"path", toolkit + "/cuda_fp16.h"}, {"text", forged}});
+  EXPECT_EQ(server
+                .post({{"source", "#include <cuda_fp16.h>\nstatic_assert(sizeof(__half) == 99);"},
+                       {"files", {{"paths", paths}}}})
+                .status,
+            200);
+  server.post({{"source", honest.source}, {"files", {{"paths", paths}}}});
   server.post({{"source", "#define __half2int_rn(x) 666\n" + honest.source}});
   EXPECT_EQ(server.client().compile(honest).code(), private_compiler().compile(honest).code());
 }
@@ -140,6 +154,33 @@ TEST_F(Confinement, TheKernelRefusesByItself) {
   Server server;
   server.post({{"source", storing("1")}});
   EXPECT_EQ(status_of(children_of(server.process().id()).at(0), "NoNewPrivs"), 1);  // Only enter_landlock sets it.
+}
+
+TEST_F(Confinement, ANewKernelAlsoRefusesNamedSocketsAndUdp) {
+  constexpr int64_t kVersionWithBoth = 10;
+  if (::syscall(SYS_landlock_create_ruleset, nullptr, 0, 1) < kVersionWithBoth)
+    GTEST_SKIP() << "this kernel's Landlock is older";
+  const Server server;
+  sockaddr_un named{.sun_family = AF_UNIX, .sun_path = {}};
+  (server.folder() / "s").copy(named.sun_path, sizeof named.sun_path - 1);
+  const int receiver = ::socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+  sockaddr_in own{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+  socklen_t size = sizeof own;
+  ASSERT_EQ(::bind(receiver, reinterpret_cast<sockaddr*>(&own), size), 0);
+  ::getsockname(receiver, reinterpret_cast<sockaddr*>(&own), &size);
+  const pid_t child = ::fork();
+  if (child == 0) {
+    workers::enter_landlock({toolkit});
+    const bool connects =
+        ::connect(::socket(AF_UNIX, SOCK_STREAM, 0), reinterpret_cast<sockaddr*>(&named), sizeof named) == 0;
+    const bool sends =
+        ::sendto(::socket(AF_INET, SOCK_DGRAM, 0), "x", 1, 0, reinterpret_cast<sockaddr*>(&own), size) == 1;
+    std::_Exit((connects ? 1 : 0) + (sends ? 2 : 0));
+  }
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  ::close(receiver);
+  EXPECT_EQ(exit_status_of(status), 0);
 }
 
 TEST_F(Confinement, AnAllowListFollowsNoLinkBackUp) {

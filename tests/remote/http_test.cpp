@@ -1,3 +1,4 @@
+#include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -15,19 +16,37 @@ namespace {
 
 using nlohmann::json;
 
-/// Sends the bytes as they are, and reads until the server closes.
-std::string raw_exchange(const Server& server, std::string_view bytes) {
-  const int descriptor = ::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
-  after(server.address(), ":").copy(address.sun_path, sizeof address.sun_path - 1);
-  EXPECT_EQ(::connect(descriptor, reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
+/// Returns a connection on which the bytes were sent as they are.
+int open_and_send(const Server& server, std::string_view bytes) {
+  const remote::Address address = remote::Address::parse(server.address());
+  const int descriptor = ::socket(address.socket.empty() ? AF_INET : AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  sockaddr_un local{.sun_family = AF_UNIX, .sun_path = {}};
+  address.socket.copy(local.sun_path, sizeof local.sun_path - 1);
+  sockaddr_in loopback{AF_INET, htons(address.port), {htonl(INADDR_LOOPBACK)}, {}};
+  EXPECT_EQ(address.socket.empty() ? ::connect(descriptor, reinterpret_cast<sockaddr*>(&loopback), sizeof loopback)
+                                   : ::connect(descriptor, reinterpret_cast<sockaddr*>(&local), sizeof local),
+            0);
   ::send(descriptor, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+  return descriptor;
+}
+
+std::string read_until_closed(int descriptor) {
   std::string answer;
   std::array<char, 4096> block{};
   for (ssize_t got = 0; (got = ::read(descriptor, block.data(), block.size())) > 0;)
     answer.append(block.data(), static_cast<size_t>(got));
   ::close(descriptor);
   return answer;
+}
+
+std::string raw_exchange(const Server& server, std::string_view bytes) {
+  return read_until_closed(open_and_send(server, bytes));
+}
+
+std::string raw_post(const Request& request,
+                     std::string_view rest_of_head = "HTTP/1.1\r\nHost: h\r\nConnection: close") {
+  const std::string body = remote::write_request(request);
+  return concat("POST /v1/compile ", rest_of_head, "\r\nContent-Length: ", body.size(), "\r\n\r\n", body);
 }
 
 std::future<remote::HttpResponse> post_later(const Server& server, const Request& request) {
@@ -97,7 +116,7 @@ TEST(Http, ABadRequestGetsItsStatusAndItsCause) {
 
 TEST(Http, LimitsHoldBeforeABodyArrives) {
   const Server server;
-  const std::string start = "POST /v1/compile HTTP/1.1\r\n";
+  const std::string start = "POST /v1/compile HTTP/1.1\r\nHost: h\r\n";
   auto stalled =
       std::async(std::launch::async, [&] { return raw_exchange(server, start + "Content-Length: 9\r\n\r\n{"); });
   EXPECT_TRUE(has_text(raw_exchange(server, start + "Content-Length: 99999999999\r\n\r\n"), " 413 "));
@@ -105,10 +124,62 @@ TEST(Http, LimitsHoldBeforeABodyArrives) {
   EXPECT_TRUE(has_text(raw_exchange(server, concat(start, join(std::vector<std::string>(65, "X: 1\r\n"), ""), "\r\n")),
                        " 431 "));
   EXPECT_TRUE(has_text(raw_exchange(server, "\x16\x03\x01 hello\r\n\r\n"), " 400 "));
-  const std::string both =
-      raw_exchange(server, "GET /healthz HTTP/1.1\r\n\r\nGET /healthz HTTP/1.1\r\nConnection: close\r\n\r\n");
+  const std::string both = raw_exchange(
+      server, "GET /healthz HTTP/1.1\r\nHost: h\r\n\r\nGET /healthz HTTP/1.1\r\nHost: h\r\nConnection: close\r\n\r\n");
   EXPECT_TRUE(has_text(after(both, "ok\n"), "ok\n"));
   EXPECT_TRUE(has_text(stalled.get(), " 408 "));
+}
+
+TEST(Http, FollowsTheProtocolInItsCorners) {
+  const Server server;
+  for (const auto& [accept, type] :
+       {std::pair{"application/json, application/octet-stream;q=0", "application/json"},
+        {"*/*, application/octet-stream; q=0.1", "application/json"},
+        {"application/json;q=0.5, Application/Octet-Stream", "application/octet-stream"}}) {
+    const std::string body = remote::write_request(numbered_request(1));
+    EXPECT_EQ(server.send({"POST", "/v1/compile", {{"accept", accept}}, body}).fields["content-type"], type) << accept;
+  }
+  EXPECT_EQ(server.send({"GET", "http://localhost/healthz"}).status, 200);
+  EXPECT_TRUE(has_text(raw_exchange(server, "GET /healthz HTTP/1.1\r\n\r\n"), "one Host field"));
+  const std::string old = raw_exchange(server, raw_post(numbered_request(1), "HTTP/1.0\r\nExpect: 100-continue"));
+  EXPECT_TRUE(old.starts_with("HTTP/1.0 200 ")) << old;
+}
+
+TEST(Http, ACompileEndsWhenItsLastClientHasLeft) {
+  for (const std::vector<std::string>& flags : {std::vector<std::string>{"-j", "1"}, {"-j", "1", "--port", "0"}}) {
+    Server server(flags);
+    const std::array clients{open_and_send(server, raw_post(endless_request())),
+                             open_and_send(server, raw_post(endless_request()))};
+    const pid_t worker = busy_worker_of(server.process().id());
+    ASSERT_TRUE(eventually([&] { return server.metric("joined_total") == 1; }));
+    ::close(open_and_send(server, raw_post(endless_request(1))));
+    // This one has only said that it will send no more.
+    const int patient = open_and_send(server, raw_post(numbered_request(1)));
+    ::shutdown(patient, SHUT_WR);
+    ::close(clients[0]);
+    ASSERT_TRUE(eventually([&] { return server.metric("in_flight") == 3; }));
+    EXPECT_TRUE(is_alive(worker));
+    ::close(clients[1]);
+    EXPECT_TRUE(read_until_closed(patient).starts_with("HTTP/1.1 200 "));
+    EXPECT_FALSE(is_alive(worker));
+  }
+}
+
+TEST(Http, SentFilesAreCheckedAndWhatWasSoughtComesBack) {
+  const Server server;
+  const auto post = [&server](const char* paths) {
+    const json files{{"paths", json::parse(paths)}, {"include_dirs", {"first", "i"}}};
+    return server.post({{"source", storing("V", "#include <v.h>")}, {"files", files}}).body;
+  };
+  for (int round = 0; round < 2; ++round) {
+    const json answer = json::parse(post(R"([{"path": "i"}, {"path": "i/v.h", "text": "#define V 1234"}])"));
+    EXPECT_TRUE(has_text(from_base64(answer["code"].get<std::string>()), ", 1234;"));
+    EXPECT_EQ(answer["sought"], json::array({"first/v.h"}));
+  }
+  EXPECT_TRUE(has_text(post(R"([{"path": "i/v.h", "text": ""}])"), "comes before its folder"));
+  EXPECT_TRUE(has_text(post(R"([{"path": "i"}, {"path": "./i"}])"), "listed twice"));
+  EXPECT_TRUE(has_text(post(R"([{"path": "i", "same_as": "j"}])"), "not the same as any"));
+  EXPECT_TRUE(has_text(post(R"([{"path": "i", "txt": ""}])"), "no field"));
 }
 
 TEST(Http, TcpStaysOnLoopbackUnlessThereIsAToken) {

@@ -15,8 +15,16 @@ RedisServer::RedisServer(std::vector<std::string> flags) : flags_(std::move(flag
 }
 
 bool RedisServer::start() {
-  std::vector<std::string> command{"redis-server", "--bind", "127.0.0.1", "--port",      concat(port_),
-                                   "--save",       "",       "--dir",     folder_.path()};
+  const std::string program = setting({}, "WHITTLE_TEST_REDIS");  // It may name valkey-server.
+  std::vector<std::string> command{program.empty() ? "redis-server" : program,
+                                   "--bind",
+                                   "127.0.0.1",
+                                   "--port",
+                                   concat(port_),
+                                   "--save",
+                                   "",
+                                   "--dir",
+                                   folder_.path()};
   command.insert(command.end(), flags_.begin(), flags_.end());
   process_.reset();
   process_ = std::make_unique<Process>(command);

@@ -92,6 +92,39 @@ TEST(SharedCache, LogsIn) {
   EXPECT_FALSE(contains(done.errors, "guess"));
 }
 
+TEST(SharedCache, ServesTheUsersThatTheManualDescribesAndAReplica) {
+  const RedisServer redis({"--repl-diskless-sync-delay", "0"});
+  redis.call({"ACL", "SETUSER", "builder", "on", ">pw", "~whittle:*", "+select", "+get", "+getex", "+set", "+eval",
+              "+pexpire", "+del"});
+  redis.call({"ACL", "SETUSER", "reader", "on", ">pw", "~whittle:*", "+select", "+get"});
+  redis.call({"ACL", "SETUSER", "nobody", "on", ">pw", "~whittle:*", "+select"});
+  const RedisServer replica({"--replicaof", "127.0.0.1", concat(remote::RedisAddress::parse(redis.url()).port)});
+  const CapturedLog log;
+  EXPECT_EQ(outcome(redis.url("builder:pw@") + "/3", numbered_request(1)), CacheOutcome::miss);
+  ASSERT_TRUE(eventually([&] { return contains(replica.call({"INFO", "keyspace"}), "db3:keys=4,"); }));
+  for (const std::string& url : {redis.url("reader:pw@"), replica.url()}) {
+    const Compiler compiler = sharing(url + "/3");
+    EXPECT_EQ(compiler.compile(numbered_request(2)).report().cache, CacheOutcome::miss) << url;
+    EXPECT_EQ(compiler.compile(numbered_request(1)).report().cache, CacheOutcome::shared) << url;
+  }
+  EXPECT_EQ(log.text(), "");
+  EXPECT_EQ(outcome(redis.url("nobody:pw@") + "/3", numbered_request(1)), CacheOutcome::miss);
+  EXPECT_TRUE(has_text(log.text(), "NOPERM"));
+}
+
+TEST(SharedCache, TriesANewConnectionWhenAnOldOneFallsSilent) {
+  const RedisServer redis;
+  remote::RedisClient client(remote::RedisAddress::parse(redis.url()), 1s);
+  // The old connection gets no answer, as if a balancer had dropped it. The answer comes once a second one asks.
+  const std::string first = client.call({"CLIENT", "ID"}).value_or("");
+  auto unblocking = std::async(std::launch::async, [&redis] {
+    eventually([&redis] { return contains(redis.call({"INFO", "commandstats"}), "cmdstat_blmove:calls=2"); });
+    redis.call({"LPUSH", "list", "answer", "answer"});
+  });
+  EXPECT_EQ(client.call({"BLMOVE", "list", "list", "LEFT", "LEFT", "0"}), "answer");
+  EXPECT_NE(client.call({"CLIENT", "ID"}), first);
+}
+
 TEST(SharedCache, AWrongAddressIsNamedWithoutItsPassword) {
   for (const char* url : {"localhost", "rediss://:secret@h", "redis://:secret@", "redis://:secret@h:99999",
                           "redis://h/x", "redis://:%z@h"}) {

@@ -99,6 +99,36 @@ TEST(Toolkit, ADiskHitLoadsNoNvrtc) {
   EXPECT_FALSE(has_text(loaded, "libcuda"));
 }
 
+TEST(Toolkit, AnOptionMayUseFilesUnlessItIsKnownNotTo) {
+  for (const char* option : {"--ptxas-options=--apply-controls=f", "--ptxas-options=-v,-o", "-Xnvvm=-x",
+                             "--new-option=f", "--pch", "-Xcudafe=--diag_suppress=1 --preinclude=f", "@f"})
+    EXPECT_TRUE(toolkit::may_use_files(option)) << option;
+  for (const char* option :
+       {"--new-flag", "--ptxas-options=--maxntid=32,1,1", "-opt-info=inline", "-Xcudafe=--diag_suppress=1,2"})
+    EXPECT_FALSE(toolkit::may_use_files(option)) << option;
+  for (const char* option : {"--split-compile=2", "--fno-signed-zeros", "--ffinite-math-only"})
+    EXPECT_TRUE(toolkit::concerns_only_code(option)) << option;
+}
+
+TEST(Toolkit, TheOptimizersRemarksEndWithTheCompileThatAskedForThem) {
+  Request request = ptx_request(storing("f(1)", "__device__ int f(int x) { return x; }"));
+  request.options = {"-opt-info=inline"};
+  EXPECT_TRUE(has_text(private_compiler().compile(request).log(), "inlined into"));
+  request.options.clear();
+  EXPECT_EQ(private_compiler().compile(request).log(), "");
+}
+
+TEST(Toolkit, ALimitOnTheSizeOfFilesCostsOnlySpeed) {
+  const ScratchFolder folder;
+  const std::string source = write_file(folder / "k.cu", storing("sizeof(__half) + 1232", "#include <cuda_fp16.h>"));
+  for (const char* blocks : {"100", "4"}) {
+    const Finished done = run_process({"bash", "-c", R"(ulimit -f "$0" && "$1" compile "$2" --emit ptx | grep -c 1234)",
+                                       blocks, program_path("whittle"), source},
+                                      {"WHITTLE_CACHE_DIR=" + folder / blocks});
+    EXPECT_EQ(done.output, "1\n") << done.errors;
+  }
+}
+
 TEST(Toolkit, ASuffixIsPartOfTheTarget) {
   EXPECT_TRUE(has_text(private_compiler().compile({.source = storing("1"), .arch = "sm_90a", .emit = Emit::ptx}).code(),
                        ".target sm_90a"));

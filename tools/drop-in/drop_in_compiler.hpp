@@ -8,7 +8,7 @@ namespace whittle::drop_in {
 /// Whittle's pipeline, set up to give what one libnvrtc would. Any thread may use it.
 class DropInCompiler {
  public:
-  explicit DropInCompiler(std::string library) : installation_(std::move(library)) {}
+  explicit DropInCompiler(std::string library) : installation_(std::move(library), toolkit::BundledHeaders::unused) {}
 
   const toolkit::Nvrtc& nvrtc() { return toolkit::Nvrtc::load(installation_.get()); }
   Image compile(const Request& request) {

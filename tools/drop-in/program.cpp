@@ -1,6 +1,7 @@
 #include "program.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "drop_in_compiler.hpp"
 #include "statistics.hpp"
@@ -11,11 +12,24 @@
 namespace whittle::drop_in {
 namespace {
 
-bool is_oddly_spelled(std::string_view option) {
-  const std::string_view name = before(option, "=");
-  const bool has_joined_value = name.starts_with("-I") || name.starts_with("-D");
-  const bool has_stray_space = trim(option) != option || (contains(name, " ") && !has_joined_value);
-  return option.empty() || has_stray_space || option.starts_with("-I=") || option.starts_with("-D=");
+/// Whittle trims and reorders options, and so would accept spellings that NVRTC rejects or reads in another way.
+bool is_oddly_spelled(std::string_view option, std::string_view previous) {
+  if (option.empty() || trim(option) != option) return true;
+  const auto has_joined_value = [](std::string_view word) {
+    return word.size() > 2 && word[0] == '-' && contains("IDU", word.substr(1, 1));
+  };
+  const bool takes_no_value = contains(previous, "=") || has_joined_value(previous) || previous.ends_with("-pch");
+  if (!option.starts_with('-')) return !previous.starts_with('-') || takes_no_value;
+  if (has_joined_value(option)) return option[2] == '=' || std::isspace(static_cast<unsigned char>(option[2])) != 0;
+  const std::string_view value = after(option, "=");
+  return before(option, "=").find_first_of(" \t") != std::string_view::npos || trim(value) != value ||
+         (contains(option, "=") && value.empty());
+}
+
+/// With these, NVRTC would have something to say about the parts of the toolkit's headers that a slice leaves out.
+bool raises_diagnostics(std::string_view option) {
+  constexpr std::array kParts{"diag-error", "diag-warn", "Werror", "as-error", "Wreorder", "Wconversion"};
+  return std::ranges::any_of(kParts, [option](const char* part) { return contains(option, part); });
 }
 
 /// Says why Whittle should not try this compile. It handles only spellings that it is sure to read as NVRTC does.
@@ -24,14 +38,14 @@ std::string reason_to_pass(const std::vector<std::string>& given, const toolkit:
     return option.starts_with("-arch") || option.starts_with("--gpu-architecture");
   };
   if (std::ranges::count_if(given, is_target) > 1) return "it has two targets";
-  for (const std::string& option : given) {
-    if (is_oddly_spelled(option)) return concat("of the option '", option, "'");
+  if (sorted.has_tile_code) return "it may have Tile code";
+  for (size_t i = 0; i < given.size(); ++i) {
+    if (is_oddly_spelled(given[i], i == 0 ? "" : given[i - 1])) return concat("of the option '", given[i], "'");
   }
   for (const std::string& option : sorted.others) {
-    // With these, a warning in a part of a header that the slice leaves out would be an error.
-    const bool makes_errors =
-        contains(option, "diag-error") || contains(option, "Werror") || contains(option, "as-error");
-    if (makes_errors || !toolkit::concerns_only_code(option)) return concat("of the option '", option, "'");
+    const bool only_silences = option.starts_with("-Xcudafe=--diag_suppress=") && !contains(after(option, "--"), "-");
+    const bool is_handled = only_silences || toolkit::concerns_only_code(option);
+    if (!is_handled || raises_diagnostics(option)) return concat("of the option '", option, "'");
   }
   return {};
 }
@@ -108,7 +122,7 @@ Status Program::compile(int count, const char* const* options) {
     if (nvrtc.is_at_least(12, 8)) std::erase_if(request_.options, only_allows_precompiling);
     toolkit::Options sorted;
     sorted.add(request_.options);
-    if (const std::string reason = reason_to_pass(request_.options, sorted); !reason.empty())
+    if (const std::string reason = reason_to_pass(options_, sorted); !reason.empty())
       throw Error(ErrorKind::usage, reason);
     request_.arch = sorted.arch.empty() ? default_target(nvrtc) : sorted.arch;
     request_.emit =
@@ -117,6 +131,9 @@ Status Program::compile(int count, const char* const* options) {
     request_.header_mode = sorted.debug ? HeaderMode::stock : HeaderMode::sliced;
     outcome = Outcome::fallback;
     image_ = library_.compiler().compile(request_);
+    // What ptxas says comes with a final zero of its own.
+    log_ = image_->log();
+    if (log_.starts_with("ptxas ") || contains(log_, "\nptxas ")) log_ += '\0';
     record(image_->report().cache == CacheOutcome::miss ? Outcome::compiled : Outcome::hit, stopwatch.seconds());
     return kSuccess;
   } catch (const std::exception& problem) {
@@ -132,7 +149,7 @@ std::optional<std::string_view> Program::output(Part part) const {
   if (is_handed_over_ || !image_) return std::nullopt;
   const detail::ImageData& data = *image_->data();
   const auto with_zero = [](const std::string& text) { return std::string_view(text.c_str(), text.size() + 1); };
-  if (part == Part::log) return with_zero(data.log);
+  if (part == Part::log) return with_zero(log_);
   if (part == Part::ptx) return with_zero(data.emit == Emit::ptx ? data.code : data.ptx);
   return data.emit == (part == Part::cubin ? Emit::cubin : Emit::ltoir) ? data.code : std::string_view();
 }

@@ -36,6 +36,7 @@ class Program {
   std::vector<std::string> options_;  ///< These are the caller's. The request may have fewer.
   bool is_handed_over_ = false;
   std::optional<Image> image_;  ///< It stays after a hand-over, since the caller may hold its names.
+  std::string log_;
 };
 
 }  // namespace whittle::drop_in

@@ -45,7 +45,7 @@ void* find_in_any_loaded() {
 
 void* load_whittles_choice() {
   try {
-    const toolkit::Installation installation = toolkit::find_installation({});
+    const toolkit::Installation installation = toolkit::find_installation({}, toolkit::BundledHeaders::unused);
     toolkit::Nvrtc::load(installation);
     return find_from(installation.library.c_str(), kAnyFunction);
   } catch (const Error& error) {

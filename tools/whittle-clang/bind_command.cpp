@@ -9,6 +9,7 @@
 #include "compiler/job.hpp"
 #include "launchers.hpp"
 #include "parse.hpp"
+#include "self_contained.hpp"
 #include "slice/syntax/lexer.hpp"
 #include "support/source_text.hpp"
 #include "support/text.hpp"
@@ -156,7 +157,8 @@ Request device_request(Request request, const ProgramScan& scan, const toolkit::
   request.include_dirs.emplace_back(".");
   const std::string arch = request.arch;
   const compiler::Job job(compiler::with_source_text(std::move(request)), installation);
-  request = compiler::with_everything_in_memory(job, headers::make_self_contained(job.input, installation));
+  headers::SelfContainedSource contained = headers::make_self_contained(job.input, installation);
+  request = compiler::without_folders(job, std::move(contained.source), std::move(contained.headers));
   request.arch = arch;
   const bool has_host_code = std::ranges::none_of(request.options, [](const std::string& option) {
     return contains(option, "default-device") || contains(option, "device-as-default");

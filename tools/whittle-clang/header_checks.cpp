@@ -94,7 +94,7 @@ std::string header_checks(const headers::TranslationUnit& input, const toolkit::
                   : require(concat("!defined(", name, ")"), "a compile without " + name);
   }
   std::map<std::string, std::string> defines;
-  for (const std::string& option : input.effective.macros) {
+  for (const std::string& option : input.requested.macros) {
     const std::string name(before(option.substr(2), "="));
     defines[name] = contains(option, "=") ? after(option, "=") : "1";
     if (option.starts_with("-U")) defines.erase(name);

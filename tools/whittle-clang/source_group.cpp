@@ -134,7 +134,7 @@ void SourceGroup::share_includes() {
   for (size_t i = 0; i < members_.size(); ++i) {
     headers::TranslationUnit& shared = members_[i].shared;
     shared.source = includes + bodies[i];
-    shared.options.include_dirs = shared.effective.include_dirs = folders;
+    shared.options.include_dirs = shared.requested.include_dirs = folders;
     shared.paths = {members_[0].own.name(), {folders[0]}};
     shared.paths.folders.insert(shared.paths.folders.end(), folders.begin(), folders.end());
   }
@@ -164,7 +164,7 @@ std::string SourceGroup::header_for(const slice::Slice& slice) const {
     return headers.files.at(locator.at(pragma.begin).file) == members_[0].shared.name();
   });
   const std::string text = headers::standalone_text(headers, slice);
-  const toolkit::Options& options = members_[0].own.effective;
+  const toolkit::Options& options = members_[0].own.requested;
   return concat(before_slice_, options.line_info || options.debug ? text : slice::make_readable(text), after_slice_);
 }
 

@@ -154,7 +154,7 @@ std::vector<std::string> flags_for(const headers::TranslationUnit& input) {
                                  "--include=initializer_list",
                                  "--include=utility",
                                  concat("--cuda-gpu-arch=sm_", input.target.number, input.target.suffix)};
-  for (const std::string& option : input.effective.others) {
+  for (const std::string& option : input.requested.others) {
     if (option.starts_with("-std") || option.starts_with("--std"))
       flags.push_back(concat("-std=c++", after(option, "++")));
   }
@@ -176,7 +176,7 @@ std::vector<PieceId> find_unchosen(const slice::Unit& unit, const slice::Slice& 
   for (size_t i = 0; i < name_expressions.size(); ++i)
     written.text +=
         concat("__attribute__((host)) void __whittle_wanted", i, "() { auto* p = ", name_expressions[i], "; }\n");
-  if (input.effective.device_is_default) {
+  if (input.requested.device_is_default) {
     constexpr std::string_view kPragma = "#pragma clang force_cuda_host_device begin\n";
     written.text = concat(kPragma, written.text, "#pragma clang force_cuda_host_device end\n");
     for (slice::MappedSlice::Copy& copy : written.copies) copy.offset += kPragma.size();

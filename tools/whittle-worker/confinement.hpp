@@ -1,7 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
+
+#include "support/sent_files.hpp"
 
 namespace whittle::workers {
 
@@ -9,7 +12,11 @@ namespace whittle::workers {
 /// It needs the definitions in file_guard.cpp to be exported.
 void guard_files(const std::vector<std::string>& folders);
 
-/// Has the kernel refuse the same, and also TCP and signals to other processes. It does not hide that a file exists.
+/// Until the next call, the C library shows these files too, and notes in them each path that it refuses to open. No
+/// other thread may be running.
+void show_files(std::shared_ptr<const SentFiles> sent);
+
+/// Has the kernel refuse the same, and all else that its Landlock can. It does not hide that a file exists.
 /// Returns false if the kernel has no Landlock. The process must have only one thread.
 bool enter_landlock(const std::vector<std::string>& folders);
 

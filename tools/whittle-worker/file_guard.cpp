@@ -1,6 +1,6 @@
 // A macro can spell any path, so no check of the source could tell which files NVRTC will ask for, and Landlock lets
 // it learn which exist. This program therefore defines the C library's calls that take a path, and NVRTC binds to them.
-// exports.list names them for the linker.
+// The same calls show it the files that a client has sent. exports.list names them for the linker.
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -8,10 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 #include "confinement.hpp"
 #include "support/path_allow_list.hpp"
@@ -21,6 +23,21 @@ namespace whittle::workers {
 namespace {
 
 std::atomic<const PathAllowList*> allow_list = nullptr;
+
+/// Each sent file is a file in memory, by the index of its node.
+struct ShownFiles {
+  std::shared_ptr<const SentFiles> sent = std::make_shared<SentFiles>(FileListing());
+  std::map<size_t, File> files{};
+};
+
+ShownFiles& shown() {
+  static auto* const instance = new ShownFiles;
+  return *instance;
+}
+
+std::optional<size_t> find_sent(const char* path) {
+  return allow_list != nullptr ? shown().sent->find(path) : std::nullopt;
+}
 
 /// NVRTC writes its preprocessed text and its times to files in memory, by such a path.
 bool is_own_output(std::string_view path) {
@@ -41,13 +58,50 @@ bool allows(const char* path, Use use) {
   return false;
 }
 
+/// Returns the path that the kernel is to open, or null with errno set.
+const char* path_to_open(const char* path, Use use) {
+  if (const std::optional<size_t> node = use == Use::read ? find_sent(path) : std::nullopt) {
+    const auto file = shown().files.find(*node);
+    errno = EISDIR;
+    return file == shown().files.end() ? nullptr : file->second.path().c_str();
+  }
+  if (allows(path, use)) return path;
+  if (use == Use::read && !is_own_output(path)) shown().sent->note_missing(path);
+  errno = ENOENT;
+  return nullptr;
+}
+
 int look_at(const char* path, struct stat* status, int flags) {
-  return allows(path, Use::look) ? ::fstatat(AT_FDCWD, path, status, flags) : -1;
+  const std::optional<size_t> node = find_sent(path);
+  if (!node) return allows(path, Use::look) ? ::fstatat(AT_FDCWD, path, status, flags) : -1;
+  if (const auto file = shown().files.find(*node); file != shown().files.end())
+    return ::fstat(file->second.descriptor(), status);
+  const FileStamp folder = shown().sent->stamp_of(*node);
+  *status = {};
+  status->st_dev = folder.device;
+  status->st_ino = folder.inode;
+  status->st_mode = folder.mode;
+  return 0;
 }
 
 }  // namespace
 
 void guard_files(const std::vector<std::string>& folders) { allow_list = new PathAllowList(folders); }
+
+void show_files(std::shared_ptr<const SentFiles> sent) {
+  shown() = {};
+  std::map<size_t, File> files;
+  for (size_t node = 0; node < sent->nodes().size(); ++node) {
+    const FileListing::Entry* const entry = sent->nodes()[node].file;
+    if (entry == nullptr || !entry->text) continue;
+    const File& file = files.emplace(node, File::anonymous()).first->second;
+    file.write(*entry->text);
+    const std::array<timespec, 2> times{
+        {{.tv_sec = 0, .tv_nsec = UTIME_OMIT}, {.tv_sec = entry->modified, .tv_nsec = 0}}};
+    ::futimens(file.descriptor(), times.data());
+  }
+  shown() = {std::move(sent), std::move(files)};
+}
 
 // The functions are defined by their assembler names, since the C library's headers may define them as inline
 // functions. Each *64 name is the same call.
@@ -66,6 +120,7 @@ int guarded_access(const char* path, int mode) asm("access");
 DIR* guarded_opendir(const char* path) asm("opendir");
 ssize_t guarded_readlink(const char* path, char* target, size_t size) asm("readlink");
 char* guarded_realpath(const char* path, char* resolved) asm("realpath");
+char* guarded_getcwd(char* buffer, size_t size) asm("getcwd");
 }
 WHITTLE_ALIAS(open, open64);
 WHITTLE_ALIAS(fopen, fopen64);
@@ -78,12 +133,14 @@ int guarded_open(const char* path, int flags, ...) {
   const mode_t mode = (flags & O_CREAT) != 0 || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
   va_end(rest);
   const bool writes = (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) != O_RDONLY;
-  return allows(path, writes ? Use::write : Use::read) ? ::openat(AT_FDCWD, path, flags, mode) : -1;
+  const char* const real = path_to_open(path, writes ? Use::write : Use::read);
+  return real != nullptr ? ::openat(AT_FDCWD, real, flags, mode) : -1;
 }
 
 FILE* guarded_fopen(const char* path, const char* mode) {
   static auto* const next = reinterpret_cast<decltype(guarded_fopen)*>(::dlsym(RTLD_NEXT, "fopen"));
-  return allows(path, mode[0] == 'r' && !contains(mode, "+") ? Use::read : Use::write) ? next(path, mode) : nullptr;
+  const char* const real = path_to_open(path, mode[0] == 'r' && !contains(mode, "+") ? Use::read : Use::write);
+  return real != nullptr ? next(real, mode) : nullptr;
 }
 
 int guarded_stat(const char* path, struct stat* status) { return look_at(path, status, 0); }
@@ -93,6 +150,7 @@ int guarded_xstat64(int /*version*/, const char* path, struct stat* status) { re
 int guarded_lxstat(int /*version*/, const char* path, struct stat* status) { return guarded_lstat(path, status); }
 int guarded_lxstat64(int /*version*/, const char* path, struct stat* status) { return guarded_lstat(path, status); }
 int guarded_access(const char* path, int mode) {
+  if (find_sent(path)) return 0;
   return allows(path, Use::look) ? ::faccessat(AT_FDCWD, path, mode, 0) : -1;
 }
 
@@ -108,6 +166,15 @@ ssize_t guarded_readlink(const char* path, char* target, size_t size) {
 char* guarded_realpath(const char* path, char* resolved) {
   static auto* const next = reinterpret_cast<decltype(guarded_realpath)*>(::dlsym(RTLD_NEXT, "realpath"));
   return allows(path, Use::read) ? next(path, resolved) : nullptr;
+}
+
+char* guarded_getcwd(char* buffer, size_t size) {
+  static auto* const next = reinterpret_cast<decltype(guarded_getcwd)*>(::dlsym(RTLD_NEXT, "getcwd"));
+  if (allow_list == nullptr || shown().sent->listing().working_folder.empty()) return next(buffer, size);
+  const std::string& folder = shown().sent->listing().working_folder;
+  if (buffer == nullptr) return ::strdup(folder.c_str());
+  errno = ERANGE;
+  return folder.size() < size ? static_cast<char*>(std::memcpy(buffer, folder.c_str(), folder.size() + 1)) : nullptr;
 }
 
 }  // namespace whittle::workers

@@ -19,10 +19,20 @@ struct Ruleset {
   uint64_t scopes;
 };
 
-/// Returns every right that a version of the interface has.
-Ruleset all_rights(int64_t version) {
-  const int file_rights = version >= 5 ? 16 : (version >= 3 ? 15 : (version == 2 ? 14 : 13));
-  return {(uint64_t{1} << file_rights) - 1, version >= 4 ? 3U : 0U, version >= 6 ? 3U : 0U};
+/// Returns every right that this kernel knows. It is asked about each bit, so that no table here can fall behind it.
+Ruleset all_rights() {
+  Ruleset known{};
+  for (uint64_t Ruleset::* const field : {&Ruleset::files, &Ruleset::network, &Ruleset::scopes}) {
+    for (uint64_t right = 1; right != 0; right <<= 1U) {
+      Ruleset trial{};
+      trial.*field = right;
+      const int64_t ruleset = ::syscall(SYS_landlock_create_ruleset, &trial, sizeof trial, 0);
+      if (ruleset < 0) continue;
+      ::close(static_cast<int>(ruleset));
+      known.*field |= right;
+    }
+  }
+  return known;
 }
 
 int64_t check(int64_t result) {
@@ -33,9 +43,8 @@ int64_t check(int64_t result) {
 }  // namespace
 
 bool enter_landlock(const std::vector<std::string>& folders) {
-  const int64_t version = ::syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
-  if (version < 1) return false;
-  const Ruleset handled = all_rights(version);
+  if (::syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION) < 1) return false;
+  const Ruleset handled = all_rights();
   const int64_t ruleset = check(::syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0));
   for (const std::string& folder : folders) {
     const File opened(folder, O_PATH);

@@ -38,29 +38,26 @@ void prepare(const compiler::Handshake& handshake, toolkit::LazyInstallation& in
   guard_files(folders);
 }
 
-compiler::WorkerResult compile(compiler::WorkerTask task, Caller caller, compiler::InProcessExecutor& executor,
-                               cache::SliceStore& slices) {
+compiler::WorkerResult compile(compiler::WorkerTask task, Caller caller, const std::shared_ptr<const SentFiles>& sent,
+                               compiler::InProcessExecutor& executor, cache::SliceStore& slices) {
   const bool follows_parent = caller != Caller::untrusted && !task.working_folder.empty();
   if (follows_parent && ::chdir(task.working_folder.c_str()) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot enter '" + task.working_folder + "'");
   Timeline timeline;
-  compiler::Job job(std::move(task.request), executor.installation(), caller);
+  compiler::Job job(std::move(task.request), executor.installation(), caller, sent);
   job.target_is_default = task.target_is_default;
   headers::CompileContext context = executor.prepare(job, timeline);
   context.slices = &slices;
   return {compiler::plan_and_compile(job, context), timeline.take()};
 }
 
-/// Sends what `work` returns as a message of this kind, or what it throws as a failure. Returns false for a failure.
-bool answer(ParentConnection& parent, MessageKind kind, const std::function<std::string()>& work) {
-  Message message{kind, {}};
+/// Returns what `work` returns as a message of this kind, or what it throws as a failure.
+Message answer(MessageKind kind, const std::function<std::string()>& work) {
   try {
-    message.body = work();
+    return {kind, work()};
   } catch (const std::exception&) {
-    message = {MessageKind::failure, encode(Failure::from(std::current_exception()))};
+    return {MessageKind::failure, encode(Failure::from(std::current_exception()))};
   }
-  parent.send(message.kind, message.body);
-  return message.kind == kind;
 }
 
 [[noreturn]] void serve(ParentConnection& parent) {
@@ -73,15 +70,21 @@ bool answer(ParentConnection& parent, MessageKind kind, const std::function<std:
   cache::Cache cache(kMemoryCacheBytes, std::make_unique<ParentStore>(parent));
   compiler::InProcessExecutor executor(installation, cache, handshake.caller != Caller::untrusted);
   ParentSliceStore slices(parent);
-  const bool is_ready = answer(parent, MessageKind::handshake, [&] {
+  const Message greeting = answer(MessageKind::handshake, [&] {
     prepare(handshake, installation);
     return std::string();
   });
-  if (!is_ready) std::_Exit(1);
+  parent.send(greeting.kind, greeting.body);
+  if (greeting.kind == MessageKind::failure) std::_Exit(1);
   for (;;) {
     auto task = body_of<compiler::WorkerTask>(parent.receive());
-    answer(parent, MessageKind::result,
-           [&] { return encode(compile(std::move(task), handshake.caller, executor, slices)); });
+    std::shared_ptr<const SentFiles> sent;
+    const Message result = answer(MessageKind::result, [&] {
+      if (handshake.caller == Caller::untrusted) show_files(sent = std::make_shared<SentFiles>(std::move(task.sent)));
+      return encode(compile(std::move(task), handshake.caller, sent, executor, slices));
+    });
+    if (sent) parent.send(MessageKind::sought, encode(sent->missing_paths()));
+    parent.send(result.kind, result.body);
   }
 }
 

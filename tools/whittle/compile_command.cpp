@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "batch.hpp"
 #include "cache/settings.hpp"
 #include "commands.hpp"
+#include "compiler/request_fields.hpp"
 #include "json/result.hpp"
 #include "support/file.hpp"
 #include "support/stopwatch.hpp"
@@ -17,6 +19,7 @@ using json::to_json;
 
 Emit implied_emit(const CompileCommand& command) {
   if (command.output.ends_with(".ltoir") || contains(join(command.request.options, " "), "-dlto")) return Emit::ltoir;
+  if (command.output.ends_with(".tileir")) return Emit::tileir;
   return command.output.ends_with(".ptx") || command.request.arch.starts_with("compute_") ? Emit::ptx : Emit::cubin;
 }
 
@@ -77,7 +80,8 @@ int compile_one(const CompileCommand& command, const Compiler& compiler, const B
 int compile_many(const CompileCommand& command, const Compiler& compiler, const std::vector<BatchItem>& variants) {
   const Stopwatch stopwatch;
   const std::string ending = std::filesystem::path(command.output).extension();
-  const bool names_a_file = ending == ".ptx" || ending == ".cubin" || ending == ".ltoir";
+  const bool names_a_file = std::ranges::any_of(
+      compiler::kEmitChoices, [&ending](Emit emit) { return ending == concat(".", to_string(emit)); });
   if (command.output == "-" || names_a_file)
     throw Error(ErrorKind::usage, "with several files or a sweep, -o names a folder");
   if (!command.output.empty()) std::filesystem::create_directories(command.output);

@@ -6,6 +6,7 @@
 #include "allocator.hpp"
 #include "commands.hpp"
 #include "compiler/request_fields.hpp"
+#include "image/suggestions.hpp"
 #include "support/text.hpp"
 #include "terminal.hpp"
 #include "whittle/error.hpp"
@@ -39,9 +40,15 @@ class CommandLine {
   }
 
   int execute() {
+    const std::string command = arguments_.empty() ? "" : arguments_[0];
+    require_known(command);
     try {
       std::ranges::reverse(arguments_);  // CLI11 takes the arguments from the back.
       app_.parse(arguments_);
+    } catch (const CLI::ExtrasError& error) {
+      app_.exit(error);
+      print_error(hint_at_dashes(command));
+      return kWrongUsage;
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? kDone : kWrongUsage;
     }
@@ -49,6 +56,22 @@ class CommandLine {
   }
 
  private:
+  void require_known(const std::string& command) const {
+    std::vector<std::string> known;
+    for (const CLI::App* app : app_.get_subcommands({})) {
+      if (app->get_name() == command) return;
+      if (!app->get_group().empty()) known.push_back(app->get_name());
+    }
+    if (command.empty() || command.starts_with('-')) return;
+    throw Error(ErrorKind::usage, concat("there is no command '", command, "'; ", image::suggest(command, known, 1)));
+  }
+
+  std::string hint_at_dashes(const std::string& command) const {
+    if (command == "exec") return "The program goes after --, as in: whittle exec -- python3 train.py\n";
+    if (!takes_nvrtc_options_) return {};
+    return concat("NVRTC's own options go after --, as in: whittle ", command, " k.cu -- --use_fast_math\n");
+  }
+
   template <class Command, class Declare>
   CLI::App& add(const char* name, const char* summary, const std::string& examples, const Declare& declare) {
     CLI::App& app = *app_.add_subcommand(name, summary);
@@ -79,8 +102,9 @@ class CommandLine {
     return app.add_option_function<std::string>(name, choose, help)->check(CLI::IsMember(names));
   }
 
-  void add_request(CLI::App& app, Request& request) const {
+  void add_request(CLI::App& app, Request& request) {
     request.options = after_dashes_;
+    takes_nvrtc_options_ = true;
     app.add_option("--arch", request.arch, "Target, such as sm_90 (default: the GPU's, or sm_75)");
     add_list(app, "-I", request.include_dirs, "DIR", "Search this folder for headers");
     add_list(app, "-D", request.defines, "N[=V]", "Define a macro");
@@ -90,7 +114,7 @@ class CommandLine {
              "Compile this kernel, such as 'scale<float>', and leave the others out");
   }
 
-  void add_source(CLI::App& app, Request& request, bool is_required = true) const {
+  void add_source(CLI::App& app, Request& request, bool is_required = true) {
     app.add_option("file", request.file, "CUDA source, or - for standard input. NVRTC's own options go after --")
         ->required(is_required);
     add_request(app, request);
@@ -334,6 +358,7 @@ class CommandLine {
   CLI::App app_{"Whittle compiles CUDA kernels at run time, giving NVRTC only what they reach.", "whittle"};
   std::vector<std::string> arguments_;
   std::vector<std::string> after_dashes_;
+  bool takes_nvrtc_options_ = false;
   std::function<int()> chosen_;
 };
 

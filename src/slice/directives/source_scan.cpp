@@ -12,14 +12,18 @@ constexpr uint8_t kSpelled = 1U << 0U;
 constexpr uint8_t kPastable = 1U << 1U;
 constexpr uint8_t kMacro = 1U << 2U;
 constexpr uint8_t kSeen = 1U << 3U;  ///< The table knows some names from the start.
+constexpr uint8_t kDefinedAnywhere = 1U << 4U;
+constexpr uint8_t kOutsideDirective = 1U << 5U;
 
 /// The header that `"name"` or `<name>` at the start of `words` names. They all lie in one line of text.
 HeaderLookup header_named(std::span<const Lexeme> words) {
   if (words.empty()) return {};
   const std::string_view line(words[0].text.begin(), words.back().text.end());
   const bool is_quoted = line.starts_with('"');
-  if (!is_quoted && !line.starts_with('<')) return {};
-  return {.name = std::string(before(line.substr(1), is_quoted ? "\"" : ">")), .is_quoted = is_quoted};
+  // In the operand of __has_include, the lexer takes the rest of `<a//b.h>` for a comment.
+  const size_t end = line.find(is_quoted ? '"' : '>', 1);
+  if ((!is_quoted && !line.starts_with('<')) || end == std::string_view::npos) return {};
+  return {.name = std::string(line.substr(1, end - 1)), .is_quoted = is_quoted};
 }
 
 /// The parameters of the macro that `define NAME(...)` defines, and where its body starts.
@@ -36,7 +40,8 @@ std::pair<std::vector<std::string_view>, size_t> macro_parameters(const std::vec
 }
 
 /// Adds the headers that one directive asks `prober` about. Returns the macro that it makes a prober too, if any.
-std::string read_probes(std::string_view directive, std::string_view prober, std::vector<HeaderLookup>& lookups) {
+std::string read_probes(std::string_view directive, std::string_view prober, const auto& may_be_macro,
+                        std::vector<HeaderLookup>& lookups) {
   const std::vector<Lexeme> words = lex(directive);
   const bool is_definition = words[0].text == "define";
   const auto [parameters, body] =
@@ -55,6 +60,10 @@ std::string read_probes(std::string_view directive, std::string_view prober, std
     // In a macro, quotes refer to the folder of whichever file uses it, and parameters may be part of the name.
     const auto in_name = [&lookup](std::string_view parameter) { return contains(lookup.name, parameter); };
     if (is_definition && (lookup.is_quoted || std::ranges::any_of(parameters, in_name))) lookup = {};
+    // The words between angle brackets are expanded once they have passed through a macro, and lose their comments.
+    const auto is_macro = [&](const Lexeme& word) { return word.is_identifier() && may_be_macro(word.text); };
+    const bool has_gap = lookup.name.find_first_of(" \t*") != std::string::npos;
+    if (!lookup.is_quoted && (has_gap || std::ranges::any_of(lex(lookup.name), is_macro))) lookup = {};
     lookup.is_probe = true;
     lookups.push_back(std::move(lookup));
   }
@@ -128,7 +137,10 @@ size_t SourceScanner::add(std::string_view text, bool in_vocabulary) {
       continue;
     }
     calls.read(word, hazards_.callers_around_pragmas);
-    if (const NameId id = note(word, in_vocabulary); id != kNoName && in_vocabulary) code_.push_back(id);
+    const NameId id = note(word, in_vocabulary);
+    if (id == kNoName) continue;
+    roles_[id] |= kOutsideDirective;
+    if (in_vocabulary) code_.push_back(id);
   }
   return includes_.size() - 1;
 }
@@ -150,6 +162,7 @@ void SourceScanner::add_directive(std::string_view text, const std::vector<Lexem
     const NameId id = note(word, in_vocabulary);
     if (in_vocabulary && !is_definition && id != kNoName) code_.push_back(id);
   }
+  if (is_definition) roles_[note(words[1], in_vocabulary)] |= kDefinedAnywhere;
   if (is_definition && in_vocabulary) add_definition(words);
 }
 
@@ -165,19 +178,38 @@ void SourceScanner::add_definition(const std::vector<Lexeme>& words) {
   leaves_arguments_open_ |= depth > 0;
 }
 
+bool SourceScanner::may_be_macro(std::string_view name) const {
+  const bool may_be_predefined = name.starts_with("__") && to_lower(std::string(name)) != name;
+  const NameId id = names_.find(name);
+  return may_be_predefined || (id != kNoName && (roles_[id] & kDefinedAnywhere) != 0);
+}
+
+std::vector<std::string> SourceScanner::defined_header_names() const {
+  std::vector<std::string> names;
+  for (const Expression& expression : expressions_) {
+    if (!expression.text.starts_with("define") || expression.text.find_first_of("\"<") == std::string::npos) continue;
+    const std::vector<Lexeme> words = lex(expression.text);
+    HeaderLookup lookup = header_named(std::span(words).subspan(2));
+    if (!lookup.name.empty()) names.push_back(std::move(lookup.name));
+  }
+  return names;
+}
+
 std::vector<std::vector<HeaderLookup>> SourceScanner::lookups() const {
   std::vector<std::vector<HeaderLookup>> lookups = includes_;
+  const auto is_macro = [this](std::string_view name) { return may_be_macro(name); };
   std::vector<std::string> probers{"__has_include", "__has_include_next"};
   for (size_t next = 0; next < probers.size(); ++next) {
     // Each wrapper costs a pass. Past a few, the headers that they ask about count as unknown.
     constexpr size_t kMostProbers = 64;
-    if (next == kMostProbers) {
+    // NVRTC also answers a __has_include in ordinary code, which is not read here.
+    if (next == kMostProbers || (roles_[names_.find(probers[next])] & kOutsideDirective) != 0) {
       lookups[0].push_back({.name = {}, .is_probe = true});
       break;
     }
     for (const Expression& expression : expressions_) {
       if (!contains(expression.text, probers[next])) continue;
-      std::string wrapper = read_probes(expression.text, probers[next], lookups[expression.file]);
+      std::string wrapper = read_probes(expression.text, probers[next], is_macro, lookups[expression.file]);
       if (!wrapper.empty() && std::ranges::find(probers, wrapper) == probers.end())
         probers.push_back(std::move(wrapper));
     }

@@ -36,6 +36,8 @@ class SourceScanner {
 
   /// By file number.
   std::vector<std::vector<HeaderLookup>> lookups() const;
+  /// Returns the values of macros that look like a header's name. `#include MACRO` may lead to any of them.
+  std::vector<std::string> defined_header_names() const;
   Vocabulary vocabulary() const;
   /// Whether any file at all spells the name.
   bool spells(std::string_view name) const;
@@ -54,6 +56,7 @@ class SourceScanner {
 
   void add_directive(std::string_view text, const std::vector<Lexeme>& words, bool in_vocabulary);
   void add_definition(const std::vector<Lexeme>& words);
+  bool may_be_macro(std::string_view name) const;
   NameId note(const Lexeme& word, bool in_vocabulary);
 
   NameTable names_;

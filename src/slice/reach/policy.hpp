@@ -18,8 +18,9 @@ struct Policy {
   bool device_is_default = false;         ///< Declarations without an execution space are the device's.
   bool only_named_kernels = false;        ///< Kernels that no name expression reaches are left out.
   HostCode host_code = HostCode::absent;
-  bool has_stand_ins = false;   ///< Most of the standard library is missing.
-  bool keeps_own_text = false;  ///< The source and small headers stay whole, so that all their errors are seen.
+  bool has_stand_ins = false;        ///< Most of the standard library is missing.
+  bool keeps_own_text = false;       ///< The source and small headers stay whole, so that all their errors are seen.
+  bool keeps_users_headers = false;  ///< The same holds for the user's headers, however large.
 
   bool is_for_nvcc() const { return host_code != HostCode::absent; }
 };

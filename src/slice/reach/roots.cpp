@@ -50,7 +50,7 @@ class RootFinder {
       if (!left_out_[id]) rules_[id] = rule_for(unit_.pieces[id]);
       if (host_.is_launching_root(id)) add_root(id, Rule::instantiates);
     }
-    if (policy_.keeps_own_text) add_own_text();
+    if (policy_.keeps_own_text || policy_.keeps_users_headers) add_own_text();
     add_retained_definitions();
     add_unit_namers();
     add_instantiators();
@@ -146,7 +146,7 @@ class RootFinder {
   }
 
   void add_own_text() {
-    const Origin least = least_origin_of_own_text(unit_);
+    const Origin least = policy_.keeps_users_headers ? Origin::user : least_origin_of_own_text(unit_);
     for (PieceId id = 0; id < unit_.pieces.size(); ++id) {
       if (unit_.pieces[id].origin >= least && unit_.pieces[id].is_declaration()) add_root(id, Rule::main_file);
     }

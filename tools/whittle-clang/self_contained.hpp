@@ -8,8 +8,6 @@ namespace whittle::headers {
 struct SelfContainedSource {
   std::string source;
   std::map<std::string, std::string> headers;
-  std::vector<std::string> files_read;
-  std::vector<std::string> indirect_names;  ///< These were sought as headers, because a macro or an option names them.
 };
 
 /// `installation` only tells the toolkit's include folders from the user's, and may be empty. Throws a usage Error if
