@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "toolkit/nvrtc.hpp"
+
 namespace whittle::testing {
 namespace {
 
@@ -90,6 +92,14 @@ bool has_constant(const Image& image, int value) { return contains(image.code(),
     return has_text(error.what(), text);
   }
   return ::testing::AssertionFailure() << "nothing was thrown";
+}
+
+bool is_builtin_constant(const image::PtxDefinition& definition) {
+  return definition.kind == image::PtxDefinition::Kind::variable && contains(definition.symbol, "2nv6target");
+}
+
+bool nvrtc_is_at_least(int major, int minor) {
+  return toolkit::Nvrtc::load(toolkit::find_installation({})).is_at_least(major, minor);
 }
 
 bool has_gpu() {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "image/ptx.hpp"
 #include "support/file.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -52,6 +53,9 @@ bool has_constant(const Image& image, int value);
 ::testing::AssertionResult fails_with(ErrorKind kind, std::string_view text, const std::function<void()>& work);
 ::testing::AssertionResult has_text(std::string_view whole, std::string_view part);
 
+/// Before 12.3, NVRTC emits unused constants of its built-in header, which the promise of equal code lets a slice lack.
+bool is_builtin_constant(const image::PtxDefinition& definition);
+bool nvrtc_is_at_least(int major, int minor);
 bool has_gpu();
 
 /// Sets an environment variable while it lives.

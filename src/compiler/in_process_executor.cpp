@@ -7,7 +7,7 @@ namespace whittle::compiler {
 headers::CompileContext InProcessExecutor::prepare(Job& job, Timeline& timeline) {
   const cache::FileClock clock;
   const toolkit::Nvrtc& nvrtc = *timeline.measure("load", [this] { return &toolkit::Nvrtc::load(installation()); });
-  job.fit_target(nvrtc);
+  job.fit_to(nvrtc);
   return {installation(), nvrtc, cache_, timeline, clock, may_fork_};
 }
 

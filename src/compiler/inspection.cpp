@@ -64,7 +64,7 @@ Job with_stock_headers(const Job& job, const CompileContext& context) {
   request.exact_header.clear();
   request.header_mode = HeaderMode::stock;
   Job stock(std::move(request), context.installation);
-  stock.fit_target(context.nvrtc);
+  stock.fit_to(context.nvrtc);
   return stock;
 }
 

@@ -154,7 +154,8 @@ Digest Job::key() const {
   return hasher.finish();
 }
 
-void Job::fit_target(const toolkit::Nvrtc& nvrtc) {
+void Job::fit_to(const toolkit::Nvrtc& nvrtc) {
+  input.emits_static_locals = !nvrtc.is_at_least(12, 4);
   toolkit::Target& target = input.target;
   const std::vector<int>& known = nvrtc.architectures();
   if (emit == Emit::tileir && !nvrtc.is_at_least(13, 3)) {

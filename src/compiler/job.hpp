@@ -23,7 +23,7 @@ struct Job {
   Request request;
   Caller caller;
   headers::TranslationUnit input;
-  Emit emit;                       ///< This differs from the request's if fit_target fell back to PTX.
+  Emit emit;                       ///< This differs from the request's if fit_to fell back to PTX.
   HeaderMode header_mode;          ///< This differs from the request's if that names an exact header.
   bool target_is_default = false;  ///< The request names no target, so the GPU's was taken.
   bool is_for_nvcc = false;        ///< The request says so, or has an option that only nvcc takes.
@@ -31,8 +31,9 @@ struct Job {
   /// Returns the key of the image in a store. It leaves out the folders of the source and the headers.
   Digest key() const;
 
-  /// Falls back to PTX if the GPU is newer than NVRTC. Throws if the request names a target that NVRTC lacks.
-  void fit_target(const toolkit::Nvrtc& nvrtc);
+  /// Fills in what depends on NVRTC's release, and falls back to PTX if the GPU is newer than that. Throws if the
+  /// request needs a target or an output that NVRTC lacks.
+  void fit_to(const toolkit::Nvrtc& nvrtc);
 };
 
 /// Returns the content of the request's file, or empty text if the request holds its source. Throws a usage Error.

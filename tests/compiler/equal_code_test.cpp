@@ -126,7 +126,9 @@ TEST(EqualCode, LineInformationHasTheColumnsFromBeforeMacrosExpanded) {
       "AT(4); }\n");
   request.headers["h.h"] = "__device__ __forceinline__ int f(int x) { return x * x; }\n";
   request.options = {"-lineinfo"};
-  EXPECT_EQ(private_compiler().compile(request).code(), stock_code(request));
+  const auto from_kernel_on = [](const std::string& ptx) { return std::string(after(ptx, ".entry")); };
+  EXPECT_TRUE(has_text(from_kernel_on(stock_code(request)), ".loc"));
+  EXPECT_EQ(from_kernel_on(private_compiler().compile(request).code()), from_kernel_on(stock_code(request)));
 }
 
 TEST(EqualCode, TheComparisonSeesCodeStringsAndMissingDefinitions) {
@@ -158,7 +160,7 @@ TEST(EqualCode, AKernelThatSharesAFunctionThatIsNotInlinedStays) {
     __global__ void c(int* p) { *p = 1; })");
   request.kernels = {"a"};
   EXPECT_TRUE(slices_like_stock(request));
-  EXPECT_FALSE(has_text(private_compiler().compile(request).code(), "_Z1cPi"));
+  EXPECT_FALSE(nvrtc_is_at_least(12, 4) && has_text(private_compiler().compile(request).code(), "_Z1cPi"));
 }
 
 TEST(EqualCode, ATrimmedFileCompilesByItselfWithAndWithoutTheBuiltInHeader) {

@@ -179,8 +179,8 @@ TEST_P(DropIn, AnswersAsNvrtcDoes) {
     const size_t recorded = read_file(folder / "records").size();
     const Caller ours = play(script, program_path("libwhittle-nvrtc.so"));
     EXPECT_EQ(ours.transcript, real.transcript);
-    EXPECT_EQ(join(image::compare_ptx(real.ptx, ours.ptx, [](const auto&) { return false; }).differences, "\n"), "");
-    EXPECT_TRUE(ours.binary == real.binary);
+    EXPECT_EQ(join(image::compare_ptx(real.ptx, ours.ptx, is_builtin_constant).differences, "\n"), "");
+    EXPECT_TRUE(ours.binary == real.binary || !nvrtc_is_at_least(12, 3));  // Older ones hold those constants.
     const auto first = decode<drop_in::Record>(read_file(folder / "records").substr(recorded, sizeof(drop_in::Record)));
     EXPECT_TRUE(first && first->outcome == expected) << (first ? static_cast<int>(first->outcome) : -1);
   }
@@ -254,7 +254,7 @@ TEST(DropInLibrary, NeitherLosesNorInventsADiagnostic) {
 
 TEST(DropInLibrary, SlicesForAClientThatAllowsPrecompiledHeadersUnlessItNamesAFile) {
   const ToolkitInfo toolkit = private_compiler().toolkit();
-  if (toolkit.major == 12 && toolkit.minor < 8) GTEST_SKIP() << "this NVRTC has no precompiled headers";
+  if (!nvrtc_is_at_least(12, 8)) GTEST_SKIP() << "this NVRTC has no precompiled headers";
   const ScratchFolder folder;
   const std::string place = "--pch-dir=" + folder.path();
   const std::string file = "--create-pch=" + folder / "own.pch";

@@ -135,7 +135,7 @@ TEST(Routes, RandomLayoutsOfHeadersGiveEqualCode) {
       const toolkit::ProgramOutput stock = toolkit::Nvrtc::load(installation).compile(program);
       ASSERT_TRUE(stock.succeeded()) << seed << stock.log;
       const auto differences = [&stock](const std::string& ptx) {
-        return join(image::compare_ptx(stock.ptx, ptx, [](const auto&) { return false; }).differences, "\n");
+        return join(image::compare_ptx(stock.ptx, ptx, is_builtin_constant).differences, "\n");
       };
       const toolkit::ProgramOutput replaced = toolkit::Nvrtc::load(drop_in).compile(program);
       ASSERT_EQ(differences(replaced.ptx), "") << "drop-in, seed " << seed << ", step " << step;

@@ -117,8 +117,11 @@ TEST(SharedCache, TriesANewConnectionWhenAnOldOneFallsSilent) {
   remote::RedisClient client(remote::RedisAddress::parse(redis.url()), 1s);
   // The old connection gets no answer, as if a balancer had dropped it. The answer comes once a second one asks.
   const std::string first = client.call({"CLIENT", "ID"}).value_or("");
-  auto unblocking = std::async(std::launch::async, [&redis] {
-    eventually([&redis] { return contains(redis.call({"INFO", "commandstats"}), "cmdstat_blmove:calls=2"); });
+  auto unblocking = std::async(std::launch::async, [&] {
+    eventually([&] {
+      const std::string clients = redis.call({"CLIENT", "LIST"});
+      return contains(clients, "cmd=blmove") && !contains(clients, concat("id=", first, " "));
+    });
     redis.call({"LPUSH", "list", "answer", "answer"});
   });
   EXPECT_EQ(client.call({"BLMOVE", "list", "list", "LEFT", "LEFT", "0"}), "answer");

@@ -13,7 +13,7 @@ TEST(Slicer, GeneratedProgramsCompileAsWithStockHeaders) {
   // These are the only plain constants that the programs have.
   const auto is_constant = [](const image::PtxDefinition& absent) {
     return absent.kind == image::PtxDefinition::Kind::variable &&
-           (absent.symbol.ends_with("1vE") || contains(absent.symbol, "4rank"));
+           (is_builtin_constant(absent) || absent.symbol.ends_with("1vE") || contains(absent.symbol, "4rank"));
   };
   const auto fresh_compiler = [] { return Compiler({.cache = {.use_disk = false, .reuse_images = false}}); };
   unsigned valid = 0;

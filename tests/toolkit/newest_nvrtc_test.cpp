@@ -2,7 +2,7 @@
 
 #include "helpers.hpp"
 #include "runtime/code_check.hpp"
-#include "toolkit/nvrtc.hpp"
+#include "toolkit/installation.hpp"
 
 // These need NVRTC 13.3 or later. `tools/dev releases` runs them with the newest.
 
@@ -12,8 +12,6 @@ namespace {
 constexpr const char* kTileKernel =
     "#include \"cuda_tile.h\"\nextern \"C\" __tile_global__ void tiled(float* p) { *p = 3.0f; }\n";
 
-bool has_tile_ir() { return toolkit::Nvrtc::load(toolkit::find_installation({})).is_at_least(13, 3); }
-
 Request tile_request(std::string source, Emit emit = Emit::cubin) {
   return {.source = std::move(source), .arch = "sm_90", .emit = emit, .options = {"--enable-tile", "-std=c++20"}};
 }
@@ -21,14 +19,14 @@ Request tile_request(std::string source, Emit emit = Emit::cubin) {
 class NewestNvrtc : public ::testing::Test {
  protected:
   void SetUp() override {
-    if (!has_tile_ir()) GTEST_SKIP() << "this NVRTC is older than 13.3";
+    if (!nvrtc_is_at_least(13, 3)) GTEST_SKIP() << "this NVRTC is older than 13.3";
   }
 
   ScratchFolder folder;
 };
 
 TEST(OlderNvrtc, SaysWhichReleaseIsNeeded) {
-  if (has_tile_ir()) GTEST_SKIP() << "this NVRTC is 13.3 or later";
+  if (nvrtc_is_at_least(13, 3)) GTEST_SKIP() << "this NVRTC is 13.3 or later";
   const ScratchFolder folder;
   Request request = tile_request(kTileKernel, Emit::tileir);
   EXPECT_TRUE(fails_with(ErrorKind::environment, "13.3", [&] { private_compiler().compile(request); }));
@@ -94,7 +92,7 @@ TEST_F(NewestNvrtc, BundledHeadersServeWhereThereAreNoOthers) {
 }
 
 TEST_F(Gpu, TileIrLoadsOrNamesTheDriver) {
-  if (!has_tile_ir()) GTEST_SKIP() << "this NVRTC is older than 13.3";
+  if (!nvrtc_is_at_least(13, 3)) GTEST_SKIP() << "this NVRTC is older than 13.3";
   try {
     const Kernel kernel = context().load(private_compiler().compile(tile_request(kTileKernel))).kernel("tiled");
     const DeviceMemory out(context(), sizeof(float));

@@ -141,7 +141,7 @@ TEST(Toolkit, AGpuNewerThanNvrtcGetsTheBestPtx) {
   const toolkit::Nvrtc& nvrtc = toolkit::Nvrtc::load(installation);
   compiler::Job job({.source = "int x;"}, installation);
   job.input.target.number = 990;
-  job.fit_target(nvrtc);
+  job.fit_to(nvrtc);
   EXPECT_EQ(job.input.target.name(), concat("compute_", nvrtc.architectures().back()));
   EXPECT_EQ(job.emit, Emit::ptx);
 }

@@ -61,7 +61,8 @@ double seconds_of(const Finished& done) {
 /// Repeats one request on one connection, and returns how long each took. It parses no more than it must, so that the
 /// server is what is measured.
 std::vector<double> hammer(const std::string& socket, const std::string& body, double seconds) {
-  const std::string request = concat("POST /v1/compile HTTP/1.1\r\nContent-Length: ", body.size(), "\r\n\r\n", body);
+  const std::string request =
+      concat("POST /v1/compile HTTP/1.1\r\nHost: localhost\r\nContent-Length: ", body.size(), "\r\n\r\n", body);
   const int descriptor = ::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
   socket.copy(address.sun_path, sizeof address.sun_path - 1);
@@ -102,9 +103,11 @@ Figures measure_service() {
       seconds_each(connections, connections, [&](size_t i) { each[i] = hammer(folder / "s", body, kSeconds); });
       std::vector<double> times;
       for (const std::vector<double>& some : each) times.insert(times.end(), some.begin(), some.end());
+      const bool has_target = connections == 1;
       figures.push_back({concat("cached ", kernel, " on ", connections, " connection(s)"),
                          concat(fixed(static_cast<double>(times.size()) / kSeconds, 0), " a second, p50 ",
-                                cli::milliseconds(median(times)), ", p99 ", cli::milliseconds(quantile(times, 0.99)))});
+                                cli::milliseconds(median(times)), ", p99 ", cli::milliseconds(quantile(times, 0.99))),
+                         has_target ? "p50 0.5 ms" : "", !has_target || median(times) < 0.5e-3});
     }
   }
   return figures;

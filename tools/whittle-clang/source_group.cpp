@@ -81,7 +81,7 @@ void SourceGroup::add_member(const Invocation& invocation, const std::vector<std
   request.emit = Emit::ptx;
   request.names = kernels;
   compiler::Job checked(compiler::with_source_text(std::move(request)), installation_);
-  checked.fit_target(context_.nvrtc);
+  checked.fit_to(context_.nvrtc);
   const headers::TranslationUnit& input = checked.input;
   if (!members_.empty()) {
     const headers::TranslationUnit& first = members_[0].own;
