@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
@@ -69,6 +70,19 @@ class ScopedVariable {
  private:
   const char* name_;
   std::string previous_;
+};
+
+/// Changes the working folder while it lives.
+class WorkingFolder {
+ public:
+  explicit WorkingFolder(const std::string& path) { std::filesystem::current_path(path); }
+  WorkingFolder(const WorkingFolder&) = delete;
+  WorkingFolder& operator=(const WorkingFolder&) = delete;
+  ~WorkingFolder() { std::filesystem::current_path(previous_, error_); }
+
+ private:
+  std::filesystem::path previous_ = std::filesystem::current_path();
+  std::error_code error_;
 };
 
 /// Collects Whittle's log while it lives, as lines like "warning: text".

@@ -107,8 +107,7 @@ void Dependencies::note_missing(const SourcePaths& paths) const {
   if (!paths.sent) return;
   for (const Dependency& file : files) {
     if (file.state != Dependency::State::absent) continue;
-    if (std::string path = file.full_path(paths); !paths.allow_list->admits(path))
-      paths.sent->note_missing(std::move(path));
+    if (const std::string path = file.full_path(paths); !paths.allow_list->admits(path)) paths.sent->note_missing(path);
   }
 }
 

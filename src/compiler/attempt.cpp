@@ -86,17 +86,13 @@ CompiledSlice compile_with_every_diagnostic(headers::ParsedSource& parsed, const
                                             const Measurements& measurements, CompileContext& context) {
   const slice::Policy usual = input.slicing_policy();
   QuietHeaders quiet(parsed, context.cache);
-  const bool were_known = quiet.are_known();
-  if (were_known) {
-    CompiledSlice compiled = find_or_compile_slice(parsed, input, usual, measurements, context);
-    if (!may_be_used_by_dropped_header(compiled.generated.output.log, parsed.unit())) return compiled;
-  }
+  if (quiet.are_known()) return find_or_compile_slice(parsed, input, usual, measurements, context);
   slice::Policy wide = usual;
   wide.keeps_users_headers = true;
   CompiledSlice compiled = find_or_compile_slice(parsed, input, wide, measurements, context);
   const toolkit::ProgramOutput& output = compiled.generated.output;
   // The next source over these headers gets the usual slice, and should find this code under that.
-  if (!were_known && output.succeeded() && quiet.learn_from(output.log, input) && may_cache_slices(input, context))
+  if (output.succeeded() && quiet.learn_from(output.log, input) && may_cache_slices(input, context))
     SliceCache(parsed, input, usual, measurements, *context.slices).insert_from_wider_slice(compiled);
   return compiled;
 }

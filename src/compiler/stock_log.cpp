@@ -28,17 +28,37 @@ bool may_silence(std::string_view pragma, std::string_view log) {
   return !named.empty() && std::ranges::any_of(split(log, '\n'), is_named);
 }
 
+/// Tells whether the user's headers look up a name that the source declares, other than a kernel's.
+bool headers_name_the_source(const slice::Unit& unit) {
+  using slice::Mention;
+  std::vector<uint32_t> uses(unit.names.size());
+  for (const slice::Piece& piece : unit.pieces) {
+    if (piece.origin != slice::Origin::main || piece.is_member() || piece.has(slice::trait::kKernel)) continue;
+    const uint32_t as_member = piece.has(slice::trait::kQualified) ? Mention::kMember : 0;
+    for (const slice::NameId name : unit.list(piece.declared))
+      uses[name] |= Mention::kLookup | Mention::kByArguments | as_member;
+  }
+  const auto finds_it = [&uses](Mention mention) { return mention.has(uses[mention.name]); };
+  return std::ranges::any_of(unit.pieces, [&](const slice::Piece& piece) {
+    return piece.origin == slice::Origin::user && std::ranges::any_of(unit.mentions_of(piece), finds_it);
+  });
+}
+
 }  // namespace
+
+QuietHeaders::QuietHeaders(const headers::ParsedSource& parsed, cache::Cache& cache)
+    : parsed_(parsed), cache_(cache), depend_on_source_(headers_name_the_source(parsed.unit())) {}
 
 Digest QuietHeaders::key() const { return Hasher().add("quiet headers").add(parsed_.index().learning_key).finish(); }
 
 bool QuietHeaders::are_known() const {
   const auto& pieces = parsed_.unit().pieces;
   if (std::ranges::find(pieces, slice::Origin::user, &slice::Piece::origin) == pieces.end()) return true;
-  return parsed_.reused_index() && cache_.find_note(key());
+  return !depend_on_source_ && parsed_.reused_index() && cache_.find_note(key());
 }
 
 bool QuietHeaders::learn_from(std::string_view log, const headers::TranslationUnit& input) {
+  if (depend_on_source_) return false;
   // A diagnostic that names the source is in it, or in a template that it instantiated, so any slice gives it again.
   bool names_source = true;
   for (const std::string_view line : split(log, '\n')) {
@@ -50,23 +70,6 @@ bool QuietHeaders::learn_from(std::string_view log, const headers::TranslationUn
   }
   if (names_source) cache_.insert_note(key(), "quiet");
   return names_source;
-}
-
-bool may_be_used_by_dropped_header(std::string_view log, const slice::Unit& unit) {
-  std::set<slice::NameId> unused;
-  for (const Diagnostic& diagnostic : parse_diagnostics(log)) {
-    if (!contains(diagnostic.message, " but never ")) continue;
-    const std::string_view quoted = before(after(diagnostic.message, "\""), "\"");
-    if (contains(quoted, "operator")) return true;
-    const std::string_view name = before(quoted, "(");
-    unused.insert(unit.names.find(before(name.substr(name.rfind(':') + 1), "<")));
-  }
-  // Any other name is local to a body, all of whose uses are in the slice.
-  const auto declares_unused = [&](const slice::Piece& piece) {
-    const auto is_unused = [&unused](slice::NameId name) { return unused.contains(name); };
-    return piece.is_users() && std::ranges::any_of(unit.list(piece.declared), is_unused);
-  };
-  return !unused.empty() && std::ranges::any_of(unit.pieces, declares_unused);
 }
 
 std::string why_log_may_differ(const headers::ParsedSource& parsed, std::string_view log_of_slice,

@@ -10,7 +10,7 @@ namespace whittle::compiler {
 /// of those headers, or it could lose an error or a warning in them.
 class QuietHeaders {
  public:
-  QuietHeaders(const headers::ParsedSource& parsed, cache::Cache& cache) : parsed_(parsed), cache_(cache) {}
+  QuietHeaders(const headers::ParsedSource& parsed, cache::Cache& cache);
 
   bool are_known() const;
   /// Takes the log of a slice that kept all the user's headers. Returns whether they were quiet.
@@ -21,10 +21,8 @@ class QuietHeaders {
 
   const headers::ParsedSource& parsed_;
   cache::Cache& cache_;
+  const bool depend_on_source_;  ///< What NVRTC says of such headers, or of the source, may change with the source.
 };
-
-/// Tells whether the log calls a declaration of the source unused, which a dropped part of a header may have used.
-bool may_be_used_by_dropped_header(std::string_view log, const slice::Unit& unit);
 
 /// Says why the preprocessor's log and then the slice's may not add up to stock NVRTC's, or returns empty text.
 std::string why_log_may_differ(const headers::ParsedSource& parsed, std::string_view log_of_slice,

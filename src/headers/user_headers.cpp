@@ -50,11 +50,12 @@ bool is_regular_file(const std::string& path) {
 }
 
 std::string with_neighbours_by_path(std::string text, const std::string& path,
-                                    const std::map<std::string, std::string>& in_memory) {
+                                    const std::map<std::string, std::string>& in_memory,
+                                    const std::function<bool(const std::string&)>& is_copied) {
   for (const slice::HeaderLookup& lookup : includes_in(text)) {
     const std::string neighbour = path_in(folder_of(path), lookup.name);
     const bool may_be_neighbour = lookup.is_quoted && neighbour != lookup.name && !in_memory.contains(lookup.name);
-    if (!may_be_neighbour || !is_regular_file(neighbour)) continue;
+    if (!may_be_neighbour || !is_copied(neighbour)) continue;
     const std::string quoted = concat('"', lookup.name, '"');
     for (size_t at = text.find(quoted); at != std::string::npos; at = text.find(quoted, at + 1)) {
       const std::string_view head = trim(std::string_view(text).substr(0, at));
@@ -76,6 +77,9 @@ UserHeaders find_user_headers(const TranslationUnit& input, const toolkit::Insta
   for (const auto* names : {&input.options.pre_includes, &more_names}) {
     for (const std::string& name : *names) pending[0].lookups.push_back({.name = name, .is_quoted = true});
   }
+  // NVRTC also seeks a pre-included header in the working folder.
+  for (const std::string& name : input.options.pre_includes)
+    pending.push_back({{}, {{.name = name, .is_quoted = true}}});
   for (const auto& [name, text] : input.headers) pending.push_back({name, includes_in(text)});
 
   const std::vector<std::string> folders = user_folders(input, installation);
@@ -131,9 +135,12 @@ bool has_byte_order_marks(const UserHeaders& headers) {
 }
 
 void strip_byte_order_marks(TranslationUnit& input, const UserHeaders& headers) {
+  const auto is_copied = [&headers](const std::string& path) {
+    return headers.texts.contains(path) && has_byte_order_mark(headers.texts.at(path));
+  };
   for (const auto& [path, text] : headers.texts) {
     if (!has_byte_order_mark(text)) continue;
-    input.headers[path] = with_neighbours_by_path(text.substr(kByteOrderMark.size()), path, input.headers);
+    input.headers[path] = with_neighbours_by_path(text.substr(kByteOrderMark.size()), path, input.headers, is_copied);
     input.copied_headers.insert(path);
   }
   // NVRTC finds an in-memory header by its exact name, wherever the #include stands. So a spelling can be forwarded to

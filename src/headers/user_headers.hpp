@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -30,10 +31,11 @@ std::vector<std::string> user_folders(const TranslationUnit& input, const toolki
 
 bool is_regular_file(const std::string& path);
 
-/// In an in-memory header, `#include "x.h"` no longer looks in the header's own folder. So this rewrites such includes
-/// in the text of the file at `path` to give the neighbour's path. Names in `in_memory` stay as they are.
+/// NVRTC finds an in-memory header only by its exact name. So where the file at `path` includes a neighbour that
+/// `is_copied` into memory, this rewrites the #include to give the neighbour's path. Names in `in_memory` stay.
 std::string with_neighbours_by_path(std::string text, const std::string& path,
-                                    const std::map<std::string, std::string>& in_memory);
+                                    const std::map<std::string, std::string>& in_memory,
+                                    const std::function<bool(const std::string&)>& is_copied = is_regular_file);
 
 bool has_byte_order_marks(const UserHeaders& headers);
 /// NVRTC rejects a byte-order mark, so this puts a copy without one in memory for each header that has one.

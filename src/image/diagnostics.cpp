@@ -65,6 +65,7 @@ std::string first_error(std::string_view log) {
 }
 
 std::string join_logs(std::string_view first, std::string_view second) {
+  while (second.starts_with("nvrtc: ") && contains(first, before(second, "\n"))) second = after(second, "\n");
   const size_t remark = second.find("Remark: The warnings can be suppressed");
   if (remark == std::string_view::npos || !contains(first, "Remark: The warnings")) return concat(first, second);
   return concat(first, second.substr(0, remark), after(second.substr(remark), "\n\n"));

@@ -18,7 +18,7 @@ bool has_error(std::string_view log);
 /// Returns "file(line): message", or the first line of a log that has no error.
 std::string first_error(std::string_view log);
 
-/// Joins the logs of two runs. The remark that follows a run's first warning is kept only once.
+/// Joins the logs of two runs. Warnings about the options, and the remark after a run's first warning, are kept once.
 std::string join_logs(std::string_view first, std::string_view second);
 
 /// Returns the log without the warnings for whose file `is_quiet` holds.

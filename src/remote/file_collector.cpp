@@ -42,7 +42,6 @@ FileCollector::FileCollector(const headers::TranslationUnit& input, const toolki
   if (!input.code_holds_paths()) return;
   // Line information has each file's absolute path, and in a cubin also its size and time.
   listing_.working_folder = std::filesystem::current_path();
-  describe(listing_.working_folder, false);
   if (headers::is_regular_file(input.name())) describe(input.name(), true);
 }
 
@@ -88,10 +87,10 @@ void FileCollector::add_entry(const std::string& path, const FileStamp& stamp, b
 bool FileCollector::is_header_of_the_project(const std::string& path) const {
   constexpr std::array<std::string_view, 12> kEndings{".h",  ".hh",  ".hpp", ".hxx", ".h++", ".cuh",
                                                       ".cu", ".inc", ".inl", ".ipp", ".tpp", ".def"};
-  const auto holds_it = [&path](const std::string& folder) {
-    const std::string prefix = path_in(folder, "");
-    if (!path.starts_with(prefix)) return false;
-    const std::string rest = path.substr(prefix.size());
+  const auto holds_it = [whole = path_in(listing_.working_folder, path), this](const std::string& folder) {
+    const std::string prefix = path_in(path_in(listing_.working_folder, folder), "");
+    if (!whole.starts_with(prefix)) return false;
+    const std::string rest = whole.substr(prefix.size());
     return !rest.starts_with('/') && !contains("/" + rest, "/../");
   };
   return std::ranges::any_of(kEndings, [&path](std::string_view ending) { return path.ends_with(ending); }) &&

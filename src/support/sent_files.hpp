@@ -58,19 +58,25 @@ class SentFiles {
   const Digest& digest() const { return digest_; }
   uint64_t bytes() const { return bytes_; }
 
+  /// Newer releases of NVRTC put this before each relative path. If the client sent none, it is a made-up name.
+  const std::string& working_folder() const { return working_folder_; }
+
   const std::vector<Node>& nodes() const { return nodes_; }
   /// Returns the index of the node that the path leads to.
   std::optional<size_t> find(std::string_view path) const;
   /// No real file has such a stamp. It tells the node's kind, size and identity.
   FileStamp stamp_of(size_t node) const;
 
-  void note_missing(std::string path) const;
+  void note_missing(std::string_view path) const;
   std::vector<std::string> missing_paths() const;
 
  private:
   void add(const FileListing::Entry& entry);
+  std::optional<size_t> walk(std::string_view path) const;
+  std::string as_relative(std::string_view path) const;
 
   const FileListing listing_;
+  const std::string working_folder_;
   Digest digest_;
   uint64_t bytes_ = 0;
   std::vector<Node> nodes_;

@@ -144,8 +144,7 @@ Message WorkerProcess::serve_until_answer(const Channel::AbortCheck& check_abort
       }
       case MessageKind::sought:
         if (!confined || confined->sent == nullptr) throw ChannelClosed();
-        for (std::string& path : body_of<std::vector<std::string>>(message))
-          confined->sent->note_missing(std::move(path));
+        for (const std::string& path : body_of<std::vector<std::string>>(message)) confined->sent->note_missing(path);
         break;
       case MessageKind::try_lock:
         claim = cache.try_claim(body_of<Digest>(message));

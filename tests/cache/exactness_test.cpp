@@ -156,6 +156,17 @@ TEST_P(Exactness, TellsALinkFromACopy) {
   EXPECT_TRUE(run().starts_with("1 "));
 }
 
+TEST_P(Exactness, SeesALinkThatAComputedIncludeSkipped) {
+  const std::string header = write_file(folder / "first/h.h", "#pragma once\n#define V 1\n");
+  request.source = storing("V", "#define TEXT(x) #x\n#include <h.h>\n#include TEXT(again.h)");
+  fs::create_symlink(header, folder / "first/again.h");
+  EXPECT_EQ(run(), "1 miss");
+  EXPECT_EQ(run(), "1 hit");
+  fs::remove(folder / "first/again.h");
+  write_file(folder / "first/again.h", "#undef V\n#define V 2\n");
+  EXPECT_EQ(run(), "2 miss");
+}
+
 TEST_P(Exactness, SeesAProbeHoweverItIsSpelled) {
   const auto test = [](std::string_view condition) {
     return concat("#if ", condition, "\n#define V 2\n#else\n#define V 1\n#endif\n");

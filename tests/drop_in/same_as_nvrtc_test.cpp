@@ -139,6 +139,7 @@ const std::vector<Case> kCases{
   {"AMacroInAPragma", Outcome::fallback, {}, "#include \"h.h\"\n__global__ void k(int* p) { _Pragma(\"unroll TWO\") for (int i = 1; i < *p; ++i) p[i] = i; }", kHeader, "k.cu", {}},
   {"AFrontEndOptionInTwoWords", Outcome::compiled, {"-arch=sm_90", "-Xcudafe", "--diag_suppress=177"}},
   {"AWarningOfPtxas", Outcome::compiled, {"-arch=sm_90", "--maxrregcount", "1"}},
+  {"AnOptionTwice", Outcome::compiled, {"-arch=sm_90", "-std=c++17", "-std=c++20"}},
   {"ASpaceBeforeATarget", Outcome::rejected, {"-arch= sm_90"}},
   {"AnEmptyTarget", Outcome::rejected, {"-arch="}},
   {"ASpaceBeforeAFolder", Outcome::passed_on, {"--include-path= /nowhere"}},
@@ -248,6 +249,21 @@ TEST(DropInLibrary, NeitherLosesNorInventsADiagnostic) {
                 play(script, private_compiler().toolkit().library).transcript)
           << round << "\n"
           << sample.header;
+    }
+  }
+}
+
+TEST(DropInLibrary, SeesAnErrorInAHeaderThatOnlyOneSourceCauses) {
+  for (const char* header :
+       {"__device__ inline int g(int);\n__device__ inline int unused() { return g(1); }",
+        "__device__ inline int g(int);\ntemplate <class T> __device__ int f(T x) { return g(x); }\n"
+        "__device__ inline int unused() { return f(1); }"}) {
+    for (const char* rest : {"__device__ inline int g(int) { return 1; }", ""}) {
+      const std::string source = concat("#include \"h.h\"\n__global__ void k() {}\n", rest);
+      const Case script{"", {}, {"-arch=compute_90"}, source.c_str(), {"h.h", header}, "k.cu", {}};
+      EXPECT_EQ(play(script, program_path("libwhittle-nvrtc.so")).transcript,
+                play(script, private_compiler().toolkit().library).transcript)
+          << header << rest;
     }
   }
 }

@@ -48,11 +48,14 @@ TEST(Client, SendsWhatOnlyThePreprocessorCanNameIfItIsAHeaderOfTheProject) {
   const ScratchFolder folder;
   const auto including = [&](const char* path) {
     write_file(path_in(folder / "src", path), "#define V 1234\n");
-    const std::string prelude = concat("#define TEXT(x) #x\n#include TEXT(", path, ")");
+    const std::string_view stem = std::string_view(path).substr(0, std::string_view(path).rfind('.'));
+    const std::string prelude =
+        concat("#define TEXT(x) #x\n#define NAME(stem, ending) TEXT(stem.ending)\n#include NAME(", stem, ", ",
+               path + stem.size() + 1, ")");
     return Request{.file = write_file(folder / "src/k.cu", storing("V", prelude)), .arch = "sm_90", .emit = Emit::ptx};
   };
   EXPECT_TRUE(has_constant(server.client().compile(including("deep/down/v.cuh")), 1234));
-  for (const char* path : {"key.pem", "../outside.h"}) {
+  for (const char* path : {"key.pem", "deep/../../outside.h"}) {
     const Request request = including(path);
     EXPECT_TRUE(fails_with(ErrorKind::environment, "cannot be sent", [&] { server.client().compile(request); }));
     const CapturedLog log;
@@ -60,6 +63,22 @@ TEST(Client, SendsWhatOnlyThePreprocessorCanNameIfItIsAHeaderOfTheProject) {
         has_constant(Compiler({.cache = {.use_disk = false}, .server = server.address()}).compile(request), 1234));
     EXPECT_TRUE(has_text(log.text(), path));
   }
+}
+
+TEST(Client, FindsWhatIsNamedFromItsWorkingFolder) {
+  const Server server;
+  const ScratchFolder folder;
+  const WorkingFolder inside(folder.path());
+  write_file("settings/first.h", "#define A 1200\n");
+  write_file("src/i/marked.h", "\xEF\xBB\xBF#if __has_include(\"near.h\")\n#include \"near.h\"\n#endif\n");
+  write_file("src/i/near.h", "#define B 34\n");
+  const Request request{.file = write_file("src/k.cu", storing("A + B", "#include \"i/marked.h\"")),
+                        .arch = "sm_90",
+                        .emit = Emit::ptx,
+                        .options = {"--pre-include=settings/first.h"},
+                        .strict = true};
+  EXPECT_TRUE(has_constant(private_compiler().compile(request), 1234));
+  EXPECT_TRUE(has_constant(server.client().compile(request), 1234));
 }
 
 TEST(Client, KeepsTheToolkitsPlaceInTheSearchOrder) {

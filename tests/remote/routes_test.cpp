@@ -31,6 +31,10 @@ class RandomProject {
     request_.include_dirs = {root_ / "i", root_ / "j", root_ / "i/sub", root_ / "absent"};
     std::ranges::shuffle(request_.include_dirs, random_);
     request_.include_dirs.push_back(root_ / "last");
+    if (seed % 2 == 0) {
+      request_.file = "src/k.cu";
+      for (std::string& folder : request_.include_dirs) folder = fs::path(folder).lexically_relative(root_.path());
+    }
     if (pick(4) == 0) request_.options = {pick(2) == 0 ? "-lineinfo" : "-rdc=true"};
   }
 
@@ -102,6 +106,7 @@ class RandomProject {
 
   std::mt19937 random_;
   ScratchFolder root_;
+  WorkingFolder inside_{root_.path()};
   Request request_{.arch = "compute_90", .emit = Emit::ptx, .strict = true};
   size_t counters_ = 0;
   size_t macros_ = 0;

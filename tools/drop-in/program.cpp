@@ -133,7 +133,7 @@ Status Program::compile(int count, const char* const* options) {
     image_ = library_.compiler().compile(request_);
     // What ptxas says comes with a final zero of its own.
     log_ = image_->log();
-    if (log_.starts_with("ptxas ") || contains(log_, "\nptxas ")) log_ += '\0';
+    if (contains("\n" + log_, "\nptxas info ") || contains("\n" + log_, "\nptxas warning ")) log_ += '\0';
     record(image_->report().cache == CacheOutcome::miss ? Outcome::compiled : Outcome::hit, stopwatch.seconds());
     return kSuccess;
   } catch (const std::exception& problem) {

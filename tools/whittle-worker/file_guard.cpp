@@ -170,8 +170,8 @@ char* guarded_realpath(const char* path, char* resolved) {
 
 char* guarded_getcwd(char* buffer, size_t size) {
   static auto* const next = reinterpret_cast<decltype(guarded_getcwd)*>(::dlsym(RTLD_NEXT, "getcwd"));
-  if (allow_list == nullptr || shown().sent->listing().working_folder.empty()) return next(buffer, size);
-  const std::string& folder = shown().sent->listing().working_folder;
+  if (allow_list == nullptr) return next(buffer, size);
+  const std::string& folder = shown().sent->working_folder();
   if (buffer == nullptr) return ::strdup(folder.c_str());
   errno = ERANGE;
   return folder.size() < size ? static_cast<char*>(std::memcpy(buffer, folder.c_str(), folder.size() + 1)) : nullptr;

@@ -1,6 +1,7 @@
 #include "slice/directives/source_scan.hpp"
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "support/text.hpp"
@@ -157,6 +158,7 @@ void SourceScanner::add_directive(std::string_view text, const std::vector<Lexem
     includes_.back().push_back(header_named(std::span(words).subspan(1)));
     includes_.back().back().is_next = directive != "include";
     if (!includes_.back().back().name.empty()) return;  // No macro expands in a header's name.
+    expressions_.push_back({includes_.size() - 1, std::string(text)});
   }
   for (const Lexeme& word : std::span(words).subspan(1)) {
     const NameId id = note(word, in_vocabulary);
@@ -185,14 +187,23 @@ bool SourceScanner::may_be_macro(std::string_view name) const {
 }
 
 std::vector<std::string> SourceScanner::defined_header_names() const {
-  std::vector<std::string> names;
+  std::set<std::string> names;
   for (const Expression& expression : expressions_) {
-    if (!expression.text.starts_with("define") || expression.text.find_first_of("\"<") == std::string::npos) continue;
-    const std::vector<Lexeme> words = lex(expression.text);
-    HeaderLookup lookup = header_named(std::span(words).subspan(2));
-    if (!lookup.name.empty()) names.push_back(std::move(lookup.name));
+    const bool is_definition = expression.text.starts_with("define");
+    if (!is_definition && !expression.text.starts_with("include")) continue;
+    std::string text = expression.text;
+    if (is_definition && text.find_first_of("\"<") != std::string::npos) {
+      const std::vector<Lexeme> words = lex(text);
+      names.insert(header_named(std::span(words).subspan(2)).name);
+    }
+    // A macro may also put the quotes around its argument.
+    std::ranges::replace_if(text, [](char c) { return contains("\t\r\"<>(),", {&c, 1}); }, ' ');
+    for (const std::string_view word : split(text, ' ')) {
+      if (word.size() > 2 && contains(word.substr(1, word.size() - 2), ".")) names.emplace(word);
+    }
   }
-  return names;
+  names.erase("");
+  return {names.begin(), names.end()};
 }
 
 std::vector<std::vector<HeaderLookup>> SourceScanner::lookups() const {

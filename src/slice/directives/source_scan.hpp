@@ -36,7 +36,7 @@ class SourceScanner {
 
   /// By file number.
   std::vector<std::vector<HeaderLookup>> lookups() const;
-  /// Returns the values of macros that look like a header's name. `#include MACRO` may lead to any of them.
+  /// Returns whatever looks like a header's name in a macro or its arguments. `#include MACRO` may lead to any of them.
   std::vector<std::string> defined_header_names() const;
   Vocabulary vocabulary() const;
   /// Whether any file at all spells the name.
@@ -48,7 +48,7 @@ class SourceScanner {
   const PreprocessingHazards& hazards() const { return hazards_; }
 
  private:
-  /// An #if, #elif or #define.
+  /// This is an #if, an #elif, a #define, or an #include whose name a macro supplies.
   struct Expression {
     size_t file;
     std::string text;
