@@ -92,16 +92,30 @@ void refuse_lazy_signs(nb::handle tensor, const ArrayView& view) {
     throw Error(ErrorKind::usage, "a tensor's negation is not in its memory yet; pass its resolve_neg()");
 }
 
-ArrayView read_by_exchange(nb::handle object, const Protocol& protocol) {
+/// Remembers, for one launch, the current stream of the framework and device that were asked last.
+class CurrentStream {
+ public:
+  CUstream of(const dlpack::ExchangeApi& api, int device) {
+    if (api_ == &api && device_ == device) return stream_;
+    void* stream = nullptr;
+    if (api.current_stream(dlpack::kCuda, device, &stream) != 0) throw nb::python_error();
+    api_ = &api;
+    device_ = device;
+    return stream_ = stream_from(reinterpret_cast<uintptr_t>(stream));
+  }
+
+ private:
+  const dlpack::ExchangeApi* api_ = nullptr;
+  int device_ = 0;
+  CUstream stream_ = nullptr;
+};
+
+ArrayView read_by_exchange(nb::handle object, const Protocol& protocol, CurrentStream& current) {
   const dlpack::ExchangeApi& api = *protocol.exchange;
   ArrayView view = protocol.is_pytorchs && api.view_tensor != nullptr ? view_by_exchange(object, api)
                                                                       : export_by_exchange(object, api);
   if (protocol.is_pytorchs) refuse_lazy_signs(object, view);
-  if (view.device) {
-    void* stream = nullptr;
-    if (api.current_stream(dlpack::kCuda, *view.device, &stream) != 0) throw nb::python_error();
-    view.stream = stream_from(reinterpret_cast<uintptr_t>(stream));
-  }
+  if (view.device) view.stream = current.of(api, *view.device);
   return view;
 }
 
@@ -137,9 +151,9 @@ ArrayView read_by_interface(nb::handle fields) {
 }
 
 /// Returns nothing for a value on the host, and for an array that read_by_dlpack must read.
-std::optional<ArrayView> read_without_a_stream(nb::handle object) {
+std::optional<ArrayView> read_without_a_stream(nb::handle object, CurrentStream& current) {
   const Protocol& protocol = protocol_of(object.type());
-  if (protocol.exchange != nullptr) return read_by_exchange(object, protocol);
+  if (protocol.exchange != nullptr) return read_by_exchange(object, protocol, current);
   if (protocol.prefers_dlpack) return std::nullopt;
   if (const Placeholder* placeholder = nullptr; !object.is_none() && nb::try_cast(object, placeholder, false))
     return ArrayView{.dtype = placeholder->dtype, .is_read_only = !placeholder->is_output};
@@ -157,6 +171,7 @@ std::vector<Value> read_values(nb::handle tuple, std::optional<CUstream> stream)
   values.reserve(nb::len(tuple));
   std::vector<size_t> read_only;
   std::vector<size_t> put_off;
+  CurrentStream current;
   for (nb::handle object : nb::borrow<nb::tuple>(tuple)) {
     Value& value = values.emplace_back(object);
     if (PyLong_CheckExact(object.ptr()) != 0 || PyFloat_CheckExact(object.ptr()) != 0) continue;
@@ -164,7 +179,7 @@ std::vector<Value> read_values(nb::handle tuple, std::optional<CUstream> stream)
       value.object = nb::cast<const ReadOnly&>(object).array;
       read_only.push_back(values.size() - 1);
     }
-    value.array = read_without_a_stream(value.object);
+    value.array = read_without_a_stream(value.object, current);
     if (value.array && !stream) stream = value.array->stream;
     if (!value.array && protocol_of(value.object.type()).prefers_dlpack) put_off.push_back(values.size() - 1);
   }

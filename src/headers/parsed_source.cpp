@@ -55,6 +55,14 @@ std::optional<std::vector<std::string>> expand_qualifiers(std::vector<std::strin
   return texts;
 }
 
+/// NVRTC rejects a source that includes its own name, even if that name led another source to a header.
+bool has_header_named(const slice::Unit& unit, const std::string& name) {
+  const auto file = static_cast<size_t>(std::ranges::find(unit.files, name) - unit.files.begin());
+  return file != unit.files.size() && std::ranges::any_of(unit.pieces, [file](const slice::Piece& piece) {
+           return piece.name_location.file == file && piece.origin == slice::Origin::user;
+         });
+}
+
 }  // namespace
 
 ParsedSource::ParsedSource(const TranslationUnit& input, CompileContext& context, Brackets brackets)
@@ -64,7 +72,7 @@ ParsedSource::ParsedSource(const TranslationUnit& input, CompileContext& context
       index_cache_(context.cache, input, prelude_) {
   const cache::Cached<HeaderIndex> index =
       context.timeline.measure("index", [this] { return index_cache_.find_or_claim(); });
-  reused_index_ = index && parse_with(index, brackets);
+  reused_index_ = index && !has_header_named(index.value->unit, input.name()) && parse_with(index, brackets);
   if (reused_index_) return;
   if (brackets == Brackets::unbalanced) throw slice::Unsliceable("its prelude has no index");
   parse_whole();

@@ -268,6 +268,14 @@ TEST(DropInLibrary, SeesAnErrorInAHeaderThatOnlyOneSourceCauses) {
   }
 }
 
+TEST(DropInLibrary, RejectsASourceThatHasTheNameOfItsHeader) {
+  for (const char* file : {"k.cu", "h.h"}) {
+    const Case script{"", {}, {"-arch=compute_90"}, kIncluding, kHeader, file};
+    EXPECT_EQ(play(script, program_path("libwhittle-nvrtc.so")).transcript,
+              play(script, private_compiler().toolkit().library).transcript);
+  }
+}
+
 TEST(DropInLibrary, SlicesForAClientThatAllowsPrecompiledHeadersUnlessItNamesAFile) {
   const ToolkitInfo toolkit = private_compiler().toolkit();
   if (!nvrtc_is_at_least(12, 8)) GTEST_SKIP() << "this NVRTC has no precompiled headers";
