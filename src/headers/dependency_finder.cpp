@@ -91,7 +91,8 @@ class DependencyFinder {
     for (const auto& [identity, file] : read_) {
       for (const std::string& path : file.paths) {
         if (reached_paths_.contains(path)) continue;
-        const bool needs_no_search = input_.copied_headers.contains(path) || (path.starts_with('/') && computed_names_);
+        const bool needs_no_search =
+            input_.copied_headers.contains(path) || (path.starts_with('/') && !computed_from_.empty());
         if (!needs_no_search) throw UntrackableFiles("no #include that Whittle can read leads to '" + path + "'");
         dependencies_.required_paths = input_.paths.digest();
         visit({.path = path}, false);
@@ -160,17 +161,17 @@ class DependencyFinder {
 
   /// `#include MACRO` led to one of the files that were read, so try every name that any of them could go by.
   void resolve_computed(const RelativePath& includer) {
-    if (!computed_names_) {
+    const bool is_first = computed_from_.size() == 1;
+    if (is_first) {
       defined_names_ = scanner_.defined_header_names();
-      computed_names_.emplace();
       for (const auto* folders : {&input_.paths.folders, &input_.system_dirs}) {
         for (const std::string& folder : *folders) {
-          add_names_in(folder, *computed_names_);
-          add_defined_names_in(folder, *computed_names_);
+          add_names_in(folder, names_in_folders_);
+          add_defined_names_in(folder, names_in_folders_);
         }
       }
     }
-    std::set<std::string> names = *computed_names_;
+    std::set<std::string> names = names_in_folders_;
     add_names_in(folder_of(full_path(includer)), names);
     add_defined_names_in(folder_of(full_path(includer)), names);
     for (const std::string& name : names) resolve({.name = name, .is_quoted = true, .is_next = true}, includer);
@@ -261,7 +262,7 @@ class DependencyFinder {
   std::set<std::string> reached_paths_;
   std::vector<std::vector<HeaderLookup>> lookups_;
   std::vector<std::string> defined_names_;
-  std::optional<std::set<std::string>> computed_names_;  ///< This is empty until a computed include is met.
+  std::set<std::string> names_in_folders_;
   std::deque<Includer> pending_;
   std::unordered_map<std::string, std::optional<FileStamp>> stamps_;
   std::set<std::tuple<std::string, bool, bool>> searched_;

@@ -125,6 +125,7 @@ TEST(SharedCache, TriesANewConnectionWhenAnOldOneFallsSilent) {
     redis.call({"LPUSH", "list", "answer", "answer"});
   });
   EXPECT_EQ(client.call({"BLMOVE", "list", "list", "LEFT", "LEFT", "0"}), "answer");
+  unblocking.get();
   EXPECT_NE(client.call({"CLIENT", "ID"}), first);
 }
 
