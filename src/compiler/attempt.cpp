@@ -16,6 +16,7 @@
 #include "image/diagnostics.hpp"
 #include "slice/directives/gnu_syntax.hpp"
 #include "slice/reach/host_code.hpp"
+#include "slice/reach/small_headers.hpp"
 #include "support/text.hpp"
 
 namespace whittle::compiler {
@@ -75,7 +76,9 @@ CompiledSlice find_or_compile_slice(headers::ParsedSource& parsed, const Transla
   using headers::LearnedBodies;
   LearnedBodies learned = parsed.reused_index() ? LearnedBodies::load(context.cache, parsed.index()) : LearnedBodies();
   CompiledSlice compiled = compile_slice(parsed, input, policy, learned, measurements, context);
-  if (compiled.has_learned && parsed.dependencies()) learned.store(context.cache, parsed.index());
+  // The bodies that a whole library uses would make every later slice several times larger.
+  const bool is_typical = !policy.keeps_users_headers || slice::has_small_headers(parsed.unit());
+  if (compiled.has_learned && is_typical && parsed.dependencies()) learned.store(context.cache, parsed.index());
   if (slices && compiled.generated.output.succeeded())
     context.timeline.measure("cache", [&] { slices->insert(compiled); });
   return compiled;
