@@ -59,7 +59,9 @@ std::string name_expression_hint(std::string_view message, const std::vector<Dec
 std::string hint_for(const Diagnostic& error, const headers::TranslationUnit& input, HeaderMode header_mode,
                      const std::vector<DeclaredKernel>& kernels) {
   const std::string& message = error.message;
-  if (contains(message, "unrecognized token") || contains(message, "invalid character"))
+  // To NVRTC, a header whose lines end in CR alone is one long directive.
+  if (contains(message, "unrecognized token") || contains(message, "invalid character") ||
+      contains(message, "end of preprocessing directive") || contains(message, "#endif for this directive"))
     return encoding_hint(error.file);
   if (contains(message, "JIT mode")) return "host code is accepted only with sliced headers and without --strict";
   if (contains(message, "open source file")) return missing_header_hint(error, input);

@@ -218,6 +218,14 @@ TEST_P(SavedFiles, GiveTheCodeOfTheCleanOnes) {
       clean);
 }
 
+TEST_P(SavedFiles, WithCarriageReturnsAloneGetTheCauseNamed) {
+  for (const char* header : {"#pragma once\r#define B 2\r", "#ifndef B\r#define B 2\r#endif\r"}) {
+    EXPECT_TRUE(fails_with(ErrorKind::compile, "b.h' ends its lines with CR alone", [&] {
+      code("cr", [&](const std::string& text) { return contains(text, " 2") ? header : text; });
+    }));
+  }
+}
+
 TEST_P(SavedFiles, InUtf16GetTheCauseNamed) {
   const auto widen = [](std::string_view text) {
     std::string wide = "\xFF\xFE";

@@ -23,8 +23,8 @@ class CommandLine {
     app_.set_version_flag("--version", "whittle " + version());
     app_.require_subcommand(1);
     app_.footer(
-        "Exit status: 0 done, 1 the source does not compile, 2 wrong usage or unreadable input,\n"
-        "3 the machine lacks a toolkit, a driver or a GPU.");
+        "Exit status: 0 done, 1 the compile, its verification or the kernel failed,\n"
+        "2 wrong usage or unreadable input, 3 the machine lacks a toolkit, a driver or a GPU.");
     add_compile();
     add_run();
     add_tune();
@@ -152,7 +152,7 @@ class CommandLine {
 
   void add_compile() {
     add<CompileCommand>(
-        "compile", "Compile CUDA source to a cubin, PTX or LTO-IR",
+        "compile", "Compile CUDA source to a cubin, PTX, LTO-IR or Tile IR",
         "whittle compile kernels/saxpy.cu --arch sm_90 -o saxpy.cubin\n"
         "whittle compile k.cu --emit ptx --kernel 'scale<float>' -DTILE=32 -- --use_fast_math\n"
         "whittle compile a.cu b.cu --sweep TILE=16,32,64 --sweep REAL=float,double -j 8 -o out\n"
