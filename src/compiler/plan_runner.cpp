@@ -73,14 +73,13 @@ void throw_unless_source_is_at_fault(const toolkit::ProgramOutput& output, const
               output.status);
 }
 
-/// Tells whether ptxas refused a kernel for using too much of a resource. Such a source is valid, so another dialect
-/// would only repeat the whole compile.
+/// Tells whether ptxas refused a kernel for using too much of a resource. Such a source is valid, and stock headers
+/// use no less than a slice does, so another attempt would only repeat the whole compile.
 bool exceeds_a_resource(const FinishedAttempt& failed) {
   const auto names_a_limit = [](std::string_view line) {
     return line.starts_with("ptxas error") && contains(line, " uses too much ");
   };
-  return failed.attempt.header_mode == HeaderMode::stock &&
-         std::ranges::any_of(split(failed.output().log, '\n'), names_a_limit);
+  return std::ranges::any_of(split(failed.output().log, '\n'), names_a_limit);
 }
 
 [[noreturn]] void throw_compile_error(const FinishedAttempt& last, const toolkit::Nvrtc& nvrtc) {

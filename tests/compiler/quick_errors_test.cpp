@@ -168,7 +168,7 @@ TEST(QuickErrors, AKernelThatUsesTooMuchOfAResourceIsNotTriedInOtherDialects) {
       .arch = "sm_90"};
   EXPECT_TRUE(
       fails_with(ErrorKind::compile, "uses too much shared data", [&] { private_compiler().compile(request); }));
-  EXPECT_FALSE(contains(after(log.text(), "an attempt at"), "an attempt at")) << log.text();
+  EXPECT_FALSE(contains(log.text(), "an attempt at")) << log.text();
 }
 
 }  // namespace
