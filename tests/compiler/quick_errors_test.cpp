@@ -161,7 +161,7 @@ TEST(QuickErrors, RandomTyposGetStocksLog) {
   EXPECT_GT(rejected, seeds / 2);
 }
 
-TEST(QuickErrors, AKernelThatUsesTooMuchOfAResourceIsNotTriedInOtherDialects) {
+TEST(QuickErrors, AKernelThatUsesTooMuchOfAResourceIsCompiledOnlyOnce) {
   const CapturedLog log(LogLevel::debug);
   const Request request{
       .source = "__global__ void k(int* p) { __shared__ int s[20000]; s[*p] = 1; __syncthreads(); *p = s[0]; }",
