@@ -125,6 +125,7 @@ def test_child_processes_compile_after_their_parent_has(method):
 
 
 def test_ctrl_c_stops_a_compile_while_other_threads_run():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts with it ignored.
     # The timer's thread can send the signal only if the compile has released the GIL.
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
