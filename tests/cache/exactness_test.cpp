@@ -167,6 +167,40 @@ TEST_P(Exactness, SeesALinkThatAComputedIncludeSkipped) {
   EXPECT_EQ(run(), "2 miss");
 }
 
+TEST_P(Exactness, GivesUpCachingWhenComputedIncludesHaveTooManyPaths) {
+  constexpr int kFolders = 1'000;
+  for (int i = 0; i < kFolders; ++i) {
+    request.include_dirs.push_back(folder / concat("empty", i));
+    fs::create_directory(request.include_dirs.back());
+  }
+  const auto include_by_macro = [this](int headers) {
+    std::string includes = "#define TEXT(x) #x\n#include TEXT(h.h)\n";
+    for (int i = 0; i < headers; ++i) {
+      write_file(folder / concat("first/h", i, ".h"), "#pragma once\n");
+      includes += concat("#include TEXT(h", i, ".h)\n");
+    }
+    request.source = storing("V", includes);
+  };
+  define("first/h.h", 1);
+  include_by_macro(2);
+  EXPECT_EQ(run(), "1 miss");
+  EXPECT_EQ(run(), "1 hit");
+  // Each name may be in each folder, which passes the limit of 100,000 paths.
+  include_by_macro(110);
+  EXPECT_EQ(run(), "1 miss");
+  EXPECT_EQ(run(), "1 miss");
+}
+
+TEST_P(Exactness, IgnoresFlagsInTheEnvironmentAsNvrtcDoes) {
+  write_file(folder / "first/h.h", "#ifndef V\n#define V 1\n#endif\n");
+  {
+    const ScopedVariable prepended("NVRTC_PREPEND_FLAGS", "-DV=2");
+    const ScopedVariable appended("NVRTC_APPEND_FLAGS", "-DV=2");
+    EXPECT_EQ(run(), "1 miss");
+  }
+  EXPECT_EQ(run(), "1 hit");
+}
+
 TEST_P(Exactness, SeesAProbeHoweverItIsSpelled) {
   const auto test = [](std::string_view condition) {
     return concat("#if ", condition, "\n#define V 2\n#else\n#define V 1\n#endif\n");
