@@ -3,6 +3,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings.hpp"
+#include "compiler/request_fields.hpp"
 #include "json/result.hpp"
 #include "launcher.hpp"
 #include "support/text.hpp"
@@ -12,8 +13,8 @@ namespace {
 
 using namespace nb::literals;  // NOLINT(google-build-using-namespace)
 
-template <class Enum>
-Enum read_choice(nb::handle options, const char* field, std::initializer_list<Enum> choices) {
+template <class Enum, size_t Count>
+Enum read_choice(nb::handle options, const char* field, const std::array<Enum, Count>& choices) {
   const auto given = nb::cast<std::string>(nb::str(options[field]));
   std::vector<std::string_view> names;
   for (const Enum choice : choices) {
@@ -25,20 +26,19 @@ Enum read_choice(nb::handle options, const char* field, std::initializer_list<En
 Request read_request(const nb::dict& options) {
   const auto text = [&options](const char* field) { return nb::cast<std::string>(options[field]); };
   const auto texts = [&options](const char* field) { return nb::cast<std::vector<std::string>>(options[field]); };
-  return {
-      .source = text("source"),
-      .file = text("file"),
-      .kernels = texts("kernels"),
-      .names = texts("names"),
-      .arch = text("arch"),
-      .emit = read_choice(options, "emit", {Emit::cubin, Emit::ptx, Emit::ltoir, Emit::tileir}),
-      .header_mode = read_choice(options, "header_mode", {HeaderMode::sliced, HeaderMode::minimal, HeaderMode::stock}),
-      .headers = nb::cast<std::map<std::string, std::string>>(options["headers"]),
-      .include_dirs = texts("include_dirs"),
-      .defines = texts("defines"),
-      .options = texts("options"),
-      .strict = nb::cast<bool>(options["strict"]),
-      .as_nvcc = nb::cast<bool>(options["as_nvcc"])};
+  return {.source = text("source"),
+          .file = text("file"),
+          .kernels = texts("kernels"),
+          .names = texts("names"),
+          .arch = text("arch"),
+          .emit = read_choice(options, "emit", compiler::kEmitChoices),
+          .header_mode = read_choice(options, "header_mode", compiler::kHeaderModeChoices),
+          .headers = nb::cast<std::map<std::string, std::string>>(options["headers"]),
+          .include_dirs = texts("include_dirs"),
+          .defines = texts("defines"),
+          .options = texts("options"),
+          .strict = nb::cast<bool>(options["strict"]),
+          .as_nvcc = nb::cast<bool>(options["as_nvcc"])};
 }
 
 nb::object make_dict(auto... fields) { return nb::handle(reinterpret_cast<PyObject*>(&PyDict_Type))(fields...); }
