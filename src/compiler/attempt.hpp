@@ -40,7 +40,7 @@ struct AttemptResult {
   bool header_is_at_fault = false;    ///< Nor can it be that of the source after its prelude.
   bool is_unsliceable = false;
   bool has_stock_errors = false;  ///< The log of a sliced attempt is the one that stock headers would give.
-  bool log_may_differ = false;    ///< The slice has failed only because its log may not be that one.
+  bool log_may_differ = false;    ///< The slice has failed only because its log may differ from stock's.
   std::optional<dialect::Typos> typos{};
 
   std::optional<cache::Dependencies> dependencies{};  ///< This is empty if the result must not be stored.

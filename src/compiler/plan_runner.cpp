@@ -130,7 +130,8 @@ detail::ImageData make_image(const Job& job, const Plan& plan, const FinishedAtt
 
   const slice::Unit* const unit = success.result.unit ? &*success.result.unit : nullptr;
   image.kernels = list_kernels(job.input.kernels, success.result.generated, unit);
-  if (image.emit == Emit::tileir && job.input.kernels.empty()) image.kernels.clear();  // They are those of the PTX.
+  // The kernels that were not asked for by name were read from the PTX, and Tile IR holds none of those.
+  if (image.emit == Emit::tileir && job.input.kernels.empty()) image.kernels.clear();
   const bool is_from_ptx = image.emit == Emit::cubin || image.emit == Emit::ptx;
   if (!job.input.kernels.empty() && is_from_ptx) image.shared_state = image::find_shared_state(output.ptx, unit);
   const bool has_no_kernel = image.kernels.empty() && is_from_ptx;

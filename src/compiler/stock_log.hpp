@@ -2,12 +2,12 @@
 
 #include "compiler/slice_compiler.hpp"
 
-// A caller of NVRTC's own API must get NVRTC's own log. These functions tell when the log of a slice is that.
+// A caller of NVRTC's own API must get NVRTC's own log. These functions tell when a slice gives that log.
 
 namespace whittle::compiler {
 
-/// Remembers the preludes whose user headers NVRTC has compiled whole without a word. Until then, a slice must keep all
-/// of those headers, or it could lose an error or a warning in them.
+/// Remembers the preludes whose user headers NVRTC has compiled whole with no diagnostic. Until then, a slice must keep
+/// all of those headers, or it could lose an error or a warning in them.
 class QuietHeaders {
  public:
   QuietHeaders(const headers::ParsedSource& parsed, cache::Cache& cache);
@@ -21,7 +21,7 @@ class QuietHeaders {
 
   const headers::ParsedSource& parsed_;
   cache::Cache& cache_;
-  const bool depend_on_source_;  ///< What NVRTC says of such headers, or of the source, may change with the source.
+  const bool depend_on_source_;  ///< The diagnostics that these headers cause may differ from source to source.
 };
 
 /// Says why the preprocessor's log and then the slice's may not add up to stock NVRTC's, or returns empty text.

@@ -6,7 +6,7 @@ namespace whittle::compiler {
 
 struct ChosenOutput {
   Emit emit;
-  std::string warning{};  ///< This names the kernels that the image lacks.
+  std::string warning{};  ///< This says which kind of kernel the image lacks.
 };
 
 /// NVRTC puts Tile kernels into Tile IR and all others into PTX, and an image holds only one of the two. This chooses

@@ -20,7 +20,7 @@ using slice::HeaderLookup;
 /// scanner_for adds the options as the first text.
 constexpr size_t kNumberOfOptions = 0;
 
-/// Past this, checking a hit would take about as long as compiling.
+/// Each hit looks at every path, so a compile that depends on more than this is not cached.
 constexpr size_t kMostPaths = 100'000;
 
 /// This says why the state of the files cannot be known.

@@ -23,7 +23,7 @@ UserHeaders find_user_headers(const TranslationUnit& input, const toolkit::Insta
 
 /// Returns the names by which one of the headers can be reached without standing in an #include.
 std::vector<std::string> indirect_names(const TranslationUnit& input, const UserHeaders& headers);
-/// The search also follows the indirect names.
+/// Finds the user's headers, including those that only one of the indirect_names leads to.
 UserHeaders find_user_headers_through_macros(const TranslationUnit& input, const toolkit::Installation& installation);
 
 /// Returns the include folders that are not the toolkit's.

@@ -5,7 +5,7 @@
 
 namespace whittle::remote {
 
-/// Stands in the place of a file's text, where the server may only learn that the file exists.
+/// The client sends this in place of a file's text when the server may only learn that the file exists.
 inline constexpr std::string_view kWithheldMark = "this file cannot be sent to a server";
 
 /// Collects the part of this machine's file system that a server needs for one compile.

@@ -10,8 +10,8 @@
 
 namespace whittle::remote {
 
-/// Tells, in a few system calls, that nothing in some folders has changed. A kernel over CUB depends on more than a
-/// thousand paths in the toolkit, and looking at each of them would be most of a hit's time. Any thread may use it.
+/// Tells, in a few system calls, that nothing in some folders has changed. A kernel over CUB depends on so many paths
+/// in the toolkit that looking at each of them would be most of a hit's time. Any thread may use it.
 class FolderWatch {
  public:
   explicit FolderWatch(std::vector<std::string> folders);
@@ -29,7 +29,8 @@ class FolderWatch {
   const std::vector<std::string> folders_;
   const int events_;
   std::mutex mutex_;
-  std::vector<std::optional<FileStamp>> stamps_ = stamps();  ///< These show a link to a folder being turned.
+  /// A folder's path may be a link, and its stamp changes when that link is pointed elsewhere.
+  std::vector<std::optional<FileStamp>> stamps_ = stamps();
   bool is_watching_ = watch_everything();
   uint64_t epoch_ = 0;
   std::chrono::steady_clock::time_point start_of_epoch_;

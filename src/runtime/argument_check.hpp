@@ -48,7 +48,7 @@ class ArgumentValues {
   }
 
  private:
-  /// Few launches need these, and the others then have nothing to set up or to free.
+  /// Few launches need these vectors. They are allocated on demand, so the others have nothing to set up or free.
   struct Overflow {
     std::vector<void*> pointers;
     std::vector<Argument> arguments;

@@ -9,8 +9,8 @@
 namespace whittle {
 namespace {
 
-// A launch may cost only about 100 ns more than the driver's own, and the driver's work empties the processor's first
-// caches each time. So the usual launch runs through few lines of code, and everything else is kept out of them.
+// A launch may cost only about 100 ns more than the driver's own. The usual launch therefore runs through little code,
+// and the rare cases are in functions of their own.
 
 [[noreturn, gnu::cold, gnu::noinline]] void throw_other_context(const Kernel& kernel) {
   throw Error(ErrorKind::usage,

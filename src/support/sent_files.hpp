@@ -12,9 +12,9 @@
 
 namespace whittle {
 
-/// What a client tells a server of its file system.
+/// A client describes its files to a server with this listing.
 struct FileListing {
-  /// A folder, unless it has a text or is the same as another. The folder that holds it is listed before it.
+  /// An entry with neither `text` nor `same_as` is a folder. Each entry comes after the folder that holds it.
   struct Entry {
     std::string path;
     std::optional<std::string> text{};

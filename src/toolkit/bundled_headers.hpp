@@ -6,7 +6,7 @@
 
 namespace whittle::toolkit {
 
-/// NVRTC writes this file last, beside the headers.
+/// NVRTC writes this file beside the headers.
 inline constexpr std::string_view kBundledHeadersMark = ".nvrtc_headers_version";
 
 /// Has NVRTC write its headers, unless the folder has those of its release. Throws an Error.

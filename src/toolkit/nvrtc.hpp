@@ -51,7 +51,7 @@ class Nvrtc {
 
   /// Leaves the driver, the stack limit and the locale of the process as they are.
   ProgramOutput compile(const Program& program) const;
-  /// Throws an Error, as it does before NVRTC 13.3.
+  /// Throws an Error on failure, and always if NVRTC is older than 13.3.
   void install_bundled_headers(const std::string& folder) const;
 
  private:

@@ -16,8 +16,8 @@ void guard_files(const std::vector<std::string>& folders);
 /// other thread may be running.
 void show_files(std::shared_ptr<const SentFiles> sent);
 
-/// Has the kernel refuse the same, and all else that its Landlock can. It does not hide that a file exists.
-/// Returns false if the kernel has no Landlock. The process must have only one thread.
+/// Has Linux refuse what guard_files refuses, and all else that Landlock can. It does not hide that a file exists.
+/// Returns false if the system has no Landlock. The process must have only one thread.
 bool enter_landlock(const std::vector<std::string>& folders);
 
 }  // namespace whittle::workers
