@@ -99,7 +99,7 @@ bool is_builtin_constant(const image::PtxDefinition& definition) {
 }
 
 bool nvrtc_is_at_least(int major, int minor) {
-  return toolkit::Nvrtc::load(toolkit::find_installation({})).is_at_least(major, minor);
+  return toolkit::Nvrtc::load(toolkit::find_installation({})).release().is_at_least(major, minor);
 }
 
 bool has_gpu() {

@@ -138,6 +138,7 @@ void FileClock::let_earlier_writes_settle() {
   for (int pauses = 0; (tick_ = now(CLOCK_REALTIME_COARSE)) <= made_ && pauses < kMostPauses; ++pauses) {
     std::this_thread::sleep_for(std::chrono::microseconds(250));
   }
+  tick_ = std::min(tick_, made_ + 1);  // A forked child ends its wait at another time, and the two must agree.
 }
 
 bool FileClock::is_settled(const FileStamp& stamp) const {

@@ -40,8 +40,7 @@ void take_stock_errors(std::optional<std::string> log, AttemptResult& failure) {
 
 /// Like nvcc, this keeps the system's and the toolkit's headers quiet.
 std::string as_nvcc_would_log(std::string_view log, const TranslationUnit& input, const CompileContext& context) {
-  const std::set<uint32_t> no_lines;
-  const slice::OriginOf origin_of = headers::origins_for(input, context.installation, no_lines);
+  const slice::OriginOf origin_of = headers::origins_for(input, context.installation, 0);
   const auto is_quiet = [&](const std::string& file) {
     const auto holds_file = [&file](const std::string& folder) { return file.starts_with(folder + "/"); };
     return origin_of(file, 0) < slice::Origin::user || std::ranges::any_of(input.system_dirs, holds_file);
@@ -181,10 +180,11 @@ bool reads_no_file(const TranslationUnit& input) {
 std::optional<std::vector<std::string>> list_headers(const TranslationUnit& input, CompileContext& context) {
   if (!input.requested.uses_files.empty()) return std::nullopt;
   if (reads_no_file(input)) return std::vector<std::string>();
+  const toolkit::Nvrtc& nvrtc = context.nvrtc();
   try {
     return context.timeline.measure("cache", [&] {
       context.clock.let_earlier_writes_settle();
-      return headers::list_files_and_macros(context.nvrtc, input.stock_program()).files;
+      return headers::list_files_and_macros(nvrtc, input.stock_program()).files;
     });
   } catch (const slice::Unsliceable&) {
     return std::nullopt;
@@ -196,7 +196,7 @@ toolkit::Program whole_program(const TranslationUnit& input, CompileContext& con
   toolkit::Program program = input.stock_program();
   if (!input.is_for_nvcc()) return program;
   try {
-    const std::string text = slice::lower_gnu_syntax(headers::preprocess(context.nvrtc, program).text);
+    const std::string text = slice::lower_gnu_syntax(headers::preprocess(context.nvrtc(), program).text);
     toolkit::Program lowered{.source = text, .name = input.name(), .options = input.code_options()};
     lowered.options.emplace_back(headers::kSkipBuiltinHeader);
     for (const std::string& expression : input.name_expressions())

@@ -54,15 +54,16 @@ void add_phases(std::string_view table, double start, double end, Timeline& time
 
 NvrtcOutput generate_code(toolkit::Program program, const Measurements& measurements,
                           headers::CompileContext& context) {
+  const toolkit::Nvrtc& nvrtc = context.nvrtc();
   if (measurements.resources) program.options.emplace_back("--ptxas-options=-v");
   std::optional<File> times;
   constexpr uint64_t kRoomForTimes = 4096;
-  if (measurements.phase_times && files_may_grow_to(kRoomForTimes)) {
+  if (measurements.phase_times && nvrtc.release().is_at_least(12, 4) && files_may_grow_to(kRoomForTimes)) {
     times = File::anonymous();
     if (stamp_of(times->path())) program.options.push_back("--time=" + times->path());
   }
   const double start = context.timeline.now();
-  NvrtcOutput generated{.output = context.nvrtc.compile(program), .resources = {}};
+  NvrtcOutput generated{.output = nvrtc.compile(program), .resources = {}};
   add_phases(times ? times->read() : "", start, context.timeline.now(), context.timeline);
   std::string quiet_log = read_resources(generated.output.log, generated.resources);
   if (measurements.resources) generated.output.log = std::move(quiet_log);

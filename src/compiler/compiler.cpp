@@ -95,10 +95,11 @@ std::vector<std::vector<Cause>> Compiler::why(const Request& request, const std:
 ToolkitInfo Compiler::toolkit() const {
   const toolkit::Installation& installation = state_->installation();
   const toolkit::Nvrtc& nvrtc = toolkit::Nvrtc::load(installation);
-  ToolkitInfo info{installation.library, installation.found_through, nvrtc.major(),
-                   nvrtc.minor(),        installation.include_dirs,  nvrtc.architectures()};
+  const toolkit::NvrtcRelease& release = nvrtc.release();
+  ToolkitInfo info{installation.library, installation.found_through, release.major,
+                   release.minor,        installation.include_dirs,  release.architectures};
   try {
-    headers::unskippable_lines(nvrtc, {});
+    headers::preprocess(nvrtc, {.source = "\n", .name = "probe.cu"});
     headers::unskippable_macros(nvrtc, {});
   } catch (const slice::Unsliceable& problem) {
     info.slicing_problem = problem.what();

@@ -26,6 +26,7 @@ class Compiler::State {
     Timeline timeline;
     compiler::Job job(compiler::with_source_text(request), installation());
     headers::CompileContext context = in_process_.prepare(job, timeline);
+    job.require_known_target(context.nvrtc().release());
     return work(job, context);
   }
 

@@ -5,10 +5,9 @@
 namespace whittle::compiler {
 
 headers::CompileContext InProcessExecutor::prepare(Job& job, Timeline& timeline) {
-  const cache::FileClock clock;
-  const toolkit::Nvrtc& nvrtc = *timeline.measure("load", [this] { return &toolkit::Nvrtc::load(installation()); });
-  job.fit_to(nvrtc);
-  return {installation(), nvrtc, cache_, timeline, clock, may_fork_};
+  const headers::CompileContext context{installation(), cache_, timeline, {}, may_fork_};
+  if (job.depends_on_release()) job.fit_to(context.nvrtc().release());
+  return context;
 }
 
 std::optional<Compiled> InProcessExecutor::compile(const Job& job, Timeline& timeline,

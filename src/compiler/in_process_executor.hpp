@@ -15,7 +15,7 @@ class InProcessExecutor final : public Executor {
   const toolkit::Installation& installation() override { return installation_.get(); }
   std::optional<Compiled> compile(const Job& job, Timeline& timeline, const Cancellation& cancellation) override;
 
-  /// Loads NVRTC, and fits the job's target to it.
+  /// Fits the job to NVRTC's release, if it depends on that.
   headers::CompileContext prepare(Job& job, Timeline& timeline);
 
  private:

@@ -64,7 +64,7 @@ Job with_stock_headers(const Job& job, const CompileContext& context) {
   request.exact_header.clear();
   request.header_mode = HeaderMode::stock;
   Job stock(std::move(request), context.installation);
-  stock.fit_to(context.nvrtc);
+  stock.fit_to(context.nvrtc().release());
   return stock;
 }
 
@@ -129,8 +129,8 @@ std::string trim_source(const Job& job, CompileContext& context) {
   const TranslationUnit input = input_as_compiled(job, context);
   return with_parsed_source(input, context, [&](ParsedSource& parsed) {
     const slice::Slice slice = smallest_slice(parsed, input, context);
-    return concat("// The slice of ", slice::quote(input.name()), " for NVRTC ", context.nvrtc.major(), ".",
-                  context.nvrtc.minor(), ". It holds text of the toolkit's headers, under their licence.\n",
+    return concat("// The slice of ", slice::quote(input.name()), " for ", context.nvrtc().release().name(),
+                  ". It holds text of the toolkit's headers, under their licence.\n",
                   "// Options: ", join(input.code_options(), " "), "\n// Add ", headers::kSkipBuiltinHeader,
                   " to skip the rest of NVRTC's built-in header too.\n\n",
                   slice::make_readable(headers::standalone_text(parsed.unit(), slice)));

@@ -23,17 +23,22 @@ struct Job {
   Request request;
   Caller caller;
   headers::TranslationUnit input;
-  Emit emit;                       ///< This differs from the request's if fit_to fell back to PTX.
-  HeaderMode header_mode;          ///< This differs from the request's if that names an exact header.
-  bool target_is_default = false;  ///< The request names no target, so the GPU's was taken.
-  bool is_for_nvcc = false;        ///< The request says so, or has an option that only nvcc takes.
+  Emit emit;                           ///< This differs from the request's if fit_to fell back to PTX.
+  HeaderMode header_mode;              ///< This differs from the request's if that names an exact header.
+  bool target_is_default = false;      ///< The request names no target, so the GPU's was taken.
+  bool is_for_nvcc = false;            ///< The request says so, or has an option that only nvcc takes.
+  bool may_use_minimal_header = true;  ///< Before 12.4, NVRTC needs more than that header declares.
 
   /// Returns the key of the image in a store. It leaves out the folders of the source and the headers.
   Digest key() const;
 
+  /// Tells whether the job needs fit_to before it is planned. Most do not, and may then be found by their slice without
+  /// loading NVRTC.
+  bool depends_on_release() const;
   /// Fills in what depends on NVRTC's release, and falls back to PTX if the GPU is newer than that. Throws if the
   /// request needs a target or an output that NVRTC lacks.
-  void fit_to(const toolkit::Nvrtc& nvrtc);
+  void fit_to(const toolkit::NvrtcRelease& nvrtc);
+  void require_known_target(const toolkit::NvrtcRelease& nvrtc) const;
 };
 
 /// Returns the content of the request's file, or empty text if the request holds its source. Throws a usage Error.

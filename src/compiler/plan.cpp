@@ -35,15 +35,11 @@ void repeat_without_byte_order_marks(std::vector<Attempt>& attempts) {
 
 }  // namespace
 
-NvrtcFeatures NvrtcFeatures::of(const toolkit::Nvrtc& nvrtc) {
-  return {.takes_minimal_header = nvrtc.is_at_least(12, 4), .times_phases = nvrtc.is_at_least(12, 4)};
-}
-
-Plan make_plan(const Job& job, const NvrtcFeatures& features) {
+Plan make_plan(const Job& job) {
   const toolkit::Options& options = job.input.requested;
   Plan plan;
   HeaderMode mode = job.header_mode;
-  if (mode == HeaderMode::minimal && !features.takes_minimal_header) {
+  if (mode == HeaderMode::minimal && !job.may_use_minimal_header) {
     mode = HeaderMode::sliced;
     plan.fallback_reason = "minimal headers need NVRTC 12.4 or later";
   }
@@ -82,8 +78,7 @@ Plan make_plan(const Job& job, const NvrtcFeatures& features) {
   // A cubin records ptxas's options, and whoever asks for stock headers is promised NVRTC's own cubin, byte for byte.
   const bool may_add_ptxas_option = job.header_mode != HeaderMode::stock && !options.verbose_ptxas;
   const bool runs_ptxas = !job.input.target.is_virtual && job.emit != Emit::ltoir;
-  plan.measurements = {.resources = runs_ptxas && may_add_ptxas_option,
-                       .phase_times = features.times_phases && options.uses_files.empty()};
+  plan.measurements = {.resources = runs_ptxas && may_add_ptxas_option, .phase_times = options.uses_files.empty()};
   return plan;
 }
 

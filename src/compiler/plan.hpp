@@ -49,14 +49,6 @@ struct Plan {
   bool keeps_ptx = false;         ///< The image holds PTX beside a cubin, as a program of NVRTC's does.
 };
 
-/// A plan depends on these abilities, which older releases of NVRTC lack.
-struct NvrtcFeatures {
-  bool takes_minimal_header = true;
-  bool times_phases = true;
-
-  static NvrtcFeatures of(const toolkit::Nvrtc& nvrtc);
-};
-
-Plan make_plan(const Job& job, const NvrtcFeatures& features);
+Plan make_plan(const Job& job);
 
 }  // namespace whittle::compiler

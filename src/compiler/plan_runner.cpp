@@ -182,8 +182,9 @@ FinishedAttempt run_plan(const Job& job, const Plan& plan, headers::CompileConte
     if (has_rejected_prelude && attempt.dialect == Dialect::nvcc && is_sliced) rejected.remember();
     has_rejected_prelude = attempt.dialect == Dialect::nvrtc && tried.result.header_is_at_fault;
     if (tried.result.succeeded()) return tried;
-    if (!is_sliced) throw_unless_source_is_at_fault(tried.output(), context.nvrtc);
-    if (exceeds_a_resource(tried)) throw_compile_error(tried, context.nvrtc);
+    job.require_known_target(context.nvrtc().release());
+    if (!is_sliced) throw_unless_source_is_at_fault(tried.output(), context.nvrtc());
+    if (exceeds_a_resource(tried)) throw_compile_error(tried, context.nvrtc());
     last = {attempt.dialect,
             tried.result.problem,
             tried.result.stock_would_fail_too,
@@ -194,13 +195,13 @@ FinishedAttempt run_plan(const Job& job, const Plan& plan, headers::CompileConte
     log_debug(concat("an attempt at ", job.input.name(), " failed: ", last.problem));
     if (!reported || is_more_telling(tried, *reported)) reported = std::move(tried);
   }
-  throw_compile_error(std::move(reported).value_or(FinishedAttempt()), context.nvrtc);
+  throw_compile_error(std::move(reported).value_or(FinishedAttempt()), context.nvrtc());
 }
 
 }  // namespace
 
 Compiled plan_and_compile(const Job& job, headers::CompileContext& context) {
-  const Plan plan = make_plan(job, NvrtcFeatures::of(context.nvrtc));
+  const Plan plan = make_plan(job);
   LastFailure last;
   FinishedAttempt success = run_plan(job, plan, context, last);
   return finish(job, plan, std::move(success), last.problem);
@@ -208,7 +209,7 @@ Compiled plan_and_compile(const Job& job, headers::CompileContext& context) {
 
 headers::TranslationUnit input_as_compiled(const Job& job, headers::CompileContext& context) {
   LastFailure last;
-  Attempt attempt = run_plan(job, make_plan(job, NvrtcFeatures::of(context.nvrtc)), context, last).attempt;
+  Attempt attempt = run_plan(job, make_plan(job), context, last).attempt;
   attempt.header_mode = HeaderMode::sliced;
   return AttemptInputs(job.input, context).input_for(attempt);
 }

@@ -12,7 +12,7 @@
 #include "headers/preprocessor.hpp"
 #include "image/diagnostics.hpp"
 #include "slice/directives/gnu_syntax.hpp"
-#include "slice/directives/qualifiers.hpp"
+#include "slice/directives/macros.hpp"
 #include "support/text.hpp"
 
 namespace whittle::dialect {

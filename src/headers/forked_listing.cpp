@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "support/archive.hpp"
+#include "whittle/log.hpp"
 
 namespace whittle::headers {
 
@@ -17,6 +18,7 @@ ForkedListing::ForkedListing(const std::function<Listings()>& list) {
   child_ = ::fork();
   if (child_ != 0) return;
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // The child shares the parent's cache locks, so it must not outlive it.
+  set_log_sink([](LogLevel, std::string_view) {});  // A worker's sink writes to a channel that the parent is using.
   try {
     output_.write(encode(list()));
   } catch (...) {

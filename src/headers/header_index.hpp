@@ -15,14 +15,13 @@ struct HeaderIndex {
   slice::Unit unit;
   slice::MacroTable macros;
   slice::Vocabulary vocabulary;
-  std::vector<std::string> predefined;  ///< These macros exist even without the built-in header.
-  std::vector<std::string> qualifiers;  ///< This holds the expansion of each of slice::kQualifiers.
-  std::string log;                      ///< This holds the preprocessor's warnings.
+  slice::MacroTable predefined;  ///< These macros exist even without the built-in header.
+  std::string log;               ///< This holds the preprocessor's warnings.
   slice::PreprocessingHazards hazards{};
   Digest learning_key{};  ///< What compiles learn about these very pieces is stored under this key.
 
   friend void fields(auto& archive, HeaderIndex& i) {
-    archive(i.unit, i.macros, i.vocabulary, i.predefined, i.qualifiers, i.log, i.hazards, i.learning_key);
+    archive(i.unit, i.macros, i.vocabulary, i.predefined, i.log, i.hazards, i.learning_key);
   }
 };
 

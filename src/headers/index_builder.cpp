@@ -41,8 +41,8 @@ HeaderFacts gather_facts(const TranslationUnit& input, const slice::Prelude& pre
                          std::optional<Listings> listings) {
   HeaderFacts facts;
   slice::SourceScanner scanner = scanner_for(input);
-  scanner.add(context.nvrtc.builtin_header(), true);
-  facts.listings = listings ? std::move(*listings) : make_listings(input, prelude, context.nvrtc);
+  scanner.add(context.nvrtc().builtin_header(), true);
+  facts.listings = listings ? std::move(*listings) : make_listings(input, prelude, context.nvrtc());
   facts.dependencies = find_dependencies(input, facts.listings.prelude.files, context.clock, scanner);
   for (const slice::PreludeItem& item : prelude.items) {
     if (item.macro.empty()) scanner.add(item.text, true);
@@ -50,7 +50,7 @@ HeaderFacts gather_facts(const TranslationUnit& input, const slice::Prelude& pre
 
   scanner.add(facts.listings.unskippable_macros, true);  // Their values can be pasted too.
   facts.vocabulary = scanner.vocabulary();
-  facts.vocabulary.is_complete = !context.nvrtc.builtin_header().empty();
+  facts.vocabulary.is_complete = !context.nvrtc().builtin_header().empty();
   if (reads_the_clock(scanner)) facts.dependencies.reset();
   facts.hazards = scanner.hazards();
   facts.renumbers_lines = scanner.renumbers_lines();
@@ -66,7 +66,7 @@ cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, co
   std::vector<std::string> left_out;
   for (const slice::PreludeItem& item : index_cache.left_out(index.vocabulary)) left_out.push_back(item.macro);
   index.macros = slice::MacroTable(facts.listings.unskippable_macros, facts.listings.prelude.macros, left_out);
-  index.predefined = slice::macro_names(facts.listings.unskippable_macros);
+  index.predefined = slice::MacroTable("", facts.listings.unskippable_macros, {});
   index.learning_key = input.start_key().add("learned bodies").add(build_identity()).add(index.unit.text).finish();
   // A warning about the source itself would be repeated for every other source over these headers.
   const bool serves_others =
@@ -78,7 +78,7 @@ cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, co
 }
 
 slice::OriginOf origins_for(const TranslationUnit& input, const toolkit::Installation& installation,
-                            const std::set<uint32_t>& unskippable) {
+                            uint32_t first_skippable_line) {
   std::vector<std::string> toolkit_prefixes;
   for (const auto* folders : {&input.requested.include_dirs, &input.system_dirs}) {
     for (const std::string& folder : *folders) {
@@ -86,8 +86,9 @@ slice::OriginOf origins_for(const TranslationUnit& input, const toolkit::Install
         toolkit_prefixes.push_back(path_in(folder, part));
     }
   }
-  return [&input, &unskippable, toolkit_prefixes](const std::string& file, uint32_t line) {
-    if (file == kBuiltinHeader) return unskippable.contains(line) ? slice::Origin::unskippable : slice::Origin::builtin;
+  return [&input, first_skippable_line, toolkit_prefixes](const std::string& file, uint32_t line) {
+    if (file == kBuiltinHeader)
+      return line < first_skippable_line ? slice::Origin::unskippable : slice::Origin::builtin;
     if (input.own_headers.contains(file)) return slice::Origin::stand_in;
     if (file == input.name()) return slice::Origin::main;
     const auto holds_file = [&file](const std::string& prefix) { return file.starts_with(prefix); };

@@ -28,8 +28,8 @@ HeaderFacts gather_facts(const TranslationUnit& input, const slice::Prelude& pre
 cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const TranslationUnit& input,
                                         const IndexCache& index_cache);
 
-/// Tells the built-in header, the toolkit's, the user's and the source apart. The arguments must outlive it.
+/// Tells the built-in header, the toolkit's, the user's and the source apart. `input` must outlive it.
 slice::OriginOf origins_for(const TranslationUnit& input, const toolkit::Installation& installation,
-                            const std::set<uint32_t>& unskippable);
+                            uint32_t first_skippable_line);
 
 }  // namespace whittle::headers

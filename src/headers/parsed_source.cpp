@@ -1,12 +1,14 @@
 #include "headers/parsed_source.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 
 #include "headers/dependency_finder.hpp"
 #include "headers/index_builder.hpp"
 #include "image/diagnostics.hpp"
+#include "slice/directives/expander.hpp"
 #include "slice/directives/gnu_syntax.hpp"
-#include "slice/directives/qualifiers.hpp"
 #include "slice/syntax/bracket_repair.hpp"
 #include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
@@ -15,7 +17,6 @@ namespace whittle::headers {
 namespace {
 
 // The preprocessor passes unknown pragmas through, so these mark places in its output.
-constexpr std::string_view kQualifiersMark = "#pragma whittle_qualifiers\n";
 constexpr std::string_view kBodyMark = "#pragma whittle_body\n";
 constexpr std::string_view kNameMark = "#pragma whittle_name\n";
 
@@ -33,26 +34,10 @@ std::string marked_names(const std::vector<std::string>& expressions) {
   return text;
 }
 
-/// Returns the texts as the preprocessor would, unless one uses a macro other than CUDA's qualifiers. The macros are
-/// those of the index, of `defines`, and any that `earlier_text` defines.
-std::optional<std::vector<std::string>> expand_qualifiers(std::vector<std::string> texts, const HeaderIndex& index,
-                                                          const std::vector<slice::PreludeItem>& defines,
-                                                          std::string_view earlier_text) {
-  slice::SourceScanner scanner;
-  scanner.add(earlier_text, true);
-  const slice::Vocabulary earlier = scanner.vocabulary();
-  std::set<std::string_view> defined;
-  for (const slice::PreludeItem& define : defines) defined.insert(define.macro);
-  const auto is_macro = [&](std::string_view name) {
-    return index.macros.has(name) || std::ranges::binary_search(index.predefined, name) ||
-           (!name.empty() && (defined.contains(name) || earlier.defines(name)));
-  };
-  for (std::string& text : texts) {
-    std::optional<std::string> expanded = slice::expand_qualifiers(text, index.qualifiers, is_macro);
-    if (!expanded) return std::nullopt;
-    text = std::move(*expanded);
-  }
-  return texts;
+/// Keeps this thread from taking the core of the one that compiles, as it otherwise does each time it wakes.
+void yield_to_the_compile() {
+  const sched_param no_priority{};
+  ::sched_setscheduler(0, SCHED_BATCH, &no_priority);
 }
 
 /// NVRTC rejects a source that includes its own name, even if that name led another source to a header.
@@ -96,40 +81,25 @@ void ParsedSource::add_body(std::string_view text) {
     throw slice::Unsliceable("a name expression is malformed");
 }
 
-/// If the body uses no macro but CUDA's qualifiers, this expands it without NVRTC. That run would be a tenth of a small
-/// kernel's compile.
+/// Most bodies need so little of the preprocessor that NVRTC need not run, nor even be loaded.
 std::optional<Preprocessed> ParsedSource::expand_plain_body(const HeaderIndex& index,
                                                             const std::vector<slice::PreludeItem>& defines) const {
-  std::vector<std::string> texts = input_.name_expressions();
+  std::vector<std::string> texts;
+  for (const slice::PreludeItem& define : defines)
+    texts.push_back(define.text.starts_with('-') ? slice::as_definition(define.text) : define.text);
   texts.emplace_back(body());
-  const std::optional<std::vector<std::string>> plain = expand_qualifiers(std::move(texts), index, defines, {});
-  if (!plain) return std::nullopt;
-  return Preprocessed{marked_body(plain->back(), {plain->begin(), plain->end() - 1}), {}};
-}
-
-/// The program must include no file.
-Preprocessed ParsedSource::preprocess_once(const toolkit::Program& program) const {
-  Hasher hasher = input_.start_key();
-  const Digest key = hasher.add("preprocessed").add(program.source).add(program.name).add_all(program.options).finish();
-  cache::MemoryCache& memory = context_.cache.memory();
-  if (const auto known = memory.find<Preprocessed>(key)) return *known.value;
-  Preprocessed text = preprocess(context_.nvrtc, program);
-  slice::SourceScanner scanner = scanner_for(input_);
-  scanner.add(program.source, false);
-  const cache::Cached<Preprocessed> cached{std::make_shared<Preprocessed>(text),
-                                           std::make_shared<cache::Dependencies>()};
-  if (!reads_the_clock(scanner)) memory.insert(key, cached, {}, text.text.size());
-  return text;
+  std::ranges::move(input_.name_expressions(), std::back_inserter(texts));
+  const std::optional<std::vector<std::string>> expanded = slice::expand_macros(texts, index.predefined, index.macros);
+  if (!expanded) return std::nullopt;
+  const auto expanded_body = expanded->begin() + std::ssize(defines);
+  return Preprocessed{marked_body(*expanded_body, {expanded_body + 1, expanded->end()}), {}};
 }
 
 std::optional<Preprocessed> ParsedSource::preprocess_body(const HeaderIndex& index,
                                                           const std::vector<slice::PreludeItem>& defines) const {
   toolkit::Program program{.name = input_.name(), .options = input_.code_options()};
   program.options.emplace_back(kSkipBuiltinHeader);
-  // Names without macros are left out of the run, so that all the kernels of one source can share it.
-  const std::vector<std::string> names = input_.name_expressions();
-  const bool has_plain_names = !names.empty() && expand_qualifiers(names, index, defines, body()) == names;
-  const std::string marked = marked_body(body(), has_plain_names ? std::vector<std::string>() : names);
+  const std::string marked = marked_body(body(), input_.name_expressions());
   std::vector<std::string_view> texts{marked};
   for (const slice::PreludeItem& define : defines) {
     texts.emplace_back(define.text);
@@ -142,11 +112,9 @@ std::optional<Preprocessed> ParsedSource::preprocess_body(const HeaderIndex& ind
   const slice::MacroTable::Needed macros = index.macros.needed_by(texts);
   if (macros.needs_more) return std::nullopt;
   program.source += macros.directives + marked;
+  const toolkit::Nvrtc& nvrtc = context_.nvrtc();
   try {
-    if (!has_plain_names) return preprocess(context_.nvrtc, program);
-    Preprocessed shared = preprocess_once(program);
-    shared.text = concat(before(shared.text, kNameMark), marked_names(names));
-    return shared;
+    return context_.timeline.measure("preprocess", [&] { return preprocess(nvrtc, program); });
   } catch (const PreprocessorError&) {
     // The error's lines would point into the recreated macros, so the whole source is preprocessed instead.
     return std::nullopt;
@@ -160,13 +128,11 @@ std::string ParsedSource::repair_brackets(std::string_view marked) {
 
 bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index, Brackets brackets) {
   const std::vector<slice::PreludeItem> defines = index_cache_.left_out(index.value->vocabulary);
-  const std::optional<Preprocessed> preprocessed = context_.timeline.measure("preprocess", [&] {
-    std::optional<Preprocessed> text = expand_plain_body(*index.value, defines);
-    if (!text) text = preprocess_body(*index.value, defines);
-    if (text && input_.is_for_nvcc()) text->text = slice::lower_gnu_syntax(text->text);
-    return text;
-  });
+  std::optional<Preprocessed> preprocessed =
+      context_.timeline.measure("preprocess", [&] { return expand_plain_body(*index.value, defines); });
+  if (!preprocessed) preprocessed = preprocess_body(*index.value, defines);
   if (!preprocessed) return false;
+  if (input_.is_for_nvcc()) preprocessed->text = slice::lower_gnu_syntax(preprocessed->text);
   context_.timeline.measure("slice", [&] {
     unit_ = index.value->unit.copy_with_room(preprocessed->text.size());
     const std::string_view marked = after(preprocessed->text, kBodyMark);
@@ -180,18 +146,22 @@ bool ParsedSource::parse_with(const cache::Cached<HeaderIndex>& index, Brackets 
   return true;
 }
 
+/// Returns NVRTC once it may read the headers. Loading it usually takes as long as they need to settle.
+const toolkit::Nvrtc& ParsedSource::settled_nvrtc() {
+  const toolkit::Nvrtc& nvrtc = context_.nvrtc();
+  if (input_.may_include_files()) context_.clock.let_earlier_writes_settle();
+  return nvrtc;
+}
+
 void ParsedSource::parse_whole() {
   Timeline& timeline = context_.timeline;
   toolkit::Program program = input_.stock_program();
-  program.source = concat(input_.source.substr(0, prelude_.length), "\n", kQualifiersMark,
-                          join(slice::kQualifiers, ";"), marked_body(body(), input_.name_expressions()));
-  std::set<uint32_t> unskippable;
+  program.source = input_.source.substr(0, prelude_.length) + marked_body(body(), input_.name_expressions());
+  // A process that has loaded NVRTC takes milliseconds to fork, and one that has not takes almost none.
+  if (context_.may_fork) forked_listing_.emplace([this] { return make_listings(input_, prelude_, settled_nvrtc()); });
+  const toolkit::Nvrtc& nvrtc = settled_nvrtc();
   const Preprocessed preprocessed = timeline.measure("preprocess", [&] {
-    context_.clock.let_earlier_writes_settle();
-    if (context_.may_fork && prelude_.length != 0)
-      forked_listing_.emplace([this] { return make_listings(input_, prelude_, context_.nvrtc); });
-    unskippable = unskippable_lines(context_.nvrtc, input_.code_options());
-    Preprocessed whole = preprocess(context_.nvrtc, std::move(program));
+    Preprocessed whole = preprocess(nvrtc, std::move(program));
     if (input_.is_for_nvcc()) whole.text = slice::lower_gnu_syntax(whole.text);
     return whole;
   });
@@ -206,28 +176,29 @@ void ParsedSource::parse_whole() {
   });
 
   log_ = preprocessed.log;
-  HeaderIndex index{.unit = {}, .macros = {}, .vocabulary = {}, .predefined = {}, .qualifiers = {}, .log = log_};
-  const std::string expansions = without_directives(before(after(preprocessed.text, kQualifiersMark), kBodyMark));
-  for (const std::string_view expansion : split(expansions, ';')) index.qualifiers.emplace_back(trim(expansion));
+  HeaderIndex index{.unit = {}, .macros = {}, .vocabulary = {}, .predefined = {}, .log = log_};
   timeline.measure("slice", [&] {
-    unit_.is_for_nvcc = input_.is_for_nvcc();
-    const std::string_view headers = before(preprocessed.text, kQualifiersMark);
+    slice::Unit empty;
+    empty.is_for_nvcc = input_.is_for_nvcc();
+    empty.emits_static_locals = !input_.is_for_nvcc() && !nvrtc.release().is_at_least(12, 4);
+    unit_ = empty;
+    const std::string_view headers = before(preprocessed.text, kBodyMark);
     const std::string_view rest = after(preprocessed.text, kBodyMark);
-    const slice::OriginOf origin_of = origins_for(input_, context_.installation, unskippable);
+    const slice::OriginOf origin_of = origins_for(input_, context_.installation, first_skippable_line(nvrtc));
     try {
       slice::add_pieces(unit_, headers, origin_of);
       index.unit = unit_;
       add_body(rest);
     } catch (const slice::Unsliceable&) {
       // The last #include may stand inside a function or a namespace. Then the two parts only parse together.
-      unit_ = index.unit = {};
-      unit_.is_for_nvcc = input_.is_for_nvcc();
+      unit_ = index.unit = empty;
       name_expressions_.clear();
       slice::add_pieces(unit_, concat(headers, before(rest, kNameMark)), origin_of);
       add_body(rest.substr(before(rest, kNameMark).size()));
     }
   });
   coming_index_ = std::async(std::launch::async, [this, index = std::move(index), facts = std::move(facts)]() mutable {
+    yield_to_the_compile();
     HeaderFacts gathered = facts.get();
     cache::Cached<HeaderIndex> finished = context_.timeline.measure(
         "index", [&] { return finish_index(std::move(index), std::move(gathered), input_, index_cache_); });
@@ -249,7 +220,7 @@ std::shared_ptr<const cache::Dependencies> ParsedSource::dependencies() const {
 std::string ParsedSource::undefinitions() const {
   std::string directives;
   if (!index_) return directives;
-  std::vector<std::string> macros = index_.value->predefined;
+  std::vector<std::string> macros = index_.value->predefined.names();
   for (const std::string& option : input_.options.macros) {
     if (is_for_compiler_proper(option)) macros.emplace_back(before(before(after(option, "-D"), "="), "("));
   }

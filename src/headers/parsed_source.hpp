@@ -48,12 +48,12 @@ class ParsedSource {
  private:
   bool parse_with(const cache::Cached<HeaderIndex>& index, Brackets brackets);
   void parse_whole();
+  const toolkit::Nvrtc& settled_nvrtc();
   std::string marked_body(std::string_view body, const std::vector<std::string>& expressions) const;
   std::optional<Preprocessed> expand_plain_body(const HeaderIndex& index,
                                                 const std::vector<slice::PreludeItem>& defines) const;
   std::optional<Preprocessed> preprocess_body(const HeaderIndex& index,
                                               const std::vector<slice::PreludeItem>& defines) const;
-  Preprocessed preprocess_once(const toolkit::Program& program) const;
   std::string repair_brackets(std::string_view marked);
   std::string_view body() const { return std::string_view(input_.source).substr(prelude_.length); }
   void add_body(std::string_view text);

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "image/diagnostics.hpp"
 #include "slice/directives/raw_strings.hpp"
 #include "slice/symbols/splitter.hpp"
@@ -39,11 +41,6 @@ Preprocessed run_front_end(const toolkit::Nvrtc& nvrtc, toolkit::Program& progra
   }
 }
 
-toolkit::Program empty_program(std::vector<std::string> code_options) {
-  code_options.emplace_back(kSkipBuiltinHeader);
-  return {.source = "\n", .name = "probe.cu", .options = std::move(code_options)};
-}
-
 }  // namespace
 
 Preprocessed preprocess(const toolkit::Nvrtc& nvrtc, toolkit::Program program) {
@@ -75,21 +72,18 @@ Listing list_files_and_macros(const toolkit::Nvrtc& nvrtc, toolkit::Program prog
 }
 
 std::string unskippable_macros(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options) {
-  return list_files_and_macros(nvrtc, empty_program(std::move(code_options))).macros;
+  code_options.emplace_back(kSkipBuiltinHeader);
+  Listing listing =
+      list_files_and_macros(nvrtc, {.source = "\n", .name = "probe.cu", .options = std::move(code_options)});
+  if (!listing.files.empty()) throw slice::Unsliceable("NVRTC reads '" + listing.files[0] + "' in every compile");
+  if (contains(listing.macros, "#define __global__ "))
+    throw slice::Unsliceable("NVRTC cannot skip its built-in header");
+  return std::move(listing.macros);
 }
 
-std::set<uint32_t> unskippable_lines(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options) {
-  std::set<uint32_t> lines;
-  slice::Unit unit;
-  slice::add_pieces(unit, preprocess(nvrtc, empty_program(std::move(code_options))).text,
-                    [&lines](const std::string& file, uint32_t line) {
-                      if (file != kBuiltinHeader)
-                        throw slice::Unsliceable("NVRTC reads '" + file + "' in every compile");
-                      lines.insert(line);
-                      return slice::Origin::unskippable;
-                    });
-  if (unit.names.find("threadIdx") != slice::kNoName) throw slice::Unsliceable("NVRTC cannot skip its built-in header");
-  return lines;
+uint32_t first_skippable_line(const toolkit::Nvrtc& nvrtc) {
+  const std::string_view guard = before(after(kSkipBuiltinHeader, "-D"), "=");
+  return 1 + static_cast<uint32_t>(std::ranges::count(before(nvrtc.builtin_header(), guard), '\n'));
 }
 
 }  // namespace whittle::headers

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <string>
 #include <vector>
 
@@ -38,9 +37,9 @@ struct Listing {
 
 Preprocessed preprocess(const toolkit::Nvrtc& nvrtc, toolkit::Program program);
 Listing list_files_and_macros(const toolkit::Nvrtc& nvrtc, toolkit::Program program);
-/// NVRTC reads a small part of its built-in header even when it is told to skip it. These two return the lines of that
-/// part on which a declaration starts, and its macros.
-std::set<uint32_t> unskippable_lines(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options);
+/// NVRTC reads the start of its built-in header even when it is told to skip it. This returns the macros of that part.
 std::string unskippable_macros(const toolkit::Nvrtc& nvrtc, std::vector<std::string> code_options);
+/// Returns the line at which the built-in header first names its guard. Nothing before it can depend on the guard.
+uint32_t first_skippable_line(const toolkit::Nvrtc& nvrtc);
 
 }  // namespace whittle::headers

@@ -19,8 +19,7 @@ slice::Policy TranslationUnit::slicing_policy() const {
           .device_is_default = requested.device_is_default,
           .only_named_kernels = !kernels.empty(),
           .host_code = host_code,
-          .has_stand_ins = has_stand_ins,
-          .emits_static_locals = emits_static_locals && !is_for_nvcc()};
+          .has_stand_ins = has_stand_ins};
 }
 
 bool TranslationUnit::code_holds_paths() const {

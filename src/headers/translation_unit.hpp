@@ -32,7 +32,6 @@ struct TranslationUnit {
   Digest nvrtc_identity;
   slice::HostCode host_code = slice::HostCode::absent;
   bool has_stand_ins = false;
-  bool emits_static_locals = false;  ///< This is known once NVRTC is loaded. slice::Policy explains it.
   /// These are searched last. They belong to the machine and not to the request, so `paths` does not have them.
   std::vector<std::string> system_dirs{};
 

@@ -13,7 +13,7 @@ constexpr int kUnrecognizedOption = 1;
 class LinkSession {
  public:
   LinkSession(const Installation& installation, const std::vector<std::string>& options)
-      : major_(Nvrtc::load(installation).major()),
+      : major_(Nvrtc::load(installation).release().major),
         library_(path_for(installation), "install conda's libnvjitlink or pip's nvidia-nvjitlink beside NVRTC") {
     std::vector<const char*> words;
     words.reserve(options.size());

@@ -25,6 +25,8 @@ std::string without_optimizer_remarks(std::string log) {
 
 }  // namespace
 
+std::string NvrtcRelease::name() const { return concat("NVRTC ", major, ".", minor); }
+
 const Nvrtc& Nvrtc::load(const Installation& installation) {
   static std::mutex mutex;
   // The map is never destroyed, because a thread may outlive main.
@@ -36,13 +38,13 @@ const Nvrtc& Nvrtc::load(const Installation& installation) {
 }
 
 Nvrtc::Nvrtc(const Installation& installation) : library_(installation.library, std::string(kInstallNvrtc)) {
-  check(nvrtcVersion(&major_, &minor_), "nvrtcVersion");
+  check(nvrtcVersion(&release_.major, &release_.minor), "nvrtcVersion");
   int count = 0;
   check(nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
-  architectures_.resize(static_cast<size_t>(count));
-  check(nvrtcGetSupportedArchs(architectures_.data()), "nvrtcGetSupportedArchs");
+  release_.architectures.resize(static_cast<size_t>(count));
+  check(nvrtcGetSupportedArchs(release_.architectures.data()), "nvrtcGetSupportedArchs");
   // NVRTC opens this by its bare name, which fails outside the loader's path unless it is loaded already.
-  const std::string builtins = concat("libnvrtc-builtins.so.", major_, ".", minor_);
+  const std::string builtins = concat("libnvrtc-builtins.so.", release_.major, ".", release_.minor);
   const SharedLibrary library(contains(installation.builtins, builtins) ? installation.builtins : builtins,
                               concat("it belongs beside ", installation.library));
   if (auto* const get_header = library.find<const char*(size_t*)>("getBuiltinHeader")) {
@@ -50,7 +52,7 @@ Nvrtc::Nvrtc(const Installation& installation) : library_(installation.library, 
     const char* text = get_header(&size);
     builtin_header_ = {text, size};
   }
-  log_debug(concat("loaded NVRTC ", major_, ".", minor_, " from ", installation.library));
+  log_debug(concat("loaded ", release_.name(), " from ", installation.library));
 }
 
 void Nvrtc::check(nvrtcResult status, const char* call) const {
@@ -63,8 +65,7 @@ void Nvrtc::install_bundled_headers(const std::string& folder) const {
   constexpr const char* kCall = "nvrtcInstallBundledHeaders";
   auto* const install = library_.find<nvrtcResult(const char*, unsigned, const char**)>(kCall);
   if (install == nullptr)
-    throw Error(ErrorKind::usage,
-                concat("NVRTC ", major_, ".", minor_, " has no bundled headers; they came with 13.3"));
+    throw Error(ErrorKind::usage, concat(release_.name(), " has no bundled headers; they came with 13.3"));
   const char* cause = nullptr;
   if (const nvrtcResult status = install(folder.c_str(), 0, &cause); status != NVRTC_SUCCESS) {
     throw Error(
@@ -93,7 +94,7 @@ ProgramOutput Nvrtc::compile_here(const Program& program) const {
   const auto is_given = [&program](std::string_view name) { return contains(join(program.options, " "), name); };
   if (!is_given("-modify-stack-limit")) options.push_back("-modify-stack-limit=false");
   // NVRTC's own cache lives in the driver, which it would initialise.
-  if (is_at_least(12, 9) && !is_given("-no-cache")) options.push_back("--no-cache");
+  if (release_.is_at_least(12, 9) && !is_given("-no-cache")) options.push_back("--no-cache");
 
   nvrtcProgram handle = nullptr;
   check(nvrtcCreateProgram(&handle, program.source.c_str(), program.name.c_str(), static_cast<int>(header_names.size()),

@@ -34,17 +34,26 @@ struct ProgramOutput {
   bool succeeded() const { return status == NVRTC_SUCCESS; }
 };
 
+/// What an NVRTC says about itself.
+struct NvrtcRelease {
+  int major = 0;
+  int minor = 0;
+  std::vector<int> architectures{};  ///< These are numbers such as 75 and 80, in ascending order.
+
+  bool is_at_least(int least_major, int least_minor) const {
+    return std::pair(major, minor) >= std::pair(least_major, least_minor);
+  }
+  /// Returns a name such as "NVRTC 13.0".
+  std::string name() const;
+};
+
 /// A loaded libnvrtc. Any thread may use it.
 class Nvrtc {
  public:
   /// Loads each library once in a process. Throws an environment Error.
   static const Nvrtc& load(const Installation& installation);
 
-  int major() const { return major_; }
-  int minor() const { return minor_; }
-  bool is_at_least(int major, int minor) const { return std::pair(major_, minor_) >= std::pair(major, minor); }
-  /// Returns numbers such as 75 and 80, in ascending order.
-  const std::vector<int>& architectures() const { return architectures_; }
+  const NvrtcRelease& release() const { return release_; }
   /// Returns the source of the header that NVRTC prepends, or empty text if it cannot be had.
   std::string_view builtin_header() const { return builtin_header_; }
   std::string describe(nvrtcResult status) const { return nvrtcGetErrorString(status); }
@@ -80,9 +89,7 @@ class Nvrtc {
   // Whittle may be built with an nvrtc.h that lacks these, and they are null before NVRTC 13.3.
   decltype(nvrtcGetPTXSize) get_tile_ir_size_ = library_.find<decltype(::nvrtcGetPTXSize)>("nvrtcGetTileIRSize");
   decltype(nvrtcGetPTX) get_tile_ir_ = library_.find<decltype(::nvrtcGetPTX)>("nvrtcGetTileIR");
-  int major_ = 0;
-  int minor_ = 0;
-  std::vector<int> architectures_;
+  NvrtcRelease release_;
   std::string_view builtin_header_;
 };
 

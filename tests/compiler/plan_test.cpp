@@ -6,10 +6,12 @@ namespace whittle::testing {
 namespace {
 
 compiler::Plan plan_for(Request request, compiler::Caller caller = compiler::Caller::library,
-                        compiler::NvrtcFeatures features = {}) {
+                        const toolkit::NvrtcRelease& nvrtc = {13, 0, {90}}) {
   request.source = "int x;";
   request.arch = "sm_90";
-  return make_plan(compiler::Job(request, {}, caller), features);
+  compiler::Job job(request, {}, caller);
+  job.fit_to(nvrtc);
+  return make_plan(job);
 }
 
 std::string attempts_of(const compiler::Plan& plan) {
@@ -33,7 +35,7 @@ TEST(Plan, TriesNvccsDialectLastAndOnlyForSlicedHeadersWithoutStrict) {
 
 TEST(Plan, SaysWhyItStartsInAnotherMode) {
   const compiler::Plan old_nvrtc =
-      plan_for({.header_mode = HeaderMode::minimal}, compiler::Caller::library, {.takes_minimal_header = false});
+      plan_for({.header_mode = HeaderMode::minimal}, compiler::Caller::library, {12, 3, {90}});
   EXPECT_EQ(attempts_of(old_nvrtc), attempts_of(plan_for({})));
   EXPECT_TRUE(has_text(old_nvrtc.fallback_reason, "12.4"));
   const compiler::Plan with_files = plan_for({.options = {"--pch"}});

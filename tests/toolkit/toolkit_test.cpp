@@ -30,7 +30,7 @@ class Layout : public ::testing::Test {
   }
 
   std::string version_of(const std::string& file) const {
-    return file == real.library ? concat(nvrtc.major()) : concat(nvrtc.major(), ".", nvrtc.minor());
+    return file == real.library ? concat(nvrtc.major) : concat(nvrtc.major, ".", nvrtc.minor);
   }
 
   static Finished doctor(const std::string& variable) {
@@ -41,7 +41,7 @@ class Layout : public ::testing::Test {
 
   ScratchFolder folder;
   toolkit::Installation real = toolkit::find_installation({});
-  const toolkit::Nvrtc& nvrtc = toolkit::Nvrtc::load(real);
+  toolkit::NvrtcRelease nvrtc = toolkit::Nvrtc::load(real).release();
 };
 
 TEST_F(Layout, PipPackagesOfCuda12AndTheirBuiltinsAreFound) {
@@ -138,11 +138,11 @@ TEST(Toolkit, ASuffixIsPartOfTheTarget) {
 
 TEST(Toolkit, AGpuNewerThanNvrtcGetsTheBestPtx) {
   const toolkit::Installation installation = toolkit::find_installation({});
-  const toolkit::Nvrtc& nvrtc = toolkit::Nvrtc::load(installation);
+  const toolkit::NvrtcRelease& nvrtc = toolkit::Nvrtc::load(installation).release();
   compiler::Job job({.source = "int x;"}, installation);
   job.input.target.number = 990;
   job.fit_to(nvrtc);
-  EXPECT_EQ(job.input.target.name(), concat("compute_", nvrtc.architectures().back()));
+  EXPECT_EQ(job.input.target.name(), concat("compute_", nvrtc.architectures.back()));
   EXPECT_EQ(job.emit, Emit::ptx);
 }
 

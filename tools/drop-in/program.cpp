@@ -63,8 +63,8 @@ bool only_allows_precompiling(std::string_view option) {
 }
 
 /// Returns NVRTC's own default target, which is not the GPU's.
-std::string default_target(const toolkit::Nvrtc& nvrtc) {
-  return concat("compute_", nvrtc.major() == 12 ? 52 : nvrtc.architectures().at(0));
+std::string default_target(const toolkit::NvrtcRelease& nvrtc) {
+  return concat("compute_", nvrtc.major == 12 ? 52 : nvrtc.architectures.at(0));
 }
 
 }  // namespace
@@ -115,8 +115,8 @@ Status Program::compile(int count, const char* const* options) {
   Outcome outcome = Outcome::passed_on;
   try {
     if (is_handed_over_) throw Error(ErrorKind::usage, "it is of a kind that Whittle does not handle");
-    const toolkit::Nvrtc& nvrtc = library_.compiler().nvrtc();
-    if (nvrtc.major() < 12) throw Error(ErrorKind::usage, "its NVRTC is older than 12.0");
+    const toolkit::NvrtcRelease& nvrtc = library_.compiler().nvrtc().release();
+    if (nvrtc.major < 12) throw Error(ErrorKind::usage, "its NVRTC is older than 12.0");
     options_.assign(options, options + count);
     request_.options = options_;
     if (nvrtc.is_at_least(12, 8)) std::erase_if(request_.options, only_allows_precompiling);

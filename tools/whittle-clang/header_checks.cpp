@@ -83,7 +83,8 @@ std::string header_checks(const headers::TranslationUnit& input, const toolkit::
   const std::string at_start =
       headers::list_files_and_macros(nvrtc, {.source = "\n", .name = "probe.cu", .options = input.code_options()})
           .macros;
-  for (const std::string& name : slice::macro_names(concat(at_start, "\n", program.source))) tested.erase(name);
+  for (const std::string& name : slice::MacroTable("", concat(at_start, "\n", program.source), {}).names())
+    tested.erase(name);
   tested.erase("NULL");
 
   std::string checks;

@@ -8,7 +8,6 @@
 #include "headers/sliced_program.hpp"
 #include "image/ptx_compare.hpp"
 #include "parse.hpp"
-#include "slice/directives/qualifiers.hpp"
 #include "slice/directives/source_scan.hpp"
 #include "slice/emit/writer.hpp"
 #include "support/source_text.hpp"
@@ -69,10 +68,10 @@ SourceGroup::SourceGroup(const std::vector<Invocation>& invocations, const std::
     texts.emplace_back(member.own.source);
   }
   const Member& first = members_[0];
-  before_slice_ = concat(headers::write_label({first.own.code_options(), includes_of(members_)}), "// For NVRTC ",
-                         context_.nvrtc.major(), ".", context_.nvrtc.minor(),
+  before_slice_ = concat(headers::write_label({first.own.code_options(), includes_of(members_)}), "// For ",
+                         context_.nvrtc().release().name(),
                          ". It holds text of the toolkit's headers, under their licence.\n#pragma once\n",
-                         header_checks(first.shared, context_.nvrtc), first.parsed->undefinitions(), "\n");
+                         header_checks(first.shared, context_.nvrtc()), first.parsed->undefinitions(), "\n");
   after_slice_ = "\n" + first.parsed->index().macros.needed_by(texts).directives;
 }
 
@@ -81,7 +80,7 @@ void SourceGroup::add_member(const Invocation& invocation, const std::vector<std
   request.emit = Emit::ptx;
   request.names = kernels;
   compiler::Job checked(compiler::with_source_text(std::move(request)), installation_);
-  checked.fit_to(context_.nvrtc);
+  checked.fit_to(context_.nvrtc().release());
   const headers::TranslationUnit& input = checked.input;
   if (!members_.empty()) {
     const headers::TranslationUnit& first = members_[0].own;
@@ -90,7 +89,7 @@ void SourceGroup::add_member(const Invocation& invocation, const std::vector<std
                                            "', so they cannot share a header"));
     }
   }
-  toolkit::ProgramOutput stock = context_.nvrtc.compile(input.stock_program());
+  toolkit::ProgramOutput stock = context_.nvrtc().compile(input.stock_program());
   if (!stock.succeeded()) {
     Ast(input.source, input.name(), Language::device_side, installation_, invocation.clang_flags).require_no_errors();
     throw CompileError(
@@ -180,7 +179,7 @@ std::string SourceGroup::first_difference(const std::string& header) const {
     return absent.kind == image::PtxDefinition::Kind::variable;
   };
   for (const Member& member : members_) {
-    const toolkit::ProgramOutput output = context_.nvrtc.compile(program_with(member, header));
+    const toolkit::ProgramOutput output = context_.nvrtc().compile(program_with(member, header));
     if (!output.succeeded()) return concat(member.own.name(), " does not compile with it:\n", trim(output.log));
     const Verification verification =
         image::compare_ptx(member.stock_ptx, output.ptx, may_be_absent, members_.size() > 1);

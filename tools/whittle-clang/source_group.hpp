@@ -43,7 +43,7 @@ class SourceGroup {
   toolkit::Installation installation_ = toolkit::find_installation({});
   cache::Cache cache_{{.use_disk = false, .shared = "none"}};
   Timeline timeline_;
-  headers::CompileContext context_{installation_, toolkit::Nvrtc::load(installation_), cache_, timeline_, {}, false};
+  headers::CompileContext context_{installation_, cache_, timeline_, {}, false};
   std::deque<Member> members_;
   std::string before_slice_;
   std::string after_slice_;

@@ -67,7 +67,7 @@ Json list_needless(const SourceGroup& group, const slice::Slice& exact, size_t t
 Json time_members(const SourceGroup& group, const std::string& header, int runs) {
   const auto seconds_for = [&group](const toolkit::Program& program) {
     const Stopwatch stopwatch;
-    group.context().nvrtc.compile(program);
+    group.context().nvrtc().compile(program);
     return stopwatch.seconds();
   };
   Json list = Json::array();

@@ -30,8 +30,8 @@ constexpr uint64_t kMemoryCacheBytes = uint64_t{64} << 20U;
 void prepare(const compiler::Handshake& handshake, toolkit::LazyInstallation& installation) {
   if (handshake.build != headers::build_identity())
     throw Error(ErrorKind::environment, "it is of another version of Whittle");
-  toolkit::Nvrtc::load(installation.get());
   if (handshake.caller != Caller::untrusted) return;
+  toolkit::Nvrtc::load(installation.get());  // A confined worker could no longer open it.
   const std::vector<std::string>& folders = installation.get().include_dirs;
   if (!enter_landlock(folders))
     log_warning("this kernel has no Landlock, so only the worker's own checks confine a request");

@@ -13,16 +13,17 @@ namespace whittle::cli {
 void tune_allocator() {
   constexpr int kReserve = 512 << 20;  // This is only address space.
   constexpr uintptr_t kHugePage = 2 << 20;
+  constexpr uintptr_t kSmallStart = 1 << 20;  // A hit needs no more, and clearing a huge page would be a tenth of it.
   ::mallopt(M_MMAP_MAX, 0);
   ::mallopt(M_TRIM_THRESHOLD, -1);
   // NOLINTBEGIN(*-no-malloc,performance-no-int-to-ptr)
   void* volatile reserve = std::malloc(kReserve);
   const auto top = reinterpret_cast<uintptr_t>(reserve);
   std::free(reserve);
-  const uintptr_t start = (top + kHugePage) / kHugePage * kHugePage;
-  if (top == 0 || ::madvise(reinterpret_cast<void*>(start), kReserve - kHugePage, MADV_HUGEPAGE) != 0) return;
-  // This block is never touched or freed. It makes the next allocation land in the first huge page.
-  [[maybe_unused]] static void* volatile const skipped = std::malloc(start - top);
+  const uintptr_t start = (top + kSmallStart + kHugePage) / kHugePage * kHugePage;
+  if (top == 0 || ::madvise(reinterpret_cast<void*>(start), kReserve - 2 * kHugePage, MADV_HUGEPAGE) != 0) return;
+  // This block is never touched or freed. It makes the small pages end where they should.
+  [[maybe_unused]] static void* volatile const skipped = std::malloc(start - kSmallStart - top);
   // NOLINTEND(*-no-malloc,performance-no-int-to-ptr)
 }
 

@@ -57,6 +57,19 @@ void MacroTable::add(std::string_view name, std::string_view directives) {
   text_ += directives;
 }
 
+std::string_view MacroTable::directives_for(std::string_view name) const {
+  const NameId id = names_.find(name);
+  return id < spans_.size() ? std::string_view(text_).substr(spans_[id].begin, spans_[id].end - spans_[id].begin) : "";
+}
+
+std::vector<std::string> MacroTable::names() const {
+  std::vector<std::string> names;
+  for (NameId id = 0; id < spans_.size(); ++id) {
+    if (spans_[id].end != 0) names.emplace_back(names_.spelling(id));
+  }
+  return names;
+}
+
 MacroTable::Needed MacroTable::needed_by(const std::vector<std::string_view>& texts) const {
   Needed needed;
   bool pastes = false;
@@ -75,19 +88,13 @@ MacroTable::Needed MacroTable::needed_by(const std::vector<std::string_view>& te
       const NameId id = names_.find(name);
       if (id == kNoName || id >= seen.size() || seen[id]) continue;
       seen[id] = true;
-      pending.push_back(std::string_view(text_).substr(spans_[id].begin, spans_[id].end - spans_[id].begin));
+      pending.push_back(directives_for(name));
       needed.directives += pending.back();
     }
   }
   // Pasting can spell any name.
   if (pastes) needed.directives = text_;
   return needed;
-}
-
-std::vector<std::string> macro_names(std::string_view list) {
-  std::vector<std::string> names;
-  for (const auto& definition : parse_list(list)) names.emplace_back(definition.first);
-  return names;
 }
 
 }  // namespace whittle::slice

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,6 +8,11 @@
 #include "slice/syntax/source_text.hpp"
 
 namespace whittle::slice {
+
+/// Nearly every kernel uses these macros of the built-in header.
+inline constexpr std::array<std::string_view, 9> kQualifiers{"__global__",      "__device__",   "__host__",
+                                                             "__shared__",      "__constant__", "__managed__",
+                                                             "__forceinline__", "__noinline__", "__grid_constant__"};
 
 /// The macros that some headers leave defined, as directives that recreate them.
 class MacroTable {
@@ -22,11 +28,9 @@ class MacroTable {
     /// counted or pushed.
     bool needs_more = false;
   };
-  /// Whether the headers define, change or remove a macro of this name.
-  bool has(std::string_view name) const {
-    const NameId id = names_.find(name);
-    return id < spans_.size() && spans_[id].end != 0;
-  }
+  /// Returns the lines that define, change or remove the macro, or empty text if the headers leave it alone.
+  std::string_view directives_for(std::string_view name) const;
+  std::vector<std::string> names() const;
   /// The directives that the preprocessing of `texts` can depend on.
   Needed needed_by(const std::vector<std::string_view>& texts) const;
 
@@ -39,8 +43,5 @@ class MacroTable {
   std::string text_;
   std::vector<TextSpan> spans_;  ///< By NameId.
 };
-
-/// The names in a list of #define lines.
-std::vector<std::string> macro_names(std::string_view list);
 
 }  // namespace whittle::slice

@@ -21,7 +21,6 @@ struct Policy {
   bool has_stand_ins = false;        ///< Most of the standard library is missing.
   bool keeps_own_text = false;       ///< The source and small headers stay whole, so that all their errors are seen.
   bool keeps_users_headers = false;  ///< The same holds for the user's headers, however large.
-  bool emits_static_locals = false;  ///< Before 12.4, NVRTC emits the static variables of unused functions too.
 
   bool is_for_nvcc() const { return host_code != HostCode::absent; }
 };

@@ -94,7 +94,7 @@ class RootFinder {
     if (is_emitted_variable(piece)) return Rule::variable;
     if (piece.origin < Origin::toolkit) return Rule::dropped;
     if (piece.has(trait::kBlockRedeclaration) || may_give_c_linkage(piece)) return Rule::redeclares;
-    if (policy_.emits_static_locals && piece.has(trait::kStaticLocal)) return Rule::variable;
+    if (unit_.emits_static_locals && piece.has(trait::kStaticLocal)) return Rule::variable;
     const bool has_static_local = piece.has(trait::kStaticLocal | trait::kMayHoldAddress);
     return policy_.emits_external_functions && has_static_local ? Rule::external_function : Rule::dropped;
   }

@@ -137,6 +137,7 @@ struct NamespaceLink {
 
 struct Unit : SourceText {
   bool is_for_nvcc = false;  ///< If this is set before splitting, even the main file's classes may lose members.
+  bool emits_static_locals = false;  ///< Before 12.4, NVRTC emits the static variables of unused functions too.
   std::vector<Scope> scopes{Scope{}};
   std::vector<NamespaceLink> links;
   std::vector<Piece> pieces;
@@ -167,8 +168,8 @@ struct Unit : SourceText {
   PieceId after(PieceId id) const;
 
   friend void fields(auto& archive, Unit& u) {
-    archive(u.is_for_nvcc, u.text, u.names, u.meanings, u.files, u.markers, u.lasting_pragmas, u.pragma_arguments,
-            u.scopes, u.links, u.pieces, u.name_lists, u.mentions);
+    archive(u.is_for_nvcc, u.emits_static_locals, u.text, u.names, u.meanings, u.files, u.markers, u.lasting_pragmas,
+            u.pragma_arguments, u.scopes, u.links, u.pieces, u.name_lists, u.mentions);
   }
 };
 
