@@ -25,8 +25,8 @@ class Compiler::State {
   auto inspect(const Request& request, const Work& work) {
     Timeline timeline;
     compiler::Job job(compiler::with_source_text(request), installation());
-    headers::CompileContext context = in_process_.prepare(job, timeline);
-    job.require_known_target(context.nvrtc().release());
+    headers::CompileContext context = in_process_.make_context(timeline);
+    job.fit_to(context.nvrtc().release());
     return work(job, context);
   }
 

@@ -15,8 +15,7 @@ class InProcessExecutor final : public Executor {
   const toolkit::Installation& installation() override { return installation_.get(); }
   std::optional<Compiled> compile(const Job& job, Timeline& timeline, const Cancellation& cancellation) override;
 
-  /// Fits the job to NVRTC's release, if it depends on that.
-  headers::CompileContext prepare(Job& job, Timeline& timeline);
+  headers::CompileContext make_context(Timeline& timeline) { return {installation(), cache_, timeline, {}, may_fork_}; }
 
  private:
   toolkit::LazyInstallation& installation_;

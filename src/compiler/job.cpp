@@ -154,10 +154,6 @@ Digest Job::key() const {
   return hasher.finish();
 }
 
-bool Job::depends_on_release() const {
-  return target_is_default || emit == Emit::tileir || header_mode == HeaderMode::minimal;
-}
-
 void Job::fit_to(const toolkit::NvrtcRelease& nvrtc) {
   may_use_minimal_header = nvrtc.is_at_least(12, 4);
   if (emit == Emit::tileir && !nvrtc.is_at_least(13, 3)) {
@@ -165,21 +161,18 @@ void Job::fit_to(const toolkit::NvrtcRelease& nvrtc) {
                 concat("Tile IR needs NVRTC 13.3 or later, and this is ", nvrtc.major, ".", nvrtc.minor));
   }
   toolkit::Target& target = input.target;
-  const auto first_newer = std::ranges::upper_bound(nvrtc.architectures, target.number);
-  if (target_is_default && first_newer != nvrtc.architectures.begin() && *std::prev(first_newer) != target.number) {
-    log_info(
-        concat(nvrtc.name(), " does not know the GPU's ", target.name(), ", so it makes PTX for the driver to finish"));
-    target = {.number = *std::prev(first_newer), .suffix = {}, .is_virtual = true};
-    if (emit == Emit::cubin) emit = Emit::ptx;
+  if (nvrtc.has_architecture(target.number)) return;
+  const std::vector<int>& known = nvrtc.architectures;
+  const auto first_newer = std::ranges::upper_bound(known, target.number);
+  const bool can_use_older_target = target_is_default && first_newer != known.begin();
+  if (!can_use_older_target) {
+    throw Error(target_is_default ? ErrorKind::environment : ErrorKind::usage,
+                concat("unknown target '", target.name(), "'; ", nvrtc.name(), " has ", list_targets(known)));
   }
-  require_known_target(nvrtc);
-}
-
-void Job::require_known_target(const toolkit::NvrtcRelease& nvrtc) const {
-  if (std::ranges::binary_search(nvrtc.architectures, input.target.number)) return;
-  throw Error(
-      target_is_default ? ErrorKind::environment : ErrorKind::usage,
-      concat("unknown target '", input.target.name(), "'; ", nvrtc.name(), " has ", list_targets(nvrtc.architectures)));
+  log_info(
+      concat(nvrtc.name(), " does not know the GPU's ", target.name(), ", so it makes PTX for the driver to finish"));
+  target = {.number = *std::prev(first_newer), .suffix = {}, .is_virtual = true};
+  if (emit == Emit::cubin) emit = Emit::ptx;
 }
 
 Request without_folders(const Job& job, std::string source, std::map<std::string, std::string> headers) {

@@ -32,13 +32,12 @@ struct Job {
   /// Returns the key of the image in a store. It leaves out the folders of the source and the headers.
   Digest key() const;
 
-  /// Tells whether the job needs fit_to before it is planned. Most do not, and may then be found by their slice without
-  /// loading NVRTC.
-  bool depends_on_release() const;
+  /// Tells whether the job needs fit_to before it is planned. Any other needs it only once NVRTC has rejected its
+  /// target, and so may be found by its slice without loading NVRTC.
+  bool depends_on_release() const { return emit == Emit::tileir || header_mode == HeaderMode::minimal; }
   /// Fills in what depends on NVRTC's release, and falls back to PTX if the GPU is newer than that. Throws if the
   /// request needs a target or an output that NVRTC lacks.
   void fit_to(const toolkit::NvrtcRelease& nvrtc);
-  void require_known_target(const toolkit::NvrtcRelease& nvrtc) const;
 };
 
 /// Returns the content of the request's file, or empty text if the request holds its source. Throws a usage Error.

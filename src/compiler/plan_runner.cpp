@@ -17,6 +17,9 @@ namespace {
 
 constexpr const char* kCompileCall = "nvrtcCompileProgram";
 
+/// The job has not been fitted to NVRTC, which lacks its target.
+struct UnknownTarget : std::exception {};
+
 /// An attempt that has been made.
 struct FinishedAttempt {
   Attempt attempt{};
@@ -182,7 +185,7 @@ FinishedAttempt run_plan(const Job& job, const Plan& plan, headers::CompileConte
     if (has_rejected_prelude && attempt.dialect == Dialect::nvcc && is_sliced) rejected.remember();
     has_rejected_prelude = attempt.dialect == Dialect::nvrtc && tried.result.header_is_at_fault;
     if (tried.result.succeeded()) return tried;
-    job.require_known_target(context.nvrtc().release());
+    if (!context.nvrtc().release().has_architecture(job.input.target.number)) throw UnknownTarget();
     if (!is_sliced) throw_unless_source_is_at_fault(tried.output(), context.nvrtc());
     if (exceeds_a_resource(tried)) throw_compile_error(tried, context.nvrtc());
     last = {attempt.dialect,
@@ -198,13 +201,23 @@ FinishedAttempt run_plan(const Job& job, const Plan& plan, headers::CompileConte
   throw_compile_error(std::move(reported).value_or(FinishedAttempt()), context.nvrtc());
 }
 
-}  // namespace
-
-Compiled plan_and_compile(const Job& job, headers::CompileContext& context) {
+Compiled compile_as_planned(const Job& job, headers::CompileContext& context) {
   const Plan plan = make_plan(job);
   LastFailure last;
   FinishedAttempt success = run_plan(job, plan, context, last);
   return finish(job, plan, std::move(success), last.problem);
+}
+
+}  // namespace
+
+Compiled plan_and_compile(Job job, headers::CompileContext& context) {
+  if (job.depends_on_release()) job.fit_to(context.nvrtc().release());
+  try {
+    return compile_as_planned(job, context);
+  } catch (const UnknownTarget&) {
+    job.fit_to(context.nvrtc().release());
+    return compile_as_planned(job, context);
+  }
 }
 
 headers::TranslationUnit input_as_compiled(const Job& job, headers::CompileContext& context) {

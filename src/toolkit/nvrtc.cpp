@@ -1,5 +1,6 @@
 #include "toolkit/nvrtc.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <mutex>
 
@@ -24,6 +25,8 @@ std::string without_optimizer_remarks(std::string log) {
 }
 
 }  // namespace
+
+bool NvrtcRelease::has_architecture(int number) const { return std::ranges::binary_search(architectures, number); }
 
 std::string NvrtcRelease::name() const { return concat("NVRTC ", major, ".", minor); }
 

@@ -43,6 +43,7 @@ struct NvrtcRelease {
   bool is_at_least(int least_major, int least_minor) const {
     return std::pair(major, minor) >= std::pair(least_major, least_minor);
   }
+  bool has_architecture(int number) const;
   /// Returns a name such as "NVRTC 13.0".
   std::string name() const;
 };

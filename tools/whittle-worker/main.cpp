@@ -46,9 +46,9 @@ compiler::WorkerResult compile(compiler::WorkerTask task, Caller caller, const s
   Timeline timeline;
   compiler::Job job(std::move(task.request), executor.installation(), caller, sent);
   job.target_is_default = task.target_is_default;
-  headers::CompileContext context = executor.prepare(job, timeline);
+  headers::CompileContext context = executor.make_context(timeline);
   context.slices = &slices;
-  return {compiler::plan_and_compile(job, context), timeline.take()};
+  return {compiler::plan_and_compile(std::move(job), context), timeline.take()};
 }
 
 /// Returns what `work` returns as a message of this kind, or what it throws as a failure.
