@@ -74,6 +74,7 @@ void ParsedSource::add_body(std::string_view text) {
   const auto in_main_file = [](const std::string& /*file*/, uint32_t /*line*/) { return slice::Origin::main; };
   slice::add_pieces(unit_, before(text, kNameMark), in_main_file);
   for (text = after(text, kNameMark); contains(text, kNameMark); text = after(text, kNameMark)) {
+    if (!before(text, kNameMark).ends_with('\n')) break;  // A backslash has joined the mark to the expression.
     name_expressions_.push_back(without_directives(before(text, kNameMark)));
     slice::add_name_expression(unit_, name_expressions_.back());
   }

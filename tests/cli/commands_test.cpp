@@ -29,6 +29,20 @@ TEST_F(Cli, CompileKeepsTheContract) {
   for (const char* part : {".target sm_80", ", 32;", ".loc"}) EXPECT_TRUE(has_text(read_file(folder / "out"), part));
 }
 
+TEST_F(Cli, AHitByTheSliceDoesNotLoadNvrtc) {
+  const auto loads_nvrtc = [this](const std::string& other) {
+    const std::string source = concat("#define KERNEL(name, value) __global__ void name(int* p) { *p = value; }\n",
+                                      "KERNEL(wanted, 1)\nKERNEL(other, ", other, ")\n");
+    const Finished run = whittle_cli({"compile", "-", "-o", folder / "out", "--kernel=wanted"},
+                                     {"WHITTLE_LOG=debug", "WHITTLE_CACHE_DIR=" + folder / "cache"}, source);
+    EXPECT_EQ(run.status, 0) << run.errors;
+    return contains(run.errors, "loaded NVRTC");
+  };
+  EXPECT_TRUE(loads_nvrtc("2"));
+  EXPECT_FALSE(loads_nvrtc("3"));
+  EXPECT_TRUE(loads_nvrtc("__LINE__"));
+}
+
 TEST_F(Cli, BadInputGetsItsStatusAndItsCause) {
   const std::string output = write_file(folder / "out", "earlier result");
   const std::vector<std::tuple<std::vector<std::string>, int, std::string>> cases{

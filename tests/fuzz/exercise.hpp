@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "slice/directives/macros.hpp"
+#include "slice/directives/expander.hpp"
 #include "slice/directives/prelude.hpp"
 #include "slice/directives/source_scan.hpp"
 #include "slice/emit/writer.hpp"
@@ -31,7 +31,10 @@ inline Outcome exercise(std::string_view text) {
   scanner.add(text, true);
   scanner.lookups();
   scanner.vocabulary().affected_by(slice::find_prelude(text).items);
-  slice::MacroTable("", text, {}).needed_by({text});
+  const slice::MacroTable macros("", text, {});
+  macros.needed_by({text});
+  slice::expand_macros({std::string(text)}, {}, {});
+  slice::expand_macros({std::string(text.substr(text.rfind('\n') + 1))}, {}, macros);
   slice::SourceAligner aligner([text](const std::string& /*file*/) { return std::string(text); });
   for (const slice::Origin origin : {slice::Origin::toolkit, slice::Origin::user, slice::Origin::main}) {
     try {

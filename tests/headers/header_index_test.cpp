@@ -1,4 +1,6 @@
+#include "headers/preprocessor.hpp"
 #include "helpers.hpp"
+#include "slice/symbols/splitter.hpp"
 
 namespace whittle::testing {
 namespace {
@@ -151,6 +153,34 @@ TEST_F(HeaderIndex, OverCubIsSharedByATypicalSweep) {
   const std::string top = "#include <cub/block/block_reduce.cuh>\n";
   EXPECT_EQ(run(top, "TILE + UNROLL_BY", {"TILE=16", "UNROLL_BY=1"}), "17 cold");
   EXPECT_EQ(run(top, "TILE + UNROLL_BY", {"TILE=32", "UNROLL_BY=2"}), "34 index");
+}
+
+TEST(NameExpressions, OneThatEndsInABackslashFailsAsInNvrtc) {
+  const Compiler compiler = private_compiler();
+  Request request = ptx_request("template <class T> __global__ void k() {}");
+  request.strict = true;
+  for (const char* name : {"k<int>\\", "k<long> \\"}) {
+    request.kernels = {name};
+    EXPECT_TRUE(fails_with(ErrorKind::compile, "backslash", [&] { compiler.compile(request); })) << name;
+  }
+}
+
+TEST(BuiltinHeader, IsSkippedExactlyFromItsGuardOn) {
+  const toolkit::Nvrtc& nvrtc = toolkit::Nvrtc::load(toolkit::find_installation({}));
+  const auto lines_of_pieces = [&nvrtc](std::vector<std::string> options) {
+    std::set<uint32_t> lines;
+    slice::Unit unit;
+    const std::string text = headers::preprocess(nvrtc, {"\n", "k.cu", std::move(options)}).text;
+    slice::add_pieces(unit, text, [&lines](const std::string& /*file*/, uint32_t line) {
+      lines.insert(line);
+      return slice::Origin::builtin;
+    });
+    return lines;
+  };
+  std::set<uint32_t> before_guard = lines_of_pieces({});
+  before_guard.erase(before_guard.lower_bound(headers::first_skippable_line(nvrtc)), before_guard.end());
+  EXPECT_FALSE(before_guard.empty());
+  EXPECT_EQ(lines_of_pieces({std::string(headers::kSkipBuiltinHeader)}), before_guard);
 }
 
 }  // namespace

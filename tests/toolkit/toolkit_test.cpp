@@ -4,7 +4,7 @@
 #include <clocale>
 #include <filesystem>
 
-#include "compiler/job.hpp"
+#include "compiler/plan_runner.hpp"
 #include "helpers.hpp"
 #include "toolkit/isolation.hpp"
 
@@ -139,11 +139,15 @@ TEST(Toolkit, ASuffixIsPartOfTheTarget) {
 TEST(Toolkit, AGpuNewerThanNvrtcGetsTheBestPtx) {
   const toolkit::Installation installation = toolkit::find_installation({});
   const toolkit::NvrtcRelease& nvrtc = toolkit::Nvrtc::load(installation).release();
-  compiler::Job job({.source = "int x;"}, installation);
+  compiler::Job job({.source = storing("7")}, installation);
   job.input.target.number = 990;
-  job.fit_to(nvrtc);
-  EXPECT_EQ(job.input.target.name(), concat("compute_", nvrtc.architectures.back()));
-  EXPECT_EQ(job.emit, Emit::ptx);
+  cache::Cache cache({.use_disk = false, .shared = "none"});
+  Timeline timeline;
+  headers::CompileContext context{installation, cache, timeline, {}, false};
+  const detail::ImageData image = compiler::plan_and_compile(job, context).image;
+  EXPECT_EQ(image.arch, concat("compute_", nvrtc.architectures.back()));
+  EXPECT_EQ(image.emit, Emit::ptx);
+  EXPECT_EQ(image.fallback_reason, "");
 }
 
 TEST(Toolkit, ACompileFitsASmallStackAndLeavesTheStackLimit) {

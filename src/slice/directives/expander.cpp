@@ -18,9 +18,9 @@ using Argument = std::vector<SpacedToken>;
 
 constexpr std::string_view kVariadicParameter = "__VA_ARGS__";
 
-/// No list of macros shows names such as __LINE__ and __has_include.
+/// No list of macros shows names such as __LINE__, __has_include and __is_identifier.
 bool may_be_built_in(std::string_view name) {
-  return name == "_Pragma" || name.starts_with("__has_") ||
+  return name == "_Pragma" || name.starts_with("__has_") || name.starts_with("__is_") ||
          (name.starts_with("__") && name.size() > 2 && name[2] >= 'A' && name[2] <= 'Z');
 }
 
@@ -186,7 +186,7 @@ class Expander {
     require_plain(!words.empty());
     const std::string_view kind = words[0].text;
     if (kind == "ifdef" || kind == "ifndef") {
-      require_plain(words.size() == 2 && may_name_macro(words[1]) && conditions_.size() < kDeepestNesting);
+      require_plain(words.size() == 2 && has_known_state(words[1]) && conditions_.size() < kDeepestNesting);
       conditions_.push_back({.holds = find(words[1].text).has_value() == (kind == "ifdef")});
     } else if (kind == "else") {
       require_plain(words.size() == 1 && !conditions_.empty() && !conditions_.back().has_else);
@@ -203,13 +203,18 @@ class Expander {
       require_plain(std::ranges::none_of(words[1].text == "unroll" ? words.first(2) : words, is_macro));
       return true;
     } else {
-      require_plain(words.size() > 1 && may_name_macro(words[1]) && !may_be_built_in(words[1].text) &&
+      require_plain(words.size() > 1 && has_known_state(words[1]) && !may_be_built_in(words[1].text) &&
                     predefined_.directives_for(words[1].text).empty());
       std::optional<Macro>& macro = find(words[1].text);
       require_plain(kind == "define" ? !macro : kind == "undef" && words.size() == 2);
       macro = kind == "define" ? std::optional(read_definition(words.subspan(2))) : std::nullopt;
     }
     return false;
+  }
+
+  /// A reserved name that no table has may still be a macro, of which only NVRTC knows.
+  bool has_known_state(const SpacedToken& name) {
+    return may_name_macro(name) && (!name.text.starts_with("__") || find(name.text));
   }
 
   /// The tables hold thousands of macros, so each is read only when its name comes up.

@@ -18,7 +18,8 @@ void require_plain_comments(std::string_view gap) {
     const std::string_view closer = gap[start + 1] == '/' ? "\n" : "*/";
     gap.remove_prefix(start + 2);
     const std::string_view comment = before(gap, closer);
-    require_plain(closer == "\n" ? !trim(comment).ends_with('\\') : contains(gap, closer) && !contains(comment, "/*"));
+    require_plain(closer == "\n" ? !trim(comment).ends_with('\\')
+                                 : contains(gap, closer) && gap.find("/*") > comment.size());
     gap = after(gap, closer);
   }
 }
@@ -49,7 +50,8 @@ bool is_plain_token(const Lexeme& token) {
 }  // namespace
 
 std::vector<PlainLine> read_plain_lines(std::string_view text) {
-  require_plain(text.find_first_of("\r\f\v") == std::string_view::npos && !has_trigraph(text));
+  // NVRTC takes the byte 0xff for the end of the file.
+  require_plain(text.find_first_of("\r\f\v\xff") == std::string_view::npos && !has_trigraph(text));
   require_plain_splices(text);
   std::vector<PlainLine> lines;
   Lexer lexer(text);
