@@ -6,6 +6,7 @@
 #include "compiler/quick_errors.hpp"
 #include "compiler/slice_cache.hpp"
 #include "compiler/stock_log.hpp"
+#include "compiler/unused_warnings.hpp"
 #include "dialect/nvcc_dialect.hpp"
 #include "dialect/stand_ins.hpp"
 #include "headers/dependency_finder.hpp"
@@ -41,11 +42,12 @@ void take_stock_errors(std::optional<std::string> log, AttemptResult& failure) {
 /// Like nvcc, this keeps the system's and the toolkit's headers quiet.
 std::string as_nvcc_would_log(std::string_view log, const TranslationUnit& input, const CompileContext& context) {
   const slice::OriginOf origin_of = headers::origins_for(input, context.installation, 0);
-  const auto is_quiet = [&](const std::string& file) {
+  const auto is_quiet = [&](const Diagnostic& warning) {
+    const std::string& file = warning.file;
     const auto holds_file = [&file](const std::string& folder) { return file.starts_with(folder + "/"); };
     return origin_of(file, 0) < slice::Origin::user || std::ranges::any_of(input.system_dirs, holds_file);
   };
-  return log.empty() ? "" : slice::restore_renamed_functions(image::without_warnings_in(log, is_quiet));
+  return log.empty() ? "" : slice::restore_renamed_functions(image::without_warnings(log, is_quiet));
 }
 
 const slice::Piece* find_rejected_host_code(const slice::Unit& unit, const TranslationUnit& input) {
@@ -119,6 +121,7 @@ AttemptResult slice_and_compile(headers::ParsedSource& parsed, const Attempt& at
   slice::SourceAligner aligner = headers::aligner_for(input);
   const image::RestoredLog restored = image::restore_source_lines(generated.output.log, aligner);
   std::string log = image::join_logs(parsed.log(), restored.text);
+  if (!input.kernels.empty()) log = without_false_unused_warnings(log, parsed.unit(), compiled.slice());
   if (input.is_for_nvcc()) log = as_nvcc_would_log(log, input, context);
   if (!generated.output.succeeded()) {
     AttemptResult result = slicing_failure("the slice does not compile: " + first_error(log), log);

@@ -120,21 +120,24 @@ std::optional<CompiledSlice> SliceCache::find() const {
 }
 
 void SliceCache::insert(const CompiledSlice& compiled) const {
+  std::string text;
+  insert_under(key_of_code(compiled.rounds, text), compiled);
+}
+
+void SliceCache::insert_under(const Digest& key, const CompiledSlice& compiled) const {
   std::optional<image::MovableLog> log = image::MovableLog::from(compiled.generated.output.log, compiled.text);
   if (!log) return;
   StoredCode code{compiled.generated, std::move(*log), std::nullopt};
   if (is_named_after_file(code.generated.output)) code.file_name = name_of(input_.name());
   Recipe recipe;
   for (const SliceRound& round : compiled.rounds) recipe.push_back(step_of(round, parsed_.unit()));
-  std::string text;
-  store_.insert_slice_entry(key_of_code(compiled.rounds, text), encode(code));
+  store_.insert_slice_entry(key, encode(code));
   store_.insert_slice_entry(key_of_recipe_, encode(recipe));
 }
 
 void SliceCache::insert_from_wider_slice(CompiledSlice compiled) const {
   compiled.rounds = {follow_step({}, parsed_.unit(), policy_)};
-  key_of_code(compiled.rounds, compiled.text);
-  insert(compiled);
+  insert_under(key_of_code(compiled.rounds, compiled.text), compiled);
 }
 
 }  // namespace whittle::compiler

@@ -23,6 +23,7 @@ class SliceCache {
   void insert_from_wider_slice(CompiledSlice compiled) const;
 
  private:
+  void insert_under(const Digest& key, const CompiledSlice& compiled) const;
   Digest key_of_code(const std::vector<SliceRound>& rounds, std::string& last_text) const;
 
   const headers::ParsedSource& parsed_;

@@ -12,6 +12,7 @@ namespace image {
 namespace {
 
 constexpr size_t kIndent = 2;  // NVRTC indents a quoted line and its caret by this much.
+constexpr std::string_view kRemark = "Remark: The warnings can be suppressed";
 
 bool is_caret(std::string_view line) { return trim(line) == "^" && line.find('^') >= kIndent; }
 
@@ -66,23 +67,32 @@ std::string first_error(std::string_view log) {
 
 std::string join_logs(std::string_view first, std::string_view second) {
   while (second.starts_with("nvrtc: ") && contains(first, before(second, "\n"))) second = after(second, "\n");
-  const size_t remark = second.find("Remark: The warnings can be suppressed");
-  if (remark == std::string_view::npos || !contains(first, "Remark: The warnings")) return concat(first, second);
+  const size_t remark = second.find(kRemark);
+  if (remark == std::string_view::npos || !contains(first, kRemark)) return concat(first, second);
   return concat(first, second.substr(0, remark), after(second.substr(remark), "\n\n"));
 }
 
-std::string without_warnings_in(std::string_view log, const std::function<bool(const std::string&)>& is_quiet) {
+std::string without_warnings(std::string_view log, const std::function<bool(const Diagnostic&)>& is_unwanted) {
   std::string kept;
   bool is_dropped = false;
   for (const std::string_view line : split(log, '\n')) {
     if (const std::optional<Diagnostic> heading = parse_heading(line))
-      is_dropped = heading->severity != Severity::error && !heading->file.empty() && is_quiet(heading->file);
+      is_dropped = heading->severity != Severity::error && !heading->file.empty() && is_unwanted(*heading);
     // A diagnostic goes on in lines that are indented or empty.
     else if (!line.empty() && !line.starts_with(' ') && !contains(line, "): note"))
-      is_dropped = line.starts_with("Remark: The warnings");
+      is_dropped = line.starts_with(kRemark);
     if (!is_dropped) kept += concat(line, "\n");
   }
-  return trim(kept).empty() ? "" : kept.substr(0, kept.size() - 1);
+  if (!is_dropped && !kept.empty()) kept.pop_back();  // The last line had no line break.
+  return trim(kept).empty() ? "" : kept;
+}
+
+std::string with_remark_of(std::string_view original, std::string log) {
+  const size_t remark = original.find(kRemark);
+  const size_t warning = log.find("): warning #");
+  if (remark == std::string_view::npos || warning == std::string::npos) return log;
+  const std::string paragraph = concat("\n\n", before(original.substr(remark), "\n"));
+  return log.insert(std::min(log.find("\n\n", warning), log.find_last_not_of('\n') + 1), paragraph);
 }
 
 RestoredLog restore_source_lines(std::string_view log, slice::SourceAligner& aligner) {

@@ -21,8 +21,10 @@ std::string first_error(std::string_view log);
 /// Joins the logs of two runs. Warnings about the options, and the remark after a run's first warning, are kept once.
 std::string join_logs(std::string_view first, std::string_view second);
 
-/// Returns the log without the warnings for whose file `is_quiet` holds.
-std::string without_warnings_in(std::string_view log, const std::function<bool(const std::string&)>& is_quiet);
+/// Returns the log without the warnings for which `is_unwanted` holds, and without the remark on how to suppress them.
+std::string without_warnings(std::string_view log, const std::function<bool(const Diagnostic&)>& is_unwanted);
+/// Puts the remark of `original` back, after the first warning of `log`.
+std::string with_remark_of(std::string_view original, std::string log);
 
 struct RestoredLog {
   std::string text;

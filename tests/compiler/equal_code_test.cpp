@@ -163,6 +163,25 @@ TEST(EqualCode, AKernelThatSharesAFunctionThatIsNotInlinedStays) {
   EXPECT_FALSE(nvrtc_is_at_least(12, 4) && has_text(private_compiler().compile(request).code(), "_Z1cPi"));
 }
 
+TEST(EqualCode, LeavingKernelsOutAddsNoWarning) {
+  const std::string shared = R"(static __device__ int helper(int x) { return x + 1; }
+    static __device__ int helper(float x) { return 2; }
+    static __device__ int last, other;
+    namespace { struct S { __device__ int m() { return 1; } }; }
+    static constexpr int kTile = 4;
+    __global__ void b(int* p) { int x = kTile; *p = helper(last) + helper(1.F) + S().m() + x + other; }
+  )";
+  for (const char* own : {"__global__ void a(int* p) { last = *p; }", "__global__ void a(int* p) { int x; }",
+                          "static __device__ int never() { return 2; }\n__global__ void a() { int x; }",
+                          "static __device__ int never() { return 2; }\n__global__ void a() {}"}) {
+    Request request = ptx_request(shared + own);
+    request.kernels = {"a"};
+    const std::string log = private_compiler().compile(request).log();
+    request.header_mode = HeaderMode::stock;
+    EXPECT_EQ(log, private_compiler().compile(request).log());
+  }
+}
+
 TEST(EqualCode, ATrimmedFileCompilesByItselfWithAndWithoutTheBuiltInHeader) {
   for (const char* file : {"tests/kernels/speed/groups_transpose.cu", "tests/kernels/lookup/builtin_overloads.cu"}) {
     const std::string stock = stock_code(file_request(file));

@@ -145,6 +145,16 @@ def in_fresh_process(*words: str) -> Any:
     return json.loads(done.stdout)
 
 
+def take_turns(source: str, runs: int) -> dict[str, float]:
+    """Returns each way's median. A host's speed drifts, so the close rivals take turns, and the slow ones run once."""
+    samples: dict[str, list[float]] = {way: [] for way in ("whittle", *TARGETS[source])}
+    for run in range(runs):
+        for way, times in samples.items():
+            if run == 0 or TARGETS[source].get(way, 1) == 1:
+                times.append(in_fresh_process(__file__, "--case", way, source))
+    return {way: statistics.median(times) for way, times in samples.items()}
+
+
 def report(what: str, measured: str, target: str, is_met: bool) -> bool:
     print(f"{what:<36} {measured:<34} {target} {'' if is_met else 'MISSED'}", flush=True)
     return is_met
@@ -159,17 +169,15 @@ def main() -> int:
         print(json.dumps(time_launches() if arguments.case == ["launch"] else time_to_result(*arguments.case)))
         return 0
 
-    def median(*words: str) -> float:
-        return float(statistics.median(in_fresh_process(*words) for _ in range(arguments.runs)))
-
-    seconds = median("-c", "import time; t = time.perf_counter(); import whittle; print(time.perf_counter() - t)")
+    timed_import = "import time; t = time.perf_counter(); import whittle; print(time.perf_counter() - t)"
+    seconds = statistics.median(in_fresh_process("-c", timed_import) for _ in range(arguments.runs))
     outcomes = [report("import whittle", f"{seconds * 1e3:.1f} ms", "30 ms", seconds < 0.03)]
     ours, theirs = in_fresh_process(__file__, "--case", "launch")
     outcomes.append(report("launch, CuPy / Whittle", f"{theirs * 1e6:.2f} / {ours * 1e6:.2f} us", "1x", ours <= theirs))
     for source in ("cub", "plain"):
-        ours = median(__file__, "--case", "whittle", source)
+        times = take_turns(source, arguments.runs)
         for rival, target in TARGETS[source].items():
-            theirs = median(__file__, "--case", rival, source)
+            ours, theirs = times["whittle"], times[rival]
             measured = f"{theirs * 1e3:.0f} / {ours * 1e3:.0f} ms = {theirs / ours:.2f}x"
             outcomes.append(report(f"{source}, {rival} / Whittle", measured, f"{target}x", theirs / ours >= target))
     return 0 if all(outcomes) else 1
