@@ -86,8 +86,9 @@ void ParsedSource::add_body(std::string_view text) {
 std::optional<Preprocessed> ParsedSource::expand_plain_body(const HeaderIndex& index,
                                                             const std::vector<slice::PreludeItem>& defines) const {
   std::vector<std::string> texts;
-  for (const slice::PreludeItem& define : defines)
-    texts.push_back(define.text.starts_with('-') ? slice::as_definition(define.text) : define.text);
+  std::ranges::transform(defines, std::back_inserter(texts), [](const slice::PreludeItem& define) {
+    return define.text.starts_with('-') ? slice::as_definition(define.text) : define.text;
+  });
   texts.emplace_back(body());
   std::ranges::move(input_.name_expressions(), std::back_inserter(texts));
   const std::optional<std::vector<std::string>> expanded = slice::expand_macros(texts, index.predefined, index.macros);

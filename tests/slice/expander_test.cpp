@@ -80,8 +80,7 @@ TEST_F(Expander, HandlesWhatKernelsCommonlyUse) {
            "__global__ __launch_bounds__(256, 2) void k(int* p = NULL) { __shared__ __align__(16) int a; }",
            "__device__ __noinline__ int f() { return __CUDA_ARCH__; }  // It's a comment.\n/* So\nis this. */ int x;",
            "#ifndef TILE\n#define TILE 32\n#else\n#error no\n#endif\n#pragma unroll TILE\n  for (;;) a[TILE];",
-           "#define K(name, type) \\\n  void name##_##type(type x) { \\\n  }\n#define BOTH(n) K(n, int) K(n, "
-           "long)\nBOTH(f)",
+           "#define K(n, t) \\\n  void n##_##t(t x) { \\\n  }\n#define BOTH(n) K(n, int) K(n, long)\nBOTH(f)",
            "#define EACH(f) f(1) f(2)\n#define TWICE(x) x + x\nEACH(TWICE) TWICE(TWICE(3))\n#undef TWICE\nTWICE(4)",
            "#define CALL(f, ...) f(__VA_ARGS__)\n#define NONE()\nCALL(g, (1, 2), 3) NONE() NONE;",
            "#define T A<int>\n#define E\nB<T> x = -E-1 >> 2;\n#pragma nv_diag_suppress 177",
@@ -147,9 +146,10 @@ TEST_F(Expander, LeavesTheRestToNvrtc) {
 }
 
 TEST_F(Expander, GivesUpOnTextThatExplodes) {
-  std::string doubling = "#define A0 x\n";
+  std::string doubling;
   for (int i = 1; i <= 40; ++i) doubling += concat("#define A", i, " A", i - 1, " A", i - 1, "\n");
   EXPECT_EQ(expand(doubling + "A40"), std::nullopt);
+  EXPECT_EQ(expand(concat(doubling, "#define A0 \"", std::string(1'000'000, 'x'), "\"\nA16")), std::nullopt);
   std::string nested = "#define F(x) x\n";
   for (int i = 0; i < 50'000; ++i) nested += "F(";
   EXPECT_EQ(expand(nested + "1" + std::string(50'000, ')')), std::nullopt);

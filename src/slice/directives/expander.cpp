@@ -145,12 +145,12 @@ class Expander {
 
   std::string expand_text(std::string_view text) {
     std::string output;
-    const char* counted_to = text.data();
+    const auto* counted_to = text.begin();
     for (const PlainLine& line : read_plain_lines(text)) {
       const bool is_directive = line[0].text == "#";
       if (is_directive ? !obey(SpacedTokens(line).subspan(1)) : is_skipping()) continue;
-      output.append(static_cast<size_t>(std::count(counted_to, line[0].text.data(), '\n')), '\n');
-      counted_to = line[0].text.data();
+      output.append(static_cast<size_t>(std::count(counted_to, line[0].text.begin(), '\n')), '\n');
+      counted_to = line[0].text.begin();
       write_line(line, output);
     }
     require_plain(conditions_.empty());
@@ -178,6 +178,7 @@ class Expander {
       // In a pragma it is the preprocessor that reports a malformed number.
       require_plain(verbatim == 0 || token.kind != LexemeKind::number || parse_number<unsigned>(token.text));
       output.append(without_comments(token.gap)).append(token.text);
+      require_plain(output.size() < kMostBytes);
     }
   }
 
@@ -298,6 +299,7 @@ class Expander {
 
   static constexpr size_t kDeepestNesting = 100;
   static constexpr size_t kMostTokens = size_t{1} << 20U;
+  static constexpr size_t kMostBytes = size_t{16} << 20U;
 
   const MacroTable& predefined_;
   const MacroTable& of_headers_;
