@@ -24,7 +24,7 @@ struct QueueState {
   std::uint64_t completed = 0;
   std::uint64_t pending = 0;
   std::uint64_t capacity = 0;  ///< An empty queue takes this many launches of the size asked about before it blocks.
-  std::uint64_t free = 0;      ///< This many more of them are sure not to block.
+  std::uint64_t free = 0;      ///< This many more of them will not block. docs/queue.md has the exceptions.
 };
 
 /// The measured capacity of a device's queues.

@@ -9,6 +9,15 @@ namespace {
 
 constexpr uint64_t kWholeBuffer = uint64_t{1} << 30U;
 
+QueueCapacity with_loss_of_wrapping(QueueCapacity capacity) {
+  constexpr uint64_t kPercentLeft = 97;  // An H200 with driver 580 lost up to 2.4%.
+  for (QueueCapacity::Sample& sample : capacity.samples) {
+    const bool fills_buffer = sample.launches < capacity.samples[0].launches;
+    if (fills_buffer) sample.launches = sample.launches * kPercentLeft / 100;
+  }
+  return capacity;
+}
+
 }  // namespace
 
 QueueLoad QueueLoad::of(uint64_t operations, uint64_t parameter_bytes) {
@@ -67,6 +76,14 @@ uint64_t CapacityModel::room(const QueueLoad& pending, uint64_t parameter_bytes)
   if (pending.slots >= slots_ || buffer_of(pending) >= kWholeBuffer) return 0;
   return std::min(slots_ - pending.slots,
                   (kWholeBuffer - buffer_of(pending)) / buffer_of(QueueLoad::of(1, parameter_bytes)));
+}
+
+QueueModel::QueueModel(const QueueCapacity& measured)
+    : unwrapped_(measured), wrapped_(with_loss_of_wrapping(measured)) {}
+
+uint64_t QueueModel::room(const QueueLoad& pending, const QueueLoad& completed, uint64_t parameter_bytes) const {
+  QueueLoad all = pending;
+  return std::max(unwrapped_.room(all += completed, parameter_bytes), wrapped_.room(pending, parameter_bytes));
 }
 
 }  // namespace whittle::runtime

@@ -45,4 +45,18 @@ class CapacityModel {
   std::array<uint64_t, kProbedSizes.size()> shares_{};  ///< One launch of each size takes this share of the buffer.
 };
 
+/// The buffer of parameters is a ring, which loses some room where it wraps. The probe starts at the beginning of the
+/// ring and does not see that loss, so this allows for it once a stream's finished work has moved the start.
+class QueueModel {
+ public:
+  explicit QueueModel(const QueueCapacity& measured);
+
+  uint64_t room(const QueueLoad& pending, const QueueLoad& completed, uint64_t parameter_bytes) const;
+  uint64_t channels() const { return unwrapped_.channels(); }
+
+ private:
+  CapacityModel unwrapped_;
+  CapacityModel wrapped_;
+};
+
 }  // namespace whittle::runtime

@@ -85,8 +85,8 @@ QueueState QueueGroup::state_of(QueueTracker& tracker, uint64_t parameter_bytes)
   return {.submitted = counts.submitted.slots,
           .completed = counts.completed.slots,
           .pending = counts.pending().slots,
-          .capacity = model_->room({}, parameter_bytes),
-          .free = model_->room(load_around(tracker, counts, true), parameter_bytes)};
+          .capacity = model_->room({}, counts.completed, parameter_bytes),
+          .free = model_->room(load_around(tracker, counts, true), counts.completed, parameter_bytes)};
 }
 
 }  // namespace whittle::runtime

@@ -79,7 +79,7 @@ class QueueGroup {
   /// Calls `measure` for a QueueCapacity, unless that was done before. The two calls below need it.
   template <class Measure>
   void learn_capacity(const Measure& measure) {
-    std::call_once(capacity_learned_, [&] { model_ = std::make_unique<CapacityModel>(measure()); });
+    std::call_once(capacity_learned_, [&] { model_ = std::make_unique<QueueModel>(measure()); });
   }
   /// This polls the tracker first.
   QueueState state_of(QueueTracker& tracker, uint64_t parameter_bytes);
@@ -89,7 +89,8 @@ class QueueGroup {
   bool submit_if_free(QueueTracker& tracker, uint64_t parameter_bytes, const Submit& submit) {
     const std::lock_guard lock(turn_);
     const auto has_room = [&](bool polls) {
-      return model_->room(load_around(tracker, polls ? tracker.poll() : tracker.counts(), polls), parameter_bytes) > 0;
+      const QueueTracker::Counts counts = polls ? tracker.poll() : tracker.counts();
+      return model_->room(load_around(tracker, counts, polls), counts.completed, parameter_bytes) > 0;
     };
     if (!has_room(false) && !has_room(true)) return false;
     submit();
@@ -100,7 +101,7 @@ class QueueGroup {
   QueueLoad load_around(const QueueTracker& tracker, const QueueTracker::Counts& own, bool polls);
 
   std::once_flag capacity_learned_;
-  std::unique_ptr<const CapacityModel> model_;
+  std::unique_ptr<const QueueModel> model_;
   std::mutex turn_;
   std::mutex mutex_;
   std::vector<std::weak_ptr<QueueTracker>> trackers_;

@@ -101,6 +101,14 @@ TEST(QueueBookkeeping, CapacityFollowsTheSizeOfParameters) {
   for (size_t bytes = 1; bytes < 32768; ++bytes) ASSERT_LE(model.room({}, bytes), model.room({}, bytes - 1)) << bytes;
 }
 
+TEST(QueueBookkeeping, AUsedBufferLosesRoomWhereItWraps) {
+  const runtime::QueueModel model(some_capacity());
+  EXPECT_EQ(model.room({}, {}, 4096), 700);
+  EXPECT_EQ(model.room({}, QueueLoad::of(2, 4096), 4096), 698);
+  EXPECT_EQ(model.room({}, QueueLoad::of(5000, 4096), 4096), 679);
+  EXPECT_EQ(model.room({}, QueueLoad::of(5000, 4096), 0), 1000);
+}
+
 TEST(QueueBookkeeping, AGraphTakesTheMeasuredShareOrElseALaunchForEachNode) {
   QueueLoad graph = QueueLoad::of(1, 0);
   graph.graph_nodes = 500;
@@ -159,23 +167,34 @@ TEST_F(Gpu, ExactTrackingReportsPendingAtEachStep) {
   }
 }
 
-TEST_F(Gpu, FreeIsWithinOnePercentAndNeverAbove) {
+TEST_F(Gpu, FreeIsNearTheTruthAndNeverAboveOnAUsedStream) {
   for (const Tracking tracking : {Tracking::sampled, Tracking::exact}) {
     for (const size_t bytes : {8UL, 1500UL, 3000UL, 4096UL, 10000UL, 32000UL}) {
       const Kernel kernel = runtime::idle_kernel(context(), bytes);
       const std::vector<char> value(bytes);
       const std::vector<Argument> arguments{{value.data(), bytes}};
       const Stream stream(context(), {.tracking = tracking});
-      runtime::StreamHold hold(context());
-      hold.hold(stream.handle());
-      constexpr uint64_t kEarlier = 7;
-      for (uint64_t i = 0; i < kEarlier; ++i) stream.launch(kernel, {}, arguments);
-      const uint64_t free = stream.queue().free;
-      const uint64_t real =
-          hold.count_until_blocked(100'000, [&](uint64_t /*n*/) { stream.launch(kernel, {}, arguments); });
-      EXPECT_LE(free, real) << bytes;
+      const auto predict_and_fill = [&] {
+        runtime::StreamHold hold(context());
+        hold.hold(stream.handle());
+        constexpr uint64_t kEarlier = 7;
+        for (uint64_t i = 0; i < kEarlier; ++i) stream.launch(kernel, {}, arguments);
+        const uint64_t free = stream.queue().free;
+        return std::pair(free,
+                         hold.count_until_blocked(100'000, [&](uint64_t) { stream.launch(kernel, {}, arguments); }));
+      };
       const bool is_measured_size = bytes == 8 || bytes == 4096 || bytes == 32000;
-      EXPECT_GE(100 * free, (is_measured_size ? 99 : 85) * real) << bytes;
+      // A new stream may get a ring that earlier streams have used.
+      const auto [free_when_new, real_when_new] = predict_and_fill();
+      EXPECT_LE(100 * free_when_new, (bytes == 8 ? 100 : 103) * real_when_new) << bytes;
+      EXPECT_GE(100 * free_when_new, (is_measured_size ? 99 : 85) * real_when_new) << bytes;
+
+      for (int i = 0; i < 50; ++i) stream.launch(kernel, {}, arguments);
+      stream.synchronize();
+      ASSERT_EQ(stream.queue().pending, 0);
+      const auto [free, real] = predict_and_fill();
+      EXPECT_LE(free, real) << bytes;
+      EXPECT_GE(100 * free, (bytes == 8 ? 99 : (is_measured_size ? 95 : 82)) * real) << bytes;
     }
   }
 }
