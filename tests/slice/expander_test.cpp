@@ -101,6 +101,8 @@ TEST_F(Expander, LeavesTheRestToNvrtc) {
                            "#line 5",
                            "#error no",
                            "#pragma once",
+                           "#define module int\nmodule a;",
+                           "export import a;",
                            "#define A 1\n#define A 2",
                            "#define __CUDA_ARCH__ 1",
                            "#undef __cplusplus",

@@ -42,6 +42,7 @@ bool is_plain_number(std::string_view number) {
 
 bool is_plain_token(const Lexeme& token) {
   if (token.kind == LexemeKind::string || token.kind == LexemeKind::character) return is_plain_literal(token.text);
+  if (token.text == "module" || token.text == "import") return false;  // In C++20 these may start a directive.
   const auto is_basic = [](char c) { return c > ' ' && c <= '~' && c != '\\' && c != '$' && c != '@' && c != '`'; };
   return std::ranges::all_of(token.text, is_basic) && !token.text.starts_with("%:") &&
          (token.kind != LexemeKind::number || is_plain_number(token.text));
