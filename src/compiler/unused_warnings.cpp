@@ -12,7 +12,7 @@ namespace {
 /// Holds a declaration's file, line and name.
 using Place = std::tuple<std::string_view, int, std::string_view>;
 
-/// Returns the user's kept declarations that text which was left out names.
+/// Returns the places of the user's kept declarations whose names occur in text that was left out.
 std::set<Place> places_used_by_absent_text(const slice::Unit& unit, const slice::Slice& slice) {
   std::vector<bool> is_used(unit.names.size());
   for (slice::PieceId id = 0; id < slice.size(); ++id) {

@@ -7,8 +7,8 @@
 
 namespace whittle::compiler {
 
-/// Where other kernels are left out, NVRTC warns that nothing uses what only they did. This returns the slice's log
-/// without those warnings.
+/// NVRTC calls a helper unused if only kernels that the slice left out use it. This returns the slice's log without
+/// those warnings.
 std::string without_false_unused_warnings(std::string_view log, const slice::Unit& unit, const slice::Slice& slice);
 
 }  // namespace whittle::compiler

@@ -13,7 +13,8 @@ namespace whittle::cli {
 void tune_allocator() {
   constexpr int kReserve = 512 << 20;  // This is only address space.
   constexpr uintptr_t kHugePage = 2 << 20;
-  constexpr uintptr_t kSmallStart = 1 << 20;  // A hit needs no more, and clearing a huge page would be a tenth of it.
+  // The heap starts with small pages, which suffice for a hit. Clearing a huge page would take a tenth of a hit's time.
+  constexpr uintptr_t kSmallStart = 1 << 20;
   ::mallopt(M_MMAP_MAX, 0);
   ::mallopt(M_TRIM_THRESHOLD, -1);
   // NOLINTBEGIN(*-no-malloc,performance-no-int-to-ptr)
@@ -22,7 +23,7 @@ void tune_allocator() {
   std::free(reserve);
   const uintptr_t start = (top + kSmallStart + kHugePage) / kHugePage * kHugePage;
   if (top == 0 || ::madvise(reinterpret_cast<void*>(start), kReserve - 2 * kHugePage, MADV_HUGEPAGE) != 0) return;
-  // This block is never touched or freed. It makes the small pages end where they should.
+  // This block is never touched or freed. It leaves kSmallStart bytes before the first huge page.
   [[maybe_unused]] static void* volatile const skipped = std::malloc(start - kSmallStart - top);
   // NOLINTEND(*-no-malloc,performance-no-int-to-ptr)
 }
