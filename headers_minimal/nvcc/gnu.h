@@ -78,6 +78,9 @@ template <class T> WHITTLE_CONSTANT int bit_width(T x) { return x == 0 ? 0 : 1 +
 
 #define __typeof__(...) typename ::__whittle::plain<decltype(__VA_ARGS__)>::type
 #define __typeof __typeof__
+#ifndef __STRICT_ANSI__
+#define typeof __typeof__
+#endif
 #define __decltype decltype
 #define __null 0L
 #undef NULL

@@ -236,9 +236,8 @@ const headers::UserHeaders& AttemptInputs::user_headers() {
 
 const std::optional<dialect::HostCompiler>& AttemptInputs::host_compiler() {
   if (!host_compiler_) {
-    host_compiler_ = context_.timeline.measure("index", [&] {
-      return dialect::find_host_compiler(dialect::standard_of(original_.requested), context_.cache);
-    });
+    host_compiler_ = context_.timeline.measure(
+        "index", [&] { return dialect::find_host_compiler(original_.requested.standard, context_.cache); });
   }
   return *host_compiler_;
 }

@@ -91,8 +91,7 @@ class SliceCompiler {
   }
 
   void compile_until_no_wire_trips() {
-    // Wires are written in C++11.
-    const bool can_have_wires = !contains(join(input_.requested.others, " "), "c++03");
+    const bool can_have_wires = input_.requested.year_of_standard() >= 2011;  // They are written in C++11.
     SliceRound& round = result_.rounds.emplace_back();
     round.host_code = policy_.host_code;
     for (const Others others : {Others::wired, Others::guessed, Others::open}) {

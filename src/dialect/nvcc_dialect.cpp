@@ -66,13 +66,4 @@ void use_host_headers(headers::TranslationUnit& input, const HostCompiler& compi
   pre_includes.insert(pre_includes.begin(), {macros, concat(kOwnHeaderFolder, "nvcc/with_host_headers.h")});
 }
 
-std::string standard_of(const toolkit::Options& options) {
-  std::string standard;
-  for (const std::string& option : options.others) {
-    const bool names_it = option.starts_with("-std") || option.starts_with("--std") || option.starts_with("c++");
-    if (names_it && contains(option, "c++")) standard = concat("c++", after(option, "c++"));
-  }
-  return standard;
-}
-
 }  // namespace whittle::dialect

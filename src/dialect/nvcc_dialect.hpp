@@ -12,7 +12,4 @@ void use_nvcc_dialect(headers::TranslationUnit& input, const toolkit::Installati
 /// Gives the source the host's standard headers and predefined macros, and whatever nvcc includes before any file.
 void use_host_headers(headers::TranslationUnit& input, const HostCompiler& compiler);
 
-/// Returns the language standard that the options name, such as "c++20", or empty text.
-std::string standard_of(const toolkit::Options& options);
-
 }  // namespace whittle::dialect

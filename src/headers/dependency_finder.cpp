@@ -72,7 +72,7 @@ class DependencyFinder {
       if (!only_forwards) pending_.push_back({{.path = file}, number});
     }
     lookups_ = scanner_.lookups();
-    if (scanner_.hazards().has_trigraph && input_.requested.has_trigraphs)
+    if (scanner_.hazards().has_trigraph && input_.requested.has_trigraphs())
       throw UntrackableFiles("a trigraph may hide a directive");
     for (const std::string& header : input_.requested.pre_includes) {
       resolve({.name = header, .is_quoted = true}, source);

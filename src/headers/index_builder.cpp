@@ -19,6 +19,19 @@ bool lists_every_file(const slice::Unit& unit, const HeaderFacts& facts, const T
          });
 }
 
+/// Tells whether a header has put the source's name into the text, as __BASE_FILE__ does however it was spelled.
+bool header_names_source(const slice::Unit& unit, const std::string& name) {
+  // What follows this part is a closing quote or an escape, however often the name has been made a string.
+  const auto needs_escape = [](char c) { return c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' '; };
+  const std::string start = "\"" + std::string(name.begin(), std::ranges::find_if(name, needs_escape));
+  const std::string& text = unit.text;
+  for (size_t at = text.find(start); at != std::string::npos; at = text.find(start, at + 1)) {
+    if (!needs_escape(text[at + start.size()])) continue;
+    if (!std::string_view(text).substr(text.rfind('\n', at) + 1).starts_with("#line ")) return true;
+  }
+  return false;
+}
+
 /// A system folder also holds the libraries that the user has installed, each in a folder of its own.
 bool is_standard_header(std::string_view file, std::string_view system_dir) {
   if (!file.starts_with(system_dir) || !file.substr(system_dir.size()).starts_with('/')) return false;
@@ -54,12 +67,12 @@ HeaderFacts gather_facts(const TranslationUnit& input, const slice::Prelude& pre
   if (reads_the_clock(scanner)) facts.dependencies.reset();
   facts.hazards = scanner.hazards();
   facts.renumbers_lines = scanner.renumbers_lines();
-  facts.suits_only_this_source = scanner.spells("__BASE_FILE__") || scanner.defeats_macro_list();
+  facts.defeats_macro_list = scanner.defeats_macro_list();
   return facts;
 }
 
 cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const TranslationUnit& input,
-                                        const IndexCache& index_cache) {
+                                        const slice::Prelude& prelude, const IndexCache& index_cache) {
   if (!lists_every_file(index.unit, facts, input)) facts.dependencies.reset();
   index.vocabulary = std::move(facts.vocabulary);
   index.hazards = std::move(facts.hazards);
@@ -69,8 +82,9 @@ cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, co
   index.predefined = slice::MacroTable("", facts.listings.unskippable_macros, {});
   index.learning_key = input.start_key().add("learned bodies").add(build_identity()).add(index.unit.text).finish();
   // A warning about the source itself would be repeated for every other source over these headers.
-  const bool serves_others =
-      !index.unit.pieces.empty() && !facts.suits_only_this_source && !contains(index.log, input.name());
+  const bool is_about_source =
+      contains(index.log, input.name()) || (!prelude.holds_code && header_names_source(index.unit, input.name()));
+  const bool serves_others = !index.unit.pieces.empty() && !facts.defeats_macro_list && !is_about_source;
   cache::Cached<HeaderIndex> finished{std::make_shared<HeaderIndex>(std::move(index)), nullptr};
   if (facts.dependencies) finished.dependencies = std::make_shared<cache::Dependencies>(std::move(*facts.dependencies));
   if (finished.dependencies && serves_others) index_cache.insert(finished);

@@ -15,7 +15,7 @@ struct HeaderFacts {
   slice::PreprocessingHazards hazards;
   std::optional<cache::Dependencies> dependencies;  ///< This is empty if nothing may be stored.
   bool renumbers_lines = false;
-  bool suits_only_this_source = false;  ///< A header spells __BASE_FILE__, or has an effect that an index cannot hold.
+  bool defeats_macro_list = false;
 };
 
 Listings make_listings(const TranslationUnit& input, const slice::Prelude& prelude, const toolkit::Nvrtc& nvrtc);
@@ -26,7 +26,7 @@ HeaderFacts gather_facts(const TranslationUnit& input, const slice::Prelude& pre
 
 /// Completes `index`, which holds its unit and its log, and stores it where it can serve other sources.
 cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, const TranslationUnit& input,
-                                        const IndexCache& index_cache);
+                                        const slice::Prelude& prelude, const IndexCache& index_cache);
 
 /// Tells the built-in header, the toolkit's, the user's and the source apart. `input` must outlive it.
 slice::OriginOf origins_for(const TranslationUnit& input, const toolkit::Installation& installation,

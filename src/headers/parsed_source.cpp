@@ -181,6 +181,7 @@ void ParsedSource::parse_whole() {
   HeaderIndex index{.unit = {}, .macros = {}, .vocabulary = {}, .predefined = {}, .log = log_};
   timeline.measure("slice", [&] {
     slice::Unit empty;
+    empty.names = slice::NameTable(input_.requested.year_of_standard());
     empty.is_for_nvcc = input_.is_for_nvcc();
     empty.emits_static_locals = !input_.is_for_nvcc() && !nvrtc.release().is_at_least(12, 4);
     unit_ = empty;
@@ -192,7 +193,8 @@ void ParsedSource::parse_whole() {
       index.unit = unit_;
       add_body(rest);
     } catch (const slice::Unsliceable&) {
-      // The last #include may stand inside a function or a namespace. Then the two parts only parse together.
+      // The last #include may stand inside a function or a namespace, or end in a pragma for the source's first
+      // declaration. Then the two parts only parse together.
       unit_ = index.unit = empty;
       name_expressions_.clear();
       slice::add_pieces(unit_, concat(headers, before(rest, kNameMark)), origin_of);
@@ -203,7 +205,7 @@ void ParsedSource::parse_whole() {
     yield_to_the_compile();
     HeaderFacts gathered = facts.get();
     cache::Cached<HeaderIndex> finished = context_.timeline.measure(
-        "index", [&] { return finish_index(std::move(index), std::move(gathered), input_, index_cache_); });
+        "index", [&] { return finish_index(std::move(index), std::move(gathered), input_, prelude_, index_cache_); });
     index_cache_.release_claim();
     return finished;
   });
@@ -248,7 +250,7 @@ std::string ParsedSource::what_preprocessing_lost() const {
     const auto caller = std::ranges::find_if(hazards->callers_around_pragmas, is_macro);
     if (caller != hazards->callers_around_pragmas.end())
       return concat("a #pragma stands in the arguments of the macro ", *caller);
-    if (hazards->has_trigraph && input_.requested.has_trigraphs) return "it has a trigraph";
+    if (hazards->has_trigraph && input_.requested.has_trigraphs()) return "it has a trigraph";
   }
   return {};
 }

@@ -74,11 +74,17 @@ void Options::add(const std::vector<std::string>& options) {
       device_is_default |= reader.is({"--device-as-default-execution-space", "-default-device"});
       has_tile_code |= reader.is({"--enable-tile", "-enable-tile", "--tile-only", "-tile-only", "--simt-only",
                                   "-simt-only", "--default-tile", "-default-tile"});
-      for (const char* old : {"c++03", "c++11", "c++14"}) has_trigraphs |= reader.current().ends_with(old);
+      if ((reader.is({"--std", "-std"}) && contains(reader.current(), "c++")) || reader.current().starts_with("c++"))
+        standard = concat("c++", after(reader.current(), "c++"));
       others.emplace_back(reader.current());
     }
   }
   if (const auto first = std::ranges::find_if(others, may_use_files); first != others.end()) uses_files = *first;
+}
+
+int Options::year_of_standard() const {
+  constexpr int kNvrtcsDefault = 17;
+  return 2000 + parse_number<int>(after(standard, "c++")).value_or(kNvrtcsDefault);
 }
 
 }  // namespace whittle::toolkit

@@ -13,6 +13,7 @@ struct Options {
   std::vector<std::string> others;           ///< These are passed on as they are.
   std::vector<std::string> bundled_headers;  ///< NVRTC writes its own headers into these. They are in include_dirs.
   std::string arch;
+  std::string standard;  ///< This is such as "c++20", or empty for the default.
 
   bool relocatable = false;
   bool link_time_optimized = false;
@@ -20,7 +21,6 @@ struct Options {
   bool line_info = false;
   bool device_is_default = false;
   bool verbose_ptxas = false;
-  bool has_trigraphs = false;
   bool has_tile_code = false;  ///< The source may have Tile kernels beside the ordinary ones.
   /// This is the first option that may make NVRTC read or write files of its own. Such a compile is neither sliced nor
   /// cached.
@@ -28,6 +28,8 @@ struct Options {
 
   /// Takes every spelling that NVRTC does. Throws a usage Error for an option without its value.
   void add(const std::vector<std::string>& options);
+  int year_of_standard() const;
+  bool has_trigraphs() const { return year_of_standard() < 2017; }
 };
 
 /// Tells whether one of Options::others is known to touch no file, and to add no output.

@@ -50,7 +50,7 @@ const std::vector<NvccCase> kNvccCases = {
   {"IntegerMacrosMatchTheirTypes", Needs::nothing, "#include <algorithm>\n#include <cstdint>\n#include <limits>", "(INT_FAST32_MAX == std::numeric_limits<int_fast32_t>::max()) + std::min(int64_t(60), INT64_MAX)", 61},
   {"TheDeviceRuntimeNeedsNoInclude", Needs::nothing, "#include <stdint.h>", "(cudaGridDependencySynchronize(), 55)", 55},
   {"GccsBuiltinsWork", Needs::nothing, "#include <stdint.h>\nconstexpr int kBits = __builtin_clz(1) + __builtin_ctzll(8) + __builtin_popcount(7);", "kBits + __builtin_bswap16(0x100) + sizeof(__typeof__(kBits))", 42},
-  {"GccsSyntaxWorks", Needs::nothing, "#include <stdint.h>\nint label(int) __asm__(\"other\");\n__extension__ __device__ int2 f(register int x) { __asm__ volatile(\"membar.gl;\"); return (int2){x, 65}; }", "f(1).y", 65},
+  {"GccsSyntaxWorks", Needs::nothing, "#include <stdint.h>\nint label(int) __asm__(\"other\");\n__extension__ __device__ int2 f(register int x) { __asm__ volatile(\"membar.gl;\"); typeof(x) y = 65; return (int2){x, y}; }", "f(1).y", 65},
   {"TheCounterMakesNames", Needs::nothing, "#include <stdint.h>\n#define JOIN(a, b) a##b\n#define ADD(n, x) struct JOIN(S, n) {}; __device__ int x(JOIN(S, n) = {}) { return 22; }\n#define NEW(x) ADD(__COUNTER__, x)\nNEW(f)\nNEW(g)", "f() + g()", 44},
   {"ComparisonsHaveTheirHeader", Needs::host_headers, "#include <compare>\nstruct K { int a, b; auto operator<=>(const K&) const = default; };", "(K{1, 2} < K{1, 3}) + 80", 81, "-std=c++20"},
   {"AnOlderStandardWorks", Needs::host_headers, "#include <limits>\n#include <type_traits>", "std::numeric_limits<char>::max() + std::is_same<int, int>::value", 128, "-std=c++14"},

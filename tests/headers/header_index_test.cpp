@@ -133,6 +133,30 @@ TEST_F(HeaderIndex, TellsPreludesApartHoweverTheyAreSpelled) {
   EXPECT_EQ(run("\n" + by_line, "V"), "5 cold");
 }
 
+TEST_F(HeaderIndex, FollowsAnIncludeThatIsNamedAfterItsLine) {
+  header("enum { v = 4 };", "4.h");
+  header("enum { v = 5 };", "5.h");
+  const std::string top =
+      "#define TEXT(x) #x\n#define NAME(x) TEXT(x.h)\n#define HEADER NAME(__LINE__)\n#include HEADER";
+  EXPECT_EQ(run(top, "v"), "4 cold");
+  EXPECT_EQ(run("\n" + top, "v"), "5 cold");
+}
+
+TEST(IndexOfHeaders, ThatNameTheSourceServesNoOtherSource) {
+  for (const char* text : {"__BASE_FILE__", "JOIN(__BASE, _FILE__)", "EXPANDED_TEXT(__BASE_FILE__)"}) {
+    const Compiler compiler = private_compiler();
+    for (const char* name : {"a.cu", "na\u00efve.cu", "a \"quoted\" one.cu", "the last.cu"}) {
+      Request request = ptx_request(storing("sizeof(name)", "#include \"h.h\""));
+      request.file = name;
+      request.headers["h.h"] = concat("#define JOIN(a, b) a##b\n#define TEXT(x) #x\n#define EXPANDED_TEXT(x) TEXT(x)\n",
+                                      "__device__ char name[] = ", text, ";\n");
+      const Image image = compiler.compile(request);
+      EXPECT_EQ(image.report().header_mode, HeaderMode::sliced);
+      EXPECT_FALSE(image.report().reused_index) << text << " in " << name;
+    }
+  }
+}
+
 TEST_F(HeaderIndex, IsNotUsedWhereTheListOfMacrosWouldMislead) {
   header("_Pragma(\"once\")\n#define V 1\n");
   const std::string twice = concat(kInclude, "#undef V\n#define V 2\n", kInclude);

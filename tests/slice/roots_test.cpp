@@ -17,6 +17,9 @@ const std::vector<RuleCase> kRootCases = {
   {"AMemberInstantiatesAKernel", "template <class T> __global__ void k(T*) {} template <class T> struct S { D void* f() { return (void*)k<T>; } }; D void* unused(S<int>& s) { return s.f(); } template <int N> __device__ int v = N; struct U { template <int N> D int g() { return v<N>; } D int h() { return g<1>(); } }; struct gone { D int h() { return 1; } };", "*out = 0;"},
   {"AnOperatorInstantiatesAKernel", "template <class T> __global__ void k(T*) {} struct A {}; template <class T> D void* operator+(A, T) { return (void*)k<T>; } D void* unused() { return A() + 1; } D int gone() { return 1; }", "*out = 0;"},
   {"UsedCountsInClassesAndBodies", "struct S { __attribute__((used)) static __device__ int f() { return 1; } }; D int g() { static __device__ __attribute__((used)) int v = 3; return v; } D int gone() { static __device__ int v = 3; return v; }", "*out = 0;"},
+  {"LaterKeywordsAreNames", "enum char8_t : unsigned char { z }; D int operator+(char8_t, int) { return 9; } constexpr int consteval = 1, constinit = 1; namespace n { enum K { consteval = 2 }; enum L { constinit = 4 }; D int g() { return consteval + constinit; } } D int gone();", "*out = n::g() * (z + 1);"},
+  {"TheKeywordsOf2011AreNamesBefore", "enum { nullptr = 1 }; namespace n { enum K { nullptr = 2 }; D int g() { return nullptr; } } D int gone();", "*out = n::g();", "-std=c++03"},
+  {"GccsKeywordsAreNames", "enum { typeof = 1, _Complex = 1, __const = 1 }; namespace n { enum K { typeof = 2 }; enum L { _Complex = 4 }; enum M { __const = 8 }; D int g() { return typeof + _Complex + __const; } } D int gone();", "*out = n::g();"},
   {"UsingEnum", "enum class E { a = 3 }; namespace n { using enum E; } enum class gone { a };", "*out = int(n::a);", "-std=c++20"},
   {"VariablesStayButPlainConstantsGo", "constexpr int gone = 1; __constant__ int b(2); __device__ const int c = 3; extern __constant__ float d[4]; extern \"C\" __device__ int e; struct S { static constexpr int gone2 = 3; }; template <int N> struct C { static constexpr int v = N; }; D int gone3() { return C<4>::v; } D int f() { extern __device__ int g; return g; }", "*out = 0;"},
   {"WithoutAnExecutionSpaceVariablesAreTheDevices", "int a; const char* b; const int gone = 0; struct S { static inline int c = 1; }; template <class T> struct C { static inline int d = 2; }; inline int f() { return C<int>::d; } template <class T> constexpr bool tiny = sizeof(T) < 2; template <class T, bool = tiny<T>> struct Box {}; using gone2 = Box<short>;", "*out = sizeof(Box<int>);", "-default-device"},
@@ -237,6 +240,13 @@ TEST(Slicer, CodeThatAsksForItsPositionGetsStockLibrarys) {
     EXPECT_TRUE(has_text(image.report().fallback_reason, "its own line or column"));
   }
   EXPECT_TRUE(slices_like_stock(request_over(kLibrary, "*out = ADD(1, 2);")));
+}
+
+TEST(Slicer, APragmaAtTheEndOfAHeaderAppliesToTheSource) {
+  Request request =
+      ptx_request(storing("f(*out)", "#include \"h.h\"\n__device__ __noinline__ int f(int x) { return x * x; }"));
+  request.headers["h.h"] = "#pragma nv_abi preserve_n_data(16)\n";
+  EXPECT_TRUE(slices_like_stock(request));
 }
 
 TEST(Slicer, APredicateThatAHeaderAssertsReachesTheSource) {

@@ -10,6 +10,8 @@ namespace {
 
 bool depends_on_position(std::string_view directive, const std::vector<Lexeme>& words) {
   if (directive == "pragma") return words.size() < 2 || words[1].text != "once";
+  // The macro that names a header could hold __LINE__ or __FILE__.
+  if (directive.starts_with("include") && words.size() > 1 && words[1].is_identifier()) return true;
   return directive != "define" && std::ranges::any_of(words, [](const Lexeme& word) {
            return word.text == "__LINE__" || word.text == "__FILE__";
          });

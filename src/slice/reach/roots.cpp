@@ -185,7 +185,7 @@ class RootFinder {
       const auto is_type = [this](Mention mention) {
         return (unit_.meanings[mention.name] & (meaning::kType | meaning::kCompoundType | meaning::kAlias)) != 0;
       };
-      const bool computes_type = contains(head, "auto") || contains(head, "decltype") || contains(head, "typeof");
+      const bool computes_type = contains(head, "auto") || contains(head, "decltype");
       if (is_sure && !computes_type && std::ranges::none_of(unit_.mentions_in(piece.head_mentions), is_type)) return;
     }
   }

@@ -61,7 +61,7 @@ Traits effects_of_block(const Tokens& tokens, const SourceText& source, TokenRan
   for (TokenIndex i = body.begin; i <= body.end; ++i) {
     const NameId word = tokens[i];
     const bool starts_statement = tokens[i - 1] != ")"_w || !head.has_call_syntax || !head.has(trait::kDevice);
-    const bool is_assembly = word >= "asm"_w && word <= "__asm__"_w && starts_statement && !head.has(trait::kExtern);
+    const bool is_assembly = word == "asm"_w && starts_statement && !head.has(trait::kExtern);
     const bool is_in_brackets = i < end_of_brackets;
     is_static = word == "static"_w || (is_static && word != ";"_w);
     // In `static const char text[] = "", *next = text;` only the first is a constant.

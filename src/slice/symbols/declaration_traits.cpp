@@ -111,7 +111,7 @@ bool names_its_class(const Tokens& tokens, const Declaration& declaration, const
 bool may_be_volatile(const Tokens& tokens, const Unit& unit, TokenRange type) {
   return any_token(type, [&](TokenIndex i) {
     const std::string_view word = unit.names.spelling(tokens[i]);
-    return contains(word, "volatile") || contains(word, "decltype") || contains(word, "typeof") ||
+    return contains(word, "volatile") || contains(word, "decltype") ||
            (unit.meanings[tokens[i]] & meaning::kVolatileAlias) != 0;
   });
 }

@@ -291,7 +291,7 @@ bool MentionReader::may_be_member(TokenIndex i, TokenIndex previous) const {
   if (namespaces < 2 || tokens_[previous] != "::"_w) return true;
   const NameId owner = tokens_[previous - 1];
   return can_qualify(owner) || owner == ">"_w ||
-         (owner == ")"_w && is_typeof_keyword(tokens_[tokens_.partner(previous - 1) - 1]));
+         (owner == ")"_w && tokens_[tokens_.partner(previous - 1) - 1] == "decltype"_w);
 }
 
 /// `X x(1);` deduces the arguments of X from its constructors, and so may whoever is given X as a template argument.

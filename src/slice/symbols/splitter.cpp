@@ -40,14 +40,11 @@ class Splitter {
 
   /// Steps over attributes and `extern "C"`, and returns the linkage that holds after them.
   Traits read_prefixes(Cursor& cursor, Traits linkage) const {
-    for (cursor.attributes();; cursor.attributes()) {
-      if (cursor.peek() == "extern"_w && cursor.peek(1) == "<string>"_w) {
-        linkage = linkage_named(tokens_.text(cursor.position() + 1));
-        cursor.move_to(cursor.position() + 2);
-      } else if (!cursor.accept("__extension__"_w)) {
-        return linkage;
-      }
+    for (cursor.attributes(); cursor.peek() == "extern"_w && cursor.peek(1) == "<string>"_w; cursor.attributes()) {
+      linkage = linkage_named(tokens_.text(cursor.position() + 1));
+      cursor.move_to(cursor.position() + 2);
     }
+    return linkage;
   }
 
   TokenIndex read_block(TokenRange head, ScopeId inner, Traits linkage, Traits traits) {

@@ -1,6 +1,22 @@
 #include "slice/syntax/names.hpp"
 
+#include <algorithm>
+#include <array>
+
+#include "support/text.hpp"
+
 namespace whittle::slice {
+namespace {
+
+bool is_keyword_only_after(int year, NameId word) {
+  constexpr std::array kOf2011{"char16_t"_w, "char32_t"_w,      "constexpr"_w, "thread_local"_w, "alignas"_w,
+                               "decltype"_w, "static_assert"_w, "noexcept"_w,  "alignof"_w,      "nullptr"_w};
+  constexpr std::array kOf2020{"char8_t"_w, "consteval"_w, "constinit"_w};
+  return (year < 2011 && std::ranges::count(kOf2011, word) != 0) ||
+         (year < 2020 && std::ranges::count(kOf2020, word) != 0);
+}
+
+}  // namespace
 
 uint32_t hash_of(std::string_view spelling) {
   uint32_t hash = 2166136261U;
@@ -8,8 +24,10 @@ uint32_t hash_of(std::string_view spelling) {
   return hash ^ (hash >> 15U);
 }
 
-NameTable::NameTable() : starts_{0, 0}, slots_(1024, kNoName) {
-  for (const std::string_view word : kWords) intern(word);
+NameTable::NameTable(int year) : starts_{0, 0}, slots_(1024, kNoName) {
+  // A keyword that does not exist yet keeps its number, under a spelling that no token has.
+  for (NameId id = 1; id < std::size(kWords); ++id)
+    intern(is_keyword_only_after(year, id) ? concat("<", kWords[id], ">") : kWords[id]);
 }
 
 size_t NameTable::slot_of(std::string_view spelling) const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <iterator>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,8 @@ namespace whittle::slice {
 using NameId = uint32_t;
 
 // The spellings that the slicer tests for. Their place here is their NameId, and the groups are ranges.
+// A keyword here must be one to NVRTC too, or else a declaration with that name would go unnoticed. Most of GCC's are
+// not.
 // clang-format off
 inline constexpr std::string_view kWords[] = {  // NOLINT(*-c-arrays): counted by the compiler
     "", "<literal>", "<string>", "<punctuator>",
@@ -27,25 +30,23 @@ inline constexpr std::string_view kWords[] = {  // NOLINT(*-c-arrays): counted b
     "operator()",
     // Keywords that name a type.
     "void", "bool", "char", "char8_t", "char16_t", "char32_t", "wchar_t", "short", "int", "long", "signed", "unsigned",
-    "float", "double", "__int128", "__signed__", "_Complex", "auto",
+    "float", "double", "__int128", "auto",
     // Qualifiers.
-    "const", "volatile", "__const", "__volatile__", "__restrict", "__restrict__",
+    "const", "volatile", "__restrict", "__restrict__",
     // Other specifiers.
     "static", "extern", "inline", "__inline", "__inline__", "constexpr", "consteval", "constinit", "typedef", "friend",
-    "virtual", "explicit", "mutable", "register", "thread_local", "__extension__", "typename",
+    "virtual", "explicit", "mutable", "register", "thread_local", "typename",
     // Keywords that take a parenthesised attribute.
-    "__attribute__", "__attribute", "__declspec", "alignas", "asm", "__asm", "__asm__",
-    // Keywords that make a type of an expression.
-    "decltype", "typeof", "__typeof", "__typeof__",
+    "__attribute__", "__attribute", "alignas", "asm",
     // Keywords that take template arguments.
     "template", "static_cast", "const_cast", "dynamic_cast", "reinterpret_cast",
     "class", "struct", "union", "enum",
     "namespace", "using", "operator", "static_assert", "noexcept", "throw", "try", "catch", "public", "protected",
-    "private", "new", "delete", "sizeof", "alignof", "__alignof", "__alignof__", "typeid", "this", "true", "false",
+    "private", "new", "delete", "sizeof", "alignof", "__alignof__", "decltype", "typeid", "this", "true", "false",
     "nullptr", "if", "else", "for", "while", "do", "switch", "case", "default", "break", "continue", "goto", "return",
     // Operators that are spelled as words. The tokenizer replaces each with its symbol.
     "and", "or", "not", "xor", "bitand", "bitor", "compl", "and_eq", "or_eq", "xor_eq", "not_eq",
-    // Identifiers from here on. The keywords of C++20 are names in older dialects.
+    // Identifiers from here on. These keywords of C++20 are read as names in every standard.
     "requires", "concept", "co_await", "co_yield", "co_return", "final", "override",
     "cudaRoundMode", "dim3", "std", "__builtin_source_location", "__builtin_LINE", "__builtin_COLUMN",
     // Templates that the compiler knows without a declaration.
@@ -72,8 +73,7 @@ constexpr bool is_worded_operator(NameId id) { return id >= "and"_w && id <= "no
 constexpr bool is_type_keyword(NameId id) { return id >= "void"_w && id <= "auto"_w; }
 constexpr bool is_qualifier(NameId id) { return id >= "const"_w && id <= "__restrict__"_w; }
 constexpr bool is_specifier(NameId id) { return id >= "const"_w && id <= "typename"_w; }
-constexpr bool is_attribute_keyword(NameId id) { return id >= "__attribute__"_w && id <= "__asm__"_w; }
-constexpr bool is_typeof_keyword(NameId id) { return id >= "decltype"_w && id <= "__typeof__"_w; }
+constexpr bool is_attribute_keyword(NameId id) { return id >= "__attribute__"_w && id <= "asm"_w; }
 constexpr bool takes_template_arguments(NameId id) { return id >= "template"_w && id <= "reinterpret_cast"_w; }
 constexpr bool is_class_key(NameId id) { return id >= "class"_w && id <= "enum"_w; }
 constexpr bool is_identifier(NameId id) { return id >= "requires"_w; }
@@ -87,7 +87,9 @@ uint32_t hash_of(std::string_view spelling);
 /// Gives each spelling one NameId. It is three flat arrays, so a stored one loads without rehashing.
 class NameTable {
  public:
-  NameTable();
+  NameTable() : NameTable(std::numeric_limits<int>::max()) {}
+  /// The keywords that came after the C++ standard of `year` are identifiers in this table.
+  explicit NameTable(int year);
 
   NameId intern(std::string_view spelling);
   /// kNoName where the spelling was never interned.

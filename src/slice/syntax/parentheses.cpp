@@ -21,9 +21,9 @@ bool is_expression_word(const Tokens& tokens, TokenIndex i) {
 bool starts_parameter(const Tokens& tokens, TokenIndex i) {
   const NameId first = tokens[i];
   const NameId next = tokens[i + 1];
-  return first == "..."_w || (is_specifier(first) && first != "typename"_w && first != "__extension__"_w) ||
-         is_class_key(first) || is_attribute_keyword(first) ||
-         (is_type_keyword(first) && next != "("_w && next != "{"_w) || (is_identifier(first) && is_identifier(next));
+  return first == "..."_w || (is_specifier(first) && first != "typename"_w) || is_class_key(first) ||
+         is_attribute_keyword(first) || (is_type_keyword(first) && next != "("_w && next != "{"_w) ||
+         (is_identifier(first) && is_identifier(next));
 }
 
 /// Looks for an operand that starts like a parameter, as `T(1)` and `T{}` do.
@@ -32,8 +32,7 @@ bool holds_expression(const Tokens& tokens, const SourceText& source, TokenRange
   while (!cursor.at_end() && cursor.peek() != "="_w) {
     const TokenIndex i = cursor.position();
     const NameId previous = tokens[i - 1];
-    const bool takes_operand =
-        is_typeof_keyword(previous) || is_attribute_keyword(previous) || previous == "noexcept"_w;
+    const bool takes_operand = previous == "decltype"_w || is_attribute_keyword(previous) || previous == "noexcept"_w;
     if (cursor.peek() == "<"_w && is_identifier(previous)) {
       cursor.template_arguments();
     } else if (is_expression_word(tokens, i)) {

@@ -94,8 +94,8 @@ class Parser {
       if (cursor_.peek() == "extern"_w && cursor_.peek(1) == "<string>"_w) {
         result_.traits |= trait::kExtern | linkage_named(tokens_.text(cursor_.position() + 1));
         cursor_.move_to(cursor_.position() + 2);
-      } else if (cursor_.peek() == "extern"_w || cursor_.peek() == "__extension__"_w) {
-        result_.traits |= meaning_of_specifier(cursor_.peek());
+      } else if (cursor_.peek() == "extern"_w) {
+        result_.traits |= trait::kExtern;
         cursor_.step();
       } else if (!cursor_.accept("template"_w)) {
         return;
@@ -162,7 +162,7 @@ class Parser {
         cursor_.step();
       } else if (is_class_key(word)) {
         read_class_or_enum();
-      } else if (is_typeof_keyword(word)) {
+      } else if (word == "decltype"_w) {
         cursor_.step();
         cursor_.group("("_w);
         if (cursor_.peek() == "::"_w) cursor_.name();

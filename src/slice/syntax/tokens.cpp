@@ -59,6 +59,11 @@ class Tokenizer {
       }
     }
     if (!open_.empty()) throw Unsliceable("a bracket is never closed");
+    const auto awaits_declaration = [this](const Pragma& pragma) {
+      return pragma.kind == PragmaKind::attached && pragma.next_token == result_.tokens_.size();
+    };
+    if (std::ranges::any_of(result_.pragmas_, awaits_declaration))
+      throw Unsliceable("the text ends between a pragma and what it applies to");
   }
 
  private:
