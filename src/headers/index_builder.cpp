@@ -6,6 +6,7 @@
 
 #include "headers/dependency_finder.hpp"
 #include "headers/embedded.hpp"
+#include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
 
 namespace whittle::headers {
@@ -19,17 +20,38 @@ bool lists_every_file(const slice::Unit& unit, const HeaderFacts& facts, const T
          });
 }
 
-/// Tells whether a header has put the source's name into the text, as __BASE_FILE__ does however it was spelled.
-bool header_names_source(const slice::Unit& unit, const std::string& name) {
+bool has_code(std::string_view text) {
+  slice::Lexer lexer(text);
+  slice::Lexeme word = lexer.next();
+  for (; word.starts_directive(); word = lexer.next()) lexer.rest_of_line();
+  return !word.at_end();
+}
+
+bool has_code_in_file(const slice::Unit& unit, const std::string& name) {
+  for (size_t i = 0; i < unit.markers.size(); ++i) {
+    const size_t end = i + 1 < unit.markers.size() ? unit.markers[i + 1].offset : unit.text.size();
+    const std::string_view lines = std::string_view(unit.text).substr(0, end).substr(unit.markers[i].offset);
+    if (unit.files[unit.markers[i].file] == name && has_code(lines)) return true;
+  }
+  return false;
+}
+
+bool has_string_of(const std::string& text, const std::string& name) {
   // What follows this part is a closing quote or an escape, however often the name has been made a string.
   const auto needs_escape = [](char c) { return c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' '; };
   const std::string start = "\"" + std::string(name.begin(), std::ranges::find_if(name, needs_escape));
-  const std::string& text = unit.text;
   for (size_t at = text.find(start); at != std::string::npos; at = text.find(start, at + 1)) {
     if (!needs_escape(text[at + start.size()])) continue;
     if (!std::string_view(text).substr(text.rfind('\n', at) + 1).starts_with("#line ")) return true;
   }
   return false;
+}
+
+/// Tells whether the index would give another source this one's name. A header gets that from __BASE_FILE__, which
+/// it may paste together, so only the effect can be recognised.
+bool names_source(const HeaderIndex& index, const slice::Prelude& prelude, const std::string& name) {
+  if (contains(index.log, name)) return true;
+  return !prelude.holds_code && (has_string_of(index.unit.text, name) || has_code_in_file(index.unit, name));
 }
 
 /// A system folder also holds the libraries that the user has installed, each in a folder of its own.
@@ -67,7 +89,7 @@ HeaderFacts gather_facts(const TranslationUnit& input, const slice::Prelude& pre
   if (reads_the_clock(scanner)) facts.dependencies.reset();
   facts.hazards = scanner.hazards();
   facts.renumbers_lines = scanner.renumbers_lines();
-  facts.defeats_macro_list = scanner.defeats_macro_list();
+  facts.defeats_index = scanner.defeats_macro_list() || scanner.may_have_misread(input.requested.year_of_standard());
   return facts;
 }
 
@@ -81,10 +103,8 @@ cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, co
   index.macros = slice::MacroTable(facts.listings.unskippable_macros, facts.listings.prelude.macros, left_out);
   index.predefined = slice::MacroTable("", facts.listings.unskippable_macros, {});
   index.learning_key = input.start_key().add("learned bodies").add(build_identity()).add(index.unit.text).finish();
-  // A warning about the source itself would be repeated for every other source over these headers.
-  const bool is_about_source =
-      contains(index.log, input.name()) || (!prelude.holds_code && header_names_source(index.unit, input.name()));
-  const bool serves_others = !index.unit.pieces.empty() && !facts.defeats_macro_list && !is_about_source;
+  const bool serves_others =
+      !index.unit.pieces.empty() && !facts.defeats_index && !names_source(index, prelude, input.name());
   cache::Cached<HeaderIndex> finished{std::make_shared<HeaderIndex>(std::move(index)), nullptr};
   if (facts.dependencies) finished.dependencies = std::make_shared<cache::Dependencies>(std::move(*facts.dependencies));
   if (finished.dependencies && serves_others) index_cache.insert(finished);

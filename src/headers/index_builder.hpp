@@ -15,7 +15,7 @@ struct HeaderFacts {
   slice::PreprocessingHazards hazards;
   std::optional<cache::Dependencies> dependencies;  ///< This is empty if nothing may be stored.
   bool renumbers_lines = false;
-  bool defeats_macro_list = false;
+  bool defeats_index = false;  ///< The files have an effect that an index cannot hold.
 };
 
 Listings make_listings(const TranslationUnit& input, const slice::Prelude& prelude, const toolkit::Nvrtc& nvrtc);

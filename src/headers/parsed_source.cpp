@@ -55,8 +55,12 @@ ParsedSource::ParsedSource(const TranslationUnit& input, CompileContext& context
       context_(context),
       prelude_(slice::find_prelude(input.source)),
       index_cache_(context.cache, input, prelude_) {
-  const cache::Cached<HeaderIndex> index =
-      context.timeline.measure("index", [this] { return index_cache_.find_or_claim(); });
+  slice::SourceScanner scanner = scanner_for(input);
+  scanner.add(input.source, false);
+  reads_the_clock_ = reads_the_clock(scanner);
+  const bool may_use_index = !scanner.may_have_misread(input.requested.year_of_standard());
+  const cache::Cached<HeaderIndex> index = context.timeline.measure(
+      "index", [&] { return may_use_index ? index_cache_.find_or_claim() : cache::Cached<HeaderIndex>(); });
   reused_index_ = index && !has_header_named(index.value->unit, input.name()) && parse_with(index, brackets);
   if (reused_index_) return;
   if (brackets == Brackets::unbalanced) throw slice::Unsliceable("its prelude has no index");
@@ -216,9 +220,7 @@ void ParsedSource::wait_for_index() {
 }
 
 std::shared_ptr<const cache::Dependencies> ParsedSource::dependencies() const {
-  slice::SourceScanner scanner = scanner_for(input_);
-  scanner.add(input_.source, false);
-  return reads_the_clock(scanner) ? nullptr : index_.dependencies;
+  return reads_the_clock_ ? nullptr : index_.dependencies;
 }
 
 std::string ParsedSource::undefinitions() const {

@@ -67,6 +67,7 @@ class ParsedSource {
   std::string log_;
   std::string unbalanced_body_;
   bool reused_index_ = false;
+  bool reads_the_clock_ = false;
   cache::Cached<HeaderIndex> index_;
   std::optional<ForkedListing> forked_listing_;
   /// This comes last, so that its thread ends before the other members go.

@@ -143,7 +143,8 @@ TEST_F(HeaderIndex, FollowsAnIncludeThatIsNamedAfterItsLine) {
 }
 
 TEST(IndexOfHeaders, ThatNameTheSourceServesNoOtherSource) {
-  for (const char* text : {"__BASE_FILE__", "JOIN(__BASE, _FILE__)", "EXPANDED_TEXT(__BASE_FILE__)"}) {
+  for (const char* text : {"__BASE_FILE__", "JOIN(__BASE, _FILE__)", "EXPANDED_TEXT(__BASE_FILE__)",
+                           "\n#line 1 __BASE_FILE__\n\"text\""}) {
     const Compiler compiler = private_compiler();
     for (const char* name : {"a.cu", "na\u00efve.cu", "a \"quoted\" one.cu", "the last.cu"}) {
       Request request = ptx_request(storing("sizeof(name)", "#include \"h.h\""));
@@ -154,6 +155,33 @@ TEST(IndexOfHeaders, ThatNameTheSourceServesNoOtherSource) {
       EXPECT_EQ(image.report().header_mode, HeaderMode::sliced);
       EXPECT_FALSE(image.report().reused_index) << text << " in " << name;
     }
+  }
+}
+
+TEST(IndexOfHeaders, IsNotSharedWhereNvrtcSeesOtherTokens) {
+  struct OddTokens {
+    const char* standard;
+    const char* header;
+    const char* expression;
+    const char* define;
+    const char* top = "";
+  };
+  for (const OddTokens& odd : {OddTokens{"c++11", "#define DROP(x)\nDROP(1'0') enum { v = TILE };", "v", "TILE=2"},
+                               {"c++11", "#define DROP(x)\n#define MACRO TILE", "DROP(1'0') MACRO", "TILE=2"},
+                               {"c++03", "#define R\nenum { v = sizeof(R\"(\" TILE \")\") };", "v", "TILE=\"long\""},
+                               {"c++14", "enum { v = u8'a' };", "v", "u8=1+"},
+                               {"c++17", "#ifdef TILE\nenum { v = 2 };\n#else\nenum { v = 1 };\n#endif", "v", "OTHER",
+                                "#define TILE$X 3\n"}}) {
+    const Compiler compiler = private_compiler();
+    Request request = ptx_request(storing("1", "#include \"h.h\""));
+    request.headers["h.h"] = concat(odd.header, "\n");
+    request.options = {concat("-std=", odd.standard)};
+    request.defines = {odd.define};
+    compiler.compile(request);
+    request.source = storing(odd.expression, concat(odd.top, "#include \"h.h\""));
+    const Image image = compiler.compile(request);
+    EXPECT_EQ(image.report().header_mode, HeaderMode::sliced) << odd.header;
+    EXPECT_FALSE(image.report().reused_index) << odd.header;
   }
 }
 

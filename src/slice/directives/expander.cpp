@@ -102,11 +102,12 @@ std::vector<Argument> take_arguments(SpacedTokens& tokens, const Macro& macro) {
 
 /// Tells whether two tokens could be read as one if nothing stood between them.
 bool could_merge(std::string_view left, std::string_view right) {
-  const auto is_among = [](char c, std::string_view set) { return set.find(c) != std::string_view::npos; };
   constexpr std::string_view kOperators = "+-*/%^&|<>=!:";
   constexpr std::string_view kSingles = "(){}[];,?~";
-  if (is_among(left.back(), kSingles) || is_among(right[0], kSingles)) return false;
-  return is_among(left.back(), kOperators) == is_among(right[0], kOperators) || lex(concat(left, right)).size() != 2;
+  const std::string_view last = left.substr(left.size() - 1);
+  const std::string_view first = right.substr(0, 1);
+  if (contains(kSingles, last) || contains(kSingles, first)) return false;
+  return contains(kOperators, last) == contains(kOperators, first) || lex(concat(left, right)).size() != 2;
 }
 
 /// Collects tokens. It spaces them as NVRTC does, since columns reach LTO-IR and the carets of some diagnostics.

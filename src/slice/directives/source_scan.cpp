@@ -106,6 +106,7 @@ class OpenCalls {
 
 NameId SourceScanner::note(const Lexeme& word, bool in_vocabulary) {
   std::string_view name = word.text;
+  needed_standard_ = std::max(needed_standard_, first_standard_with(word));
   defeats_macro_list_ |= name == "\"once\"";
   if (word.kind == LexemeKind::string) name.remove_prefix(name.rfind('"') + 1);  // A suffix may be a macro.
   if (word.kind == LexemeKind::character || (word.kind == LexemeKind::punctuator && name != "(" && name != ")")) {

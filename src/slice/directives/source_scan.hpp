@@ -45,6 +45,8 @@ class SourceScanner {
   /// Tells whether a file has an effect that a list of macros does not show rightly: that of #assert, of
   /// `_Pragma("once")`, or of a macro whose name has two spellings.
   bool defeats_macro_list() const { return defeats_macro_list_; }
+  /// Tells whether NVRTC, under the standard of this year, may cut a file into other tokens and so see other names.
+  bool may_have_misread(int year) const { return year < needed_standard_; }
   const PreprocessingHazards& hazards() const { return hazards_; }
 
  private:
@@ -64,6 +66,7 @@ class SourceScanner {
   std::vector<NameId> code_;  ///< The names and parentheses outside directives.
   std::vector<std::vector<HeaderLookup>> includes_;
   std::vector<Expression> expressions_;
+  int needed_standard_ = 0;
   bool renumbers_lines_ = false;
   PreprocessingHazards hazards_;
   bool defeats_macro_list_ = false;

@@ -173,11 +173,7 @@ void DeclarationReader::read_text(const Declaration& declaration, PieceId id, Me
   around.unseen_classes += unseen_classes;
   const size_t mark = around.template_parameters.mark();
   const size_t template_mark = around.template_template_parameters.mark();
-  for (const TemplateParameter& parameter : declaration.template_parameters) {
-    // In `template <int A = N, int N = 1>` the first N is not the parameter, so a name in use stays visible.
-    if ((unit_.meanings[parameter.name] & meaning::kAtNamespaceScope) == 0)
-      around.template_parameters.push(parameter.name);
-  }
+  hide_names_of_template_parameters(declaration);
   reader_.note_parameters(declaration);
 
   const DeclaredName* const name = declaration.type ? &*declaration.type : declaration.sole_name();
@@ -203,6 +199,18 @@ void DeclarationReader::read_text(const Declaration& declaration, PieceId id, Me
   around.template_parameters.restore(mark);
   around.template_template_parameters.restore(template_mark);
   around.unseen_classes -= unseen_classes;
+}
+
+/// A name that could mean anything else stays visible. In `template <class T, int rank = rank(T())>` it is also a
+/// function's, and in `template <enum Mode>` it is the type of a parameter that has no name.
+void DeclarationReader::hide_names_of_template_parameters(const Declaration& declaration) {
+  TokenIndex next = declaration.tokens.begin;
+  for (const TemplateParameter& parameter : declaration.template_parameters) {
+    for (; next < parameter.end; ++next) header_words_.push(tokens_[next]);
+    if (header_words_.count(parameter.name) == 1 && (unit_.meanings[parameter.name] & meaning::kAtNamespaceScope) == 0)
+      reader_.surroundings().template_parameters.push(parameter.name);
+  }
+  header_words_.restore(0);
 }
 
 void DeclarationReader::read_members(const Declaration& type, PieceId owner, MentionList& body) {
@@ -249,7 +257,13 @@ bool DeclarationReader::sees_unseen_classes(const Declaration& declaration) cons
   if (declaration.has(trait::kQualified | trait::kFriend) || declaration.form == Form::opaque) return true;
   const bool is_class = !declaration.class_body.empty() && !declaration.has(trait::kBody);
   if (is_class && tokens_[declaration.definition.begin] == ":"_w) return true;
-  // A class may be defined in it, as in a function's body or in a lambda.
+  // A class may be defined in it, as in a function's body or in a lambda. In its head, that takes a lambda.
+  TokenIndex braces_end = kNoToken;
+  for (TokenIndex i = declaration.tokens.begin; i < (is_class ? declaration.definition.begin : declaration.specifiers);
+       ++i) {
+    if (tokens_[i] == "{"_w) braces_end = std::max(braces_end, tokens_.partner(i));
+    if (is_class_key(tokens_[i]) && i < braces_end) return true;
+  }
   bool after_key = false;
   for (TokenIndex i = is_class ? declaration.class_body.end : declaration.specifiers; i < declaration.tokens.end; ++i) {
     after_key |= is_class_key(tokens_[i]);

@@ -26,6 +26,7 @@ class DeclarationReader {
   void describe(const Declaration& declaration, Piece& piece);
   void note_pointers_to_code(const Declaration& declaration, const Piece& piece);
   void read_text(const Declaration& declaration, PieceId id, MentionList& head, MentionList& body);
+  void hide_names_of_template_parameters(const Declaration& declaration);
   void read_members(const Declaration& type, PieceId owner, MentionList& body);
   bool is_declared_class(NameId name, ScopeId scope) const;
   bool sees_unseen_classes(const Declaration& declaration) const;
@@ -38,6 +39,7 @@ class DeclarationReader {
   Locator locator_{unit_};
   std::set<std::pair<ScopeId, NameId>> declared_classes_;
   std::set<std::pair<ScopeId, NameId>> declared_templates_;
+  NameStack header_words_;  ///< This is empty between declarations, and is kept only for its memory.
   bool scope_is_unknown_ = false;
 };
 

@@ -93,11 +93,9 @@ bool aligns_type(const Tokens& tokens, TokenRange text) {
   return false;
 }
 
-/// A pragma in a template or in a member function lasts only to the end of that body, so it cannot be moved out.
-bool confines_pragma(const Tokens& tokens, const Declaration& declaration, bool is_templated) {
-  const TokenRange body = declaration.definition;
-  return !body.empty() && (is_templated || declaration.form != Form::type) &&
-         std::ranges::any_of(tokens.pragmas_before(body.begin + 1, body.end - 1), &Pragma::affects_code);
+/// A pragma inside a declaration may last only to the end of a body or of a parameter list, so it cannot be moved out.
+bool confines_pragma(const Tokens& tokens, TokenRange declaration) {
+  return std::ranges::any_of(tokens.pragmas_before(declaration.begin + 1, declaration.end - 1), &Pragma::affects_code);
 }
 
 }  // namespace
@@ -121,7 +119,7 @@ Traits traits_of_contents(const Tokens& tokens, const Unit& unit, const Declarat
   if (adds_to_other_class(tokens, unit, declaration)) traits |= trait::kBlockRedeclaration;
   if (only_names_its_type(tokens, unit, declaration)) traits |= trait::kOnlyNamesItsType;
   if (has_unnamed_type(tokens, unit, declaration)) traits |= trait::kUnnamedType;
-  if (confines_pragma(tokens, declaration, is_templated)) traits |= trait::kRetained;
+  if (confines_pragma(tokens, declaration.tokens)) traits |= trait::kRetained;
   const bool is_variable = declaration.form == Form::variable || declaration.has(trait::kLikelyVariable);
   const bool is_constant = is_variable && declaration.has(trait::kConst) && !declaration.declarators.empty();
   if (is_constant && may_hold_address(tokens, unit, declaration, is_templated)) traits |= trait::kMayHoldAddress;

@@ -11,7 +11,8 @@ namespace whittle::slice {
 class NameStack {
  public:
   void push(NameId name);
-  bool holds(NameId name) const { return name < counts_.size() && counts_[name] != 0; }
+  uint32_t count(NameId name) const { return name < counts_.size() ? counts_[name] : 0; }
+  bool holds(NameId name) const { return count(name) != 0; }
   size_t mark() const { return stack_.size(); }
   /// Ends the scope that began at `mark`.
   void restore(size_t mark);

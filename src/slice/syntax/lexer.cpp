@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 namespace whittle::slice {
 namespace {
@@ -184,6 +185,17 @@ bool has_trigraph(std::string_view text) {
     if (text.substr(at + 2, 1).find_first_of("=/'()!<>-") != kNone) return true;
   }
   return false;
+}
+
+int first_standard_with(const Lexeme& token) {
+  const std::string_view text = token.text;
+  if (token.kind == LexemeKind::string || token.kind == LexemeKind::character) {
+    if (text.starts_with("u8'")) return 2017;
+    return text[0] == 'u' || text[0] == 'U' || text[0] == 'R' || text.starts_with("LR") ? 2011 : 0;
+  }
+  const auto is_unusual = [](char c) { return c == '$' || static_cast<unsigned char>(c) >= 0x80; };
+  if (std::ranges::any_of(text, is_unusual)) return std::numeric_limits<int>::max();
+  return token.kind == LexemeKind::number && text.find('\'') != kNone ? 2014 : 0;
 }
 
 std::string quote(std::string_view text) {

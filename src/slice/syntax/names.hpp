@@ -41,8 +41,8 @@ inline constexpr std::string_view kWords[] = {  // NOLINT(*-c-arrays): counted b
     // Keywords that take template arguments.
     "template", "static_cast", "const_cast", "dynamic_cast", "reinterpret_cast",
     "class", "struct", "union", "enum",
-    "namespace", "using", "operator", "static_assert", "noexcept", "throw", "try", "catch", "public", "protected",
-    "private", "new", "delete", "sizeof", "alignof", "__alignof__", "decltype", "typeid", "this", "true", "false",
+    "decltype", "namespace", "using", "operator", "static_assert", "noexcept", "throw", "try", "catch", "public",
+    "protected", "private", "new", "delete", "sizeof", "alignof", "__alignof__", "typeid", "this", "true", "false",
     "nullptr", "if", "else", "for", "while", "do", "switch", "case", "default", "break", "continue", "goto", "return",
     // Operators that are spelled as words. The tokenizer replaces each with its symbol.
     "and", "or", "not", "xor", "bitand", "bitor", "compl", "and_eq", "or_eq", "xor_eq", "not_eq",

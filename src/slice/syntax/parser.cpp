@@ -111,7 +111,7 @@ class Parser {
     const TokenRange list = cursor_.template_arguments();
     result_.traits |= list.empty() ? trait::kSpecialization : trait::kTemplate;
     for (const TokenRange item : split_list(tokens_, source_, list)) {
-      TemplateParameter parameter;
+      TemplateParameter parameter{.end = item.end};
       Cursor inner(tokens_, source_, item);
       for (; !inner.at_end() && inner.peek() != "="_w; inner.step_balanced())
         parameter.is_pack |= inner.peek() == "..."_w;

@@ -22,7 +22,8 @@ struct DeclaredName {
 
 struct TemplateParameter {
   NameId name = kNoName;
-  bool is_type = false;  ///< This and the next two are set only where that is sure.
+  TokenIndex end = kNoToken;  ///< Its name is in scope from this token on.
+  bool is_type = false;       ///< This and the next two are set only where that is sure.
   bool is_value = false;
   bool is_template = false;
   bool is_pack = false;
