@@ -77,12 +77,18 @@ bool may_come_from_dropped_code(std::string_view log, const slice::Unit& unit) {
   return has_headers && !slice::has_small_headers(unit) && !std::ranges::all_of(errors_in(log), is_typo);
 }
 
+/// A slice is preprocessed again, and one of these names starts a directive if a macro has put it first on its line.
+bool may_have_module_directive(const slice::Unit& unit, const TranslationUnit& input) {
+  return input.requested.year_of_standard() >= 2020 &&
+         (unit.names.find("module") != slice::kNoName || unit.names.find("import") != slice::kNoName);
+}
+
 std::optional<std::string> as_stock_log(const CompiledSlice& failed, const ParsedSource& parsed,
                                         const TranslationUnit& input) {
   const toolkit::ProgramOutput& output = failed.generated.output;
   // Stock NVRTC gives the preprocessor's warnings among the others, and quotes name expressions as they were given.
   if (output.status != NVRTC_ERROR_COMPILATION || !parsed.log().empty() ||
-      may_come_from_dropped_code(output.log, parsed.unit()) ||
+      may_come_from_dropped_code(output.log, parsed.unit()) || may_have_module_directive(parsed.unit(), input) ||
       (contains(output.log, headers::kNameMap) && parsed.name_expressions() != input.name_expressions()) ||
       !are_all_in_own_text(output.log, parsed.unit(), input) ||
       quotes_dropped_name(output.log, parsed.unit(), failed.slice()))

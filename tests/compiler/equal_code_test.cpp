@@ -73,6 +73,7 @@ const std::vector<Unfaithful> kUnfaithful{
   {"trigraph", "__device__ const char t[] = \"?\\\n?!\";", "t[*out]", "-std=c++14"},
   {"attribute", "namespace a { namespace b { struct T {}; } using namespace b __attribute__((strong)); __device__ inline int f(b::T) { return 1; } }\n"
                 "template <class T> __device__ int f(T, ...) { return 2; }", "f(a::b::T())"},
+  {"does not compile", "struct module { int v; };\n#define TYPE module\n__device__ inline int f() {\nTYPE m{1};\nreturn m.v; }", "f()", "-std=c++20"},
   {"mangled", "__device__ int first() { return 0; } __device__ int f(int x) { return x * 5; } extern \"C\" __device__ int _Z1fi(int);", "_Z1fi(*out)"},
 };
 // clang-format on

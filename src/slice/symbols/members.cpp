@@ -21,8 +21,11 @@ bool matters_only_by_name(const Tokens& tokens, const Unit& unit, const Declarat
     case Form::function:
       // A defaulted <=> also declares ==.
       return member.has(trait::kBody) || !member.has(trait::kOperator) || !tokens.spells(member.tokens, "default"_w);
+    case Form::type:
+      // In `friend struct Policy<Host>;` the name may be a template's parameter, which stands for a class of any name.
+      return !member.has(trait::kFriend) || member.has(trait::kTemplate) || !owner.has(trait::kTemplated);
     default:
-      return member.form == Form::alias || member.form == Form::type;
+      return member.form == Form::alias;
   }
 }
 
