@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "slice/symbols/code_addresses.hpp"
 #include "slice/symbols/declaration_traits.hpp"
@@ -216,13 +217,13 @@ void DeclarationReader::hide_names_of_template_parameters(const Declaration& dec
 void DeclarationReader::read_members(const Declaration& type, PieceId owner, MentionList& body) {
   const std::vector<Declaration> members = parse_members(tokens_, unit_, type);
   Surroundings& around = reader_.surroundings();
-  const std::array marks{around.members.mark(), around.class_contents.mark(), around.class_names.mark()};
+  const std::array marks{around.members.mark(), around.class_contents.mark()};
   // What an anonymous union declares is seen around it, and what is not understood may declare anything.
   const auto unseen_classes = static_cast<size_t>(std::ranges::count_if(members, [](const Declaration& member) {
     return member.form == Form::opaque || (member.type && member.type->id == kNoName && !member.class_body.empty());
   }));
   around.unseen_classes += unseen_classes;
-  if (type.type) around.class_names.push(type.type->id);
+  const NameId outer_class = std::exchange(around.innermost_class, type.type ? type.type->id : kNoName);
   for (const Declaration& member : members) {
     if (member.type) around.class_contents.push(member.type->id);
     for (const DeclaredName& name : member.declarators) around.class_contents.push(name.id);
@@ -241,7 +242,7 @@ void DeclarationReader::read_members(const Declaration& type, PieceId owner, Men
   }
   around.members.restore(marks[0]);
   around.class_contents.restore(marks[1]);
-  around.class_names.restore(marks[2]);
+  around.innermost_class = outer_class;
   around.unseen_classes -= unseen_classes;
 }
 

@@ -65,7 +65,8 @@ void MentionReader::note_parameters(const Declaration& declaration) {
 
 void MentionReader::read_outline(TokenRange range, TokenIndex declarator, MentionList& list) {
   read_pragmas(range, list);
-  in_using_declaration_ = body_redeclares_ = false;
+  in_using_declaration_ = false;
+  body_redeclares_ = tokens_.spells(range, "{"_w);  // The braces may be a lambda's.
   declarator_ = declarator;
   for (TokenIndex i = range.begin; i < range.end; ++i) {
     if (std::ranges::binary_search(parameter_names_, i)) continue;
@@ -300,11 +301,11 @@ bool MentionReader::is_bare(TokenIndex i, TokenIndex previous) const {
   if (tokens_[i] == "operator"_w) return true;
   const bool is_used_name = in_using_declaration_ && tokens_[i + 1] == ";"_w;
   if (tokens_[i + 1] == "<"_w || is_used_name || is_class_key(tokens_[previous])) return false;
-  // Inside X, the bare name is the class itself, unless it is a template argument.
+  // Directly inside X, the bare name is the class itself, unless it is a template argument.
   const bool may_be_argument =
       (tokens_[previous] == "<"_w || tokens_[previous] == ","_w || tokens_[previous] == "="_w) &&
       (tokens_[i + 1] == ">"_w || tokens_[i + 1] == ","_w);
-  return !around_.class_names.holds(tokens_[i]) || tokens_[previous] == "::"_w || may_be_argument || body_redeclares_;
+  return tokens_[i] != around_.innermost_class || tokens_[previous] == "::"_w || may_be_argument || body_redeclares_;
 }
 
 /// Tells whether the name stands as in `struct X*`, which may declare it. `struct X;` and `class T` are other things.

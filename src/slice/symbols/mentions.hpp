@@ -39,7 +39,7 @@ struct Surroundings {
   NameStack template_template_parameters;
   NameStack members;         ///< These members of the enclosing classes hide names in function bodies.
   NameStack class_contents;  ///< This holds all that the enclosing classes declare.
-  NameStack class_names;     ///< This holds the names of the enclosing classes themselves.
+  NameId innermost_class = kNoName;
   /// This counts the classes around the text whose members are not in sight, such as bases. While it is zero, a bare
   /// name is a member only if `class_contents` holds it.
   size_t unseen_classes = 0;

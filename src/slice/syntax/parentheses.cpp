@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "slice/syntax/cursor.hpp"
+#include "slice/syntax/token_patterns.hpp"
 
 namespace whittle::slice {
 namespace {
@@ -62,15 +63,14 @@ Parentheses judge_parentheses(const Tokens& tokens, const SourceText& source, co
   if (holds_expression(tokens, source, list)) return Parentheses::likely_initializer;
 
   const DeclaredName name = Cursor(tokens, source, list).name();
-  const auto is_own = [&own](NameId id) { return std::ranges::count(own, id, &TemplateParameter::name) != 0; };
-  // Without `typename`, the member of a template's parameter is a value.
-  if (std::ranges::any_of(name.qualifiers, is_own)) return Parentheses::likely_initializer;
-  const Meanings meanings = source.meanings[name.id];
-  if (is_own(name.id) || (meanings & (meaning::kValue | meaning::kFunction)) == 0) return Parentheses::either;
-  constexpr Meanings kTypes = meaning::kType | meaning::kCompoundType | meaning::kEnumeration | meaning::kAlias;
-  // Libraries declare many function templates whose parameters' types share a name with some value.
-  const bool may_be_type = (meanings & kTypes) != 0;
-  return may_be_type && declaration.has(trait::kTemplate) ? Parentheses::either : Parentheses::likely_initializer;
+  const auto is_own = [&](TokenIndex i) { return std::ranges::count(own, tokens[i], &TemplateParameter::name) != 0; };
+  // Without `typename`, a member that depends on a template's parameter is a value.
+  if (first != "typename"_w && any_token({list.begin, name.token}, is_own)) return Parentheses::likely_initializer;
+  const auto parameter = std::ranges::find(own, name.id, &TemplateParameter::name);
+  const bool is_parameter = parameter != own.end() && name.owner == kNoName;
+  const bool may_be_value =
+      is_parameter ? parameter->may_be_value : (source.meanings[name.id] & (meaning::kValue | meaning::kFunction)) != 0;
+  return may_be_value ? Parentheses::likely_initializer : Parentheses::either;
 }
 
 bool has_placeholder(const Tokens& tokens, const SourceText& source, TokenRange parameters) {

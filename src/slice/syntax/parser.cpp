@@ -120,9 +120,12 @@ class Parser {
           !is_qualifier(tokens_[last - 1])) {
         parameter.name = tokens_[last];
         const NameId first = tokens_[item.begin];
-        parameter.is_type = (first == "class"_w || first == "typename"_w) && last == item.begin + 1;
+        const bool has_key = first == "class"_w || first == "typename"_w;
+        const bool names_types = has_key && last == item.begin + (parameter.is_pack ? 2 : 1);
+        parameter.is_type = names_types && !parameter.is_pack;
         parameter.is_template = first == "template"_w;
         parameter.is_value = is_type_keyword(first);
+        parameter.may_be_value = !names_types && !parameter.is_template;
         if (parameter.is_template) source_.meanings[parameter.name] |= meaning::kTemplate;
       }
       result_.template_parameters.push_back(parameter);

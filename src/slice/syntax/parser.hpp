@@ -27,6 +27,7 @@ struct TemplateParameter {
   bool is_value = false;
   bool is_template = false;
   bool is_pack = false;
+  bool may_be_value = true;
 };
 
 struct Declaration {
