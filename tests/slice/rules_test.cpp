@@ -61,7 +61,7 @@ const std::vector<RuleCase> kLookupCases = {
   {"AClassFirstNamedInATypedef", "typedef struct Opaque* Handle; typedef struct gone* Other;", "Opaque* p = nullptr; *out = p == nullptr;"},
   {"UnusualDeclarators", "struct S { int m; }; typedef int (*Fn)(int), (S::*Member), Row[3]; D int (twice)(int x) { return 2 * x; } D auto pick() -> int (*)(int) { return twice; } D int (*again())(int) { return twice; } template <bool B = (1 > 2), int N = 1 < 2> struct U { enum { v = N }; }; typedef int (*gone)(int);", "Fn f = pick(); Member m = &S::m; *out = f(sizeof(Row)) + S{1}.*m + again()(U<>::v);"},
   {"Digraphs", "struct S <% int v<:2:>; %>; D bool operator not_eq(S, S) <% return true; %> D int gone() <% return 1; %>", "*out = S() != S();"},
-  {"APragmaOutlivesADroppedClass", "struct gone {\n#pragma pack(1)\n};\nstruct S { char c; int i; };", "*out = sizeof(S);"},
+  {"APragmaOutlivesAnUnusedClass", "struct Unused {\n#pragma pack(1)\n};\nstruct gone {}; struct S { char c; int i; };", "*out = sizeof(S);"},
   {"APragmaNamesAConstant", "enum { kTurns = 2 }; D void f(int* p) { _Pragma(\"unroll kTurns\") for (int i = 0; i < *p; ++i) p[i + 1] = i; } constexpr int gone = 3;", "f(out);"},
   {"AnUndefinedPredefinedMacroStaysUndefined", "#undef NULL\nenum { NULL = 4 }; enum { gone = 5 };", "*out = NULL;"},
   {"UnnamedTypesKeepTheirNumbers", "enum { first }; typedef struct { int v; } Named; struct { int v; } typedef *Pointer; enum { N = 4 }; template <class T> __device__ __noinline__ int f(T n, int* p) { return p[n]; } enum { gone };", "*out = f(N, out);"},
