@@ -91,7 +91,7 @@ class SliceCompiler {
   }
 
   void compile_until_no_wire_trips() {
-    const bool can_have_wires = input_.requested.year_of_standard() >= 2011;  // They are written in C++11.
+    const bool can_have_wires = input_.requested.year_of_standard() >= 2011;  // Wires are written in C++11.
     SliceRound& round = result_.rounds.emplace_back();
     round.host_code = policy_.host_code;
     for (const Others others : {Others::wired, Others::guessed, Others::open}) {

@@ -47,9 +47,10 @@ bool has_string_of(const std::string& text, const std::string& name) {
   return false;
 }
 
-/// Tells whether the index would give another source this one's name. A header gets that from __BASE_FILE__, which
-/// it may paste together, so only the effect can be recognised.
+/// Tells whether the index holds this source's name, which would be wrong for any other source. A header can paste
+/// the name __BASE_FILE__ together, so this looks for what that macro expands to.
 bool names_source(const HeaderIndex& index, const slice::Prelude& prelude, const std::string& name) {
+  // A warning about the source itself would be repeated for every other source over these headers.
   if (contains(index.log, name)) return true;
   return !prelude.holds_code && (has_string_of(index.unit.text, name) || has_code_in_file(index.unit, name));
 }

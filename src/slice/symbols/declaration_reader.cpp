@@ -202,8 +202,8 @@ void DeclarationReader::read_text(const Declaration& declaration, PieceId id, Me
   around.unseen_classes -= unseen_classes;
 }
 
-/// A name that could mean anything else stays visible. In `template <class T, int rank = rank(T())>` it is also a
-/// function's, and in `template <enum Mode>` it is the type of a parameter that has no name.
+/// A parameter hides its name only if the name can mean nothing else. In `template <class T, int rank = rank(T())>`
+/// the second `rank` is a function, and in `template <enum Mode>` the name `Mode` is the type of an unnamed parameter.
 void DeclarationReader::hide_names_of_template_parameters(const Declaration& declaration) {
   TokenIndex next = declaration.tokens.begin;
   for (const TemplateParameter& parameter : declaration.template_parameters) {
@@ -258,13 +258,14 @@ bool DeclarationReader::sees_unseen_classes(const Declaration& declaration) cons
   if (declaration.has(trait::kQualified | trait::kFriend) || declaration.form == Form::opaque) return true;
   const bool is_class = !declaration.class_body.empty() && !declaration.has(trait::kBody);
   if (is_class && tokens_[declaration.definition.begin] == ":"_w) return true;
-  // A class may be defined in it, as in a function's body or in a lambda. In its head, that takes a lambda.
+  // A lambda in the declaration's head may define a class.
   TokenIndex braces_end = kNoToken;
   for (TokenIndex i = declaration.tokens.begin; i < (is_class ? declaration.definition.begin : declaration.specifiers);
        ++i) {
     if (tokens_[i] == "{"_w) braces_end = std::max(braces_end, tokens_.partner(i));
     if (is_class_key(tokens_[i]) && i < braces_end) return true;
   }
+  // The rest of the declaration may define a class too, in a function's body or in a lambda.
   bool after_key = false;
   for (TokenIndex i = is_class ? declaration.class_body.end : declaration.specifiers; i < declaration.tokens.end; ++i) {
     after_key |= is_class_key(tokens_[i]);

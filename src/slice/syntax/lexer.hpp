@@ -56,8 +56,9 @@ std::vector<Lexeme> lex(std::string_view text);
 std::string join_spliced_lines(std::string_view text);
 /// Before C++17, `??` and one more character could stand for `#`, a backslash or a bracket.
 bool has_trigraph(std::string_view text);
-/// Returns the year of the first standard in which NVRTC is sure to end this token where the Lexer does. That is none
-/// for a name with `$` or a letter outside ASCII, since NVRTC takes only some of those as part of the name.
+/// Returns the year of the first standard in which NVRTC is sure to end this token where the Lexer does. It returns
+/// the largest int for a name with `$` or a letter outside ASCII, since NVRTC may end such a name early in any
+/// standard.
 int first_standard_with(const Lexeme& token);
 /// `text` as a C++ string literal, and back.
 std::string quote(std::string_view text);

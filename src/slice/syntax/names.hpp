@@ -13,8 +13,8 @@ namespace whittle::slice {
 using NameId = uint32_t;
 
 // The spellings that the slicer tests for. Their place here is their NameId, and the groups are ranges.
-// A keyword here must be one to NVRTC too, or else a declaration with that name would go unnoticed. Most of GCC's are
-// not.
+// Only words that NVRTC takes as keywords may be listed as keywords, or a declaration with such a name would go
+// unnoticed. NVRTC takes most of GCC's keywords, such as `typeof`, as plain names.
 // clang-format off
 inline constexpr std::string_view kWords[] = {  // NOLINT(*-c-arrays): counted by the compiler
     "", "<literal>", "<string>", "<punctuator>",
