@@ -28,15 +28,15 @@ using headers::TranslationUnit;
 using image::first_error;
 
 AttemptResult slicing_failure(std::string problem, std::string log = {}, bool stock_would_fail_too = false) {
-  AttemptResult result{.problem = std::move(problem), .stock_would_fail_too = stock_would_fail_too};
+  AttemptResult result{.failure = {.problem = std::move(problem), .stock_would_fail_too = stock_would_fail_too}};
   result.generated.output.status = NVRTC_ERROR_COMPILATION;
   result.generated.output.log = std::move(log);
   return result;
 }
 
-void take_stock_errors(std::optional<std::string> log, AttemptResult& failure) {
-  failure.has_stock_errors = log.has_value();
-  if (log) failure.generated.output.log = std::move(*log);
+void take_stock_errors(std::optional<std::string> log, AttemptResult& result) {
+  result.failure.has_stock_errors = log.has_value();
+  if (log) result.generated.output.log = std::move(*log);
 }
 
 /// Like nvcc, this keeps the system's and the toolkit's headers quiet.
@@ -107,7 +107,7 @@ AttemptResult slice_and_compile(headers::ParsedSource& parsed, const Attempt& at
   if (const slice::Piece* host =
           attempt.yields_to_host_code ? find_rejected_host_code(parsed.unit(), input) : nullptr) {
     AttemptResult result = slicing_failure("it has host code", {}, true);
-    result.header_is_at_fault = host->origin != slice::Origin::main;
+    result.failure.header_is_at_fault = host->origin != slice::Origin::main;
     return result;
   }
   CompiledSlice compiled = attempt.needs_stock_log
@@ -133,8 +133,8 @@ AttemptResult slice_and_compile(headers::ParsedSource& parsed, const Attempt& at
   if (attempt.needs_stock_log) {
     AttemptResult result = slicing_failure(restored.is_exact ? why_log_may_differ(parsed, restored.text, input)
                                                              : "a warning points into a macro");
-    result.log_may_differ = !result.problem.empty();
-    if (result.log_may_differ) return result;
+    result.failure.log_may_differ = !result.failure.problem.empty();
+    if (result.failure.log_may_differ) return result;
   }
 
   generated.output.log = std::move(log);
@@ -159,10 +159,10 @@ AttemptResult compile_sliced(const Attempt& attempt, const TranslationUnit& inpu
       return found.severity == Severity::error &&
              (found.file != input.name() || std::cmp_less_equal(found.line, lines));
     };
-    result.header_is_at_fault = std::ranges::any_of(parse_diagnostics(error.log), is_in_prelude);
+    result.failure.header_is_at_fault = std::ranges::any_of(parse_diagnostics(error.log), is_in_prelude);
   } catch (const slice::Unsliceable& problem) {
     result = slicing_failure(problem.what());
-    result.is_unsliceable = true;
+    result.failure.is_unsliceable = true;
     if (!parsed && attempt.seeks_stock_errors) take_stock_errors(stock_errors_of_unbalanced(input, context), result);
     result.typos = dialect::find_typos(result.generated.output.log, nullptr);
   }
@@ -216,7 +216,7 @@ AttemptResult compile_whole(const TranslationUnit& input, const Measurements& me
   AttemptResult result{.generated = generate_code(whole_program(input, context), measurements, context)};
   std::string& log = result.generated.output.log;
   if (input.is_for_nvcc()) log = as_nvcc_would_log(log, input, context);
-  if (!result.succeeded()) result.problem = first_error(result.generated.output.log);
+  if (!result.succeeded()) result.failure.problem = first_error(result.generated.output.log);
   if (!result.succeeded() || !files) return result;
 
   slice::SourceScanner scanner = headers::scanner_for(input);

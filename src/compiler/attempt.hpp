@@ -30,17 +30,22 @@ class AttemptInputs {
   std::optional<std::optional<dialect::HostCompiler>> host_compiler_;  ///< This is empty until it is sought.
 };
 
-/// Holds what one attempt gave, whether or not it succeeded.
-struct AttemptResult {
-  NvrtcOutput generated{};
-  std::optional<slice::Unit> unit{};  ///< This is the parsed source, if the attempt got as far as parsing it.
-
-  std::string problem{};              ///< This says in one line why the attempt failed.
+/// Says why an attempt failed, which decides the attempts that follow it.
+struct AttemptFailure {
+  std::string problem{};              ///< This is one line.
   bool stock_would_fail_too = false;  ///< The failure of a sliced attempt cannot be the slicer's fault.
   bool header_is_at_fault = false;    ///< Nor can it be that of the source after its prelude.
   bool is_unsliceable = false;
   bool has_stock_errors = false;  ///< The log of a sliced attempt is the one that stock headers would give.
   bool log_may_differ = false;    ///< The slice has failed only because its log may differ from stock's.
+};
+
+/// Holds what one attempt gave, whether or not it succeeded.
+struct AttemptResult {
+  NvrtcOutput generated{};
+  std::optional<slice::Unit> unit{};  ///< This is the parsed source, if the attempt got as far as parsing it.
+
+  AttemptFailure failure{};
   std::optional<dialect::Typos> typos{};
 
   std::optional<cache::Dependencies> dependencies{};  ///< This is empty if the result must not be stored.

@@ -30,13 +30,8 @@ struct FinishedAttempt {
 };
 
 /// Holds what the conditions ask about the attempt that failed last.
-struct LastFailure {
+struct LastFailure : AttemptFailure {
   Dialect dialect = Dialect::nvrtc;
-  std::string problem{};
-  bool stock_would_fail_too = false;
-  bool is_unsliceable = false;
-  bool has_stock_errors = false;
-  bool log_may_differ = false;
 };
 
 bool is_due(const Attempt& attempt, const LastFailure& last, AttemptInputs& inputs) {
@@ -60,7 +55,7 @@ bool is_more_telling(const FinishedAttempt& later, const FinishedAttempt& earlie
   if (later.attempt.needs_byte_order_marks != earlier.attempt.needs_byte_order_marks) return true;
   if (later.attempt.dialect == earlier.attempt.dialect) return true;
   if (earlier.attempt.dialect != Dialect::nvrtc) return false;
-  return earlier.result.stock_would_fail_too ||
+  return earlier.result.failure.stock_would_fail_too ||
          (count_errors(later) != 0 && count_errors(later) < count_errors(earlier));
 }
 
@@ -89,8 +84,8 @@ bool exceeds_a_resource(const FinishedAttempt& failed) {
   throw_unless_source_is_at_fault(last.output(), nvrtc);
   const std::optional<slice::Unit>& unit = last.result.unit;
   std::string log = last.output().log;
-  if (log.empty() && !last.result.problem.empty())
-    log = concat(last.input.name(), ": error: it cannot be sliced: ", last.result.problem);
+  if (log.empty() && !last.result.failure.problem.empty())
+    log = concat(last.input.name(), ": error: it cannot be sliced: ", last.result.failure.problem);
   const std::vector<DeclaredKernel> kernels = unit ? declared_kernels(*unit) : std::vector<DeclaredKernel>();
   throw CompileError(log, hints_for(log, last.input, last.attempt.header_mode, kernels), kCompileCall,
                      last.output().status);
@@ -183,17 +178,12 @@ FinishedAttempt run_plan(const Job& job, const Plan& plan, headers::CompileConte
     if (!is_sliced && reported && reported->attempt.dialect == attempt.dialect)
       tried.result.unit = std::move(reported->result.unit);
     if (has_rejected_prelude && attempt.dialect == Dialect::nvcc && is_sliced) rejected.remember();
-    has_rejected_prelude = attempt.dialect == Dialect::nvrtc && tried.result.header_is_at_fault;
+    has_rejected_prelude = attempt.dialect == Dialect::nvrtc && tried.result.failure.header_is_at_fault;
     if (tried.result.succeeded()) return tried;
     if (!context.nvrtc().release().has_architecture(job.input.target.number)) throw UnknownTarget();
     if (!is_sliced) throw_unless_source_is_at_fault(tried.output(), context.nvrtc());
     if (exceeds_a_resource(tried)) throw_compile_error(tried, context.nvrtc());
-    last = {attempt.dialect,
-            tried.result.problem,
-            tried.result.stock_would_fail_too,
-            tried.result.is_unsliceable,
-            tried.result.has_stock_errors,
-            tried.result.log_may_differ};
+    last = {tried.result.failure, attempt.dialect};
     if (tried.result.typos) typo_search.emplace(std::move(*tried.result.typos), context.installation);
     log_debug(concat("an attempt at ", job.input.name(), " failed: ", last.problem));
     if (!reported || is_more_telling(tried, *reported)) reported = std::move(tried);
