@@ -95,9 +95,9 @@ CompiledSlice compile_with_every_diagnostic(headers::ParsedSource& parsed, const
   wide.keeps_users_headers = true;
   CompiledSlice compiled = find_or_compile_slice(parsed, input, wide, measurements, context);
   const toolkit::ProgramOutput& output = compiled.generated.output;
-  // The next source over these headers gets the usual slice, and should find this code under that.
+  // The next source over these headers gets the usual slice, and should find this code all the same.
   if (output.succeeded() && quiet.learn_from(output.log, input) && may_cache_slices(input, context))
-    SliceCache(parsed, input, usual, measurements, *context.slices).insert_from_wider_slice(compiled);
+    SliceCache(parsed, input, usual, measurements, *context.slices).insert_recipe(compiled);
   return compiled;
 }
 

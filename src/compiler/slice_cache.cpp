@@ -15,11 +15,14 @@ namespace {
 /// Holds the choices of one SliceRound, in terms that outlast edits.
 struct RecipeStep {
   slice::HostCode host_code = slice::HostCode::absent;
+  bool keeps_users_headers = false;
   slice::BodyChoice::Others others = slice::BodyChoice::Others::open;
   std::vector<slice::PieceLabel> listed;
   std::vector<slice::PieceLabel> rejected;
 
-  friend void fields(auto& archive, RecipeStep& s) { archive(s.host_code, s.others, s.listed, s.rejected); }
+  friend void fields(auto& archive, RecipeStep& s) {
+    archive(s.host_code, s.keeps_users_headers, s.others, s.listed, s.rejected);
+  }
 };
 
 using Recipe = std::vector<RecipeStep>;
@@ -41,7 +44,8 @@ RecipeStep step_of(const SliceRound& round, const slice::Unit& unit) {
   for (slice::PieceId id = 0; id < round.bodies.listed.size(); ++id) {
     if (round.bodies.listed[id]) listed.push_back(id);
   }
-  return {round.host_code, round.bodies.others, label_pieces(unit, listed), label_pieces(unit, round.bodies.rejected)};
+  return {round.host_code, round.keeps_users_headers, round.bodies.others, label_pieces(unit, listed),
+          label_pieces(unit, round.bodies.rejected)};
 }
 
 SliceRound follow_step(const RecipeStep& step, const slice::Unit& unit, slice::Policy policy) {
@@ -49,8 +53,9 @@ SliceRound follow_step(const RecipeStep& step, const slice::Unit& unit, slice::P
                            find_labelled_pieces(unit, step.rejected)};
   for (const slice::PieceId id : find_labelled_pieces(unit, step.listed)) bodies.listed[id] = true;
   policy.host_code = step.host_code;
+  policy.keeps_users_headers |= step.keeps_users_headers;
   slice::Slice slice = slice::reach(unit, policy, bodies);
-  return {step.host_code, std::move(bodies), std::move(slice)};
+  return {step.host_code, policy.keeps_users_headers, std::move(bodies), std::move(slice)};
 }
 
 bool is_named_after_file(const toolkit::ProgramOutput& output) {
@@ -92,7 +97,7 @@ Digest SliceCache::key_of_code(const std::vector<SliceRound>& rounds, std::strin
       last_text = headers::sliced_program(input_, parsed_, round.slice, aligns).source;
       hasher.add("with positions").add(last_text);
     } else {
-      slice::add_tokens(hasher, written);
+      slice::add_tokens(hasher, written, input_.name());
       last_text = std::move(written.text);
     }
   }
@@ -120,24 +125,19 @@ std::optional<CompiledSlice> SliceCache::find() const {
 }
 
 void SliceCache::insert(const CompiledSlice& compiled) const {
-  std::string text;
-  insert_under(key_of_code(compiled.rounds, text), compiled);
-}
-
-void SliceCache::insert_under(const Digest& key, const CompiledSlice& compiled) const {
   std::optional<image::MovableLog> log = image::MovableLog::from(compiled.generated.output.log, compiled.text);
   if (!log) return;
   StoredCode code{compiled.generated, std::move(*log), std::nullopt};
   if (is_named_after_file(code.generated.output)) code.file_name = name_of(input_.name());
-  Recipe recipe;
-  for (const SliceRound& round : compiled.rounds) recipe.push_back(step_of(round, parsed_.unit()));
-  store_.insert_slice_entry(key, encode(code));
-  store_.insert_slice_entry(key_of_recipe_, encode(recipe));
+  std::string text;
+  store_.insert_slice_entry(key_of_code(compiled.rounds, text), encode(code));
+  insert_recipe(compiled);
 }
 
-void SliceCache::insert_from_wider_slice(CompiledSlice compiled) const {
-  compiled.rounds = {follow_step({}, parsed_.unit(), policy_)};
-  insert_under(key_of_code(compiled.rounds, compiled.text), compiled);
+void SliceCache::insert_recipe(const CompiledSlice& compiled) const {
+  Recipe recipe;
+  for (const SliceRound& round : compiled.rounds) recipe.push_back(step_of(round, parsed_.unit()));
+  store_.insert_slice_entry(key_of_recipe_, encode(recipe));
 }
 
 }  // namespace whittle::compiler

@@ -19,11 +19,11 @@ class SliceCache {
   std::optional<CompiledSlice> find() const;
   /// The compile must have succeeded.
   void insert(const CompiledSlice& compiled) const;
-  /// Takes a compile that kept more than this cache's policy asks for, and stores it for a slice with no wires.
-  void insert_from_wider_slice(CompiledSlice compiled) const;
+  /// Leads this cache's lookups to a compile that is stored already, and that may have kept more than its policy asks
+  /// for.
+  void insert_recipe(const CompiledSlice& compiled) const;
 
  private:
-  void insert_under(const Digest& key, const CompiledSlice& compiled) const;
   Digest key_of_code(const std::vector<SliceRound>& rounds, std::string& last_text) const;
 
   const headers::ParsedSource& parsed_;

@@ -94,6 +94,7 @@ class SliceCompiler {
     const bool can_have_wires = input_.requested.year_of_standard() >= 2011;  // Wires are written in C++11.
     SliceRound& round = result_.rounds.emplace_back();
     round.host_code = policy_.host_code;
+    round.keeps_users_headers = policy_.keeps_users_headers;
     for (const Others others : {Others::wired, Others::guessed, Others::open}) {
       if ((others == Others::wired && learned_.is_empty()) || (others != Others::open && !can_have_wires)) continue;
       round.bodies = {learned_.listed(unit_), others, {rejected_.begin(), rejected_.end()}};

@@ -9,6 +9,7 @@ namespace whittle::compiler {
 /// A slice that tripped no wire, and the choices that it was cut by.
 struct SliceRound {
   slice::HostCode host_code = slice::HostCode::absent;
+  bool keeps_users_headers = false;
   slice::BodyChoice bodies;
   slice::Slice slice;
 };

@@ -69,8 +69,10 @@ cache::Cached<HeaderIndex> finish_index(HeaderIndex index, HeaderFacts facts, co
   index.macros = slice::MacroTable(facts.listings.unskippable_macros, facts.listings.prelude.macros, left_out);
   index.predefined = slice::MacroTable("", facts.listings.unskippable_macros, {});
   index.learning_key = input.start_key().add("learned bodies").add(build_identity()).add(index.unit.text).finish();
-  const bool serves_others =
-      !index.unit.pieces.empty() && !facts.defeats_index && !names_source(index, prelude, input.name());
+  // The log is that of the whole source, and after a #line it no longer shows which warnings are the headers'.
+  const bool may_warn_of_source = facts.renumbers_lines && !index.log.empty();
+  const bool serves_others = !index.unit.pieces.empty() && !may_warn_of_source && !facts.defeats_index &&
+                             !names_source(index, prelude, input.name());
   cache::Cached<HeaderIndex> finished{std::make_shared<HeaderIndex>(std::move(index)), nullptr};
   if (facts.dependencies) finished.dependencies = std::make_shared<cache::Dependencies>(std::move(*facts.dependencies));
   if (finished.dependencies && serves_others) index_cache.insert(finished);

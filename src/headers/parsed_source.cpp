@@ -19,6 +19,7 @@ namespace {
 // The preprocessor passes unknown pragmas through, so these mark places in its output.
 constexpr std::string_view kBodyMark = "#pragma whittle_body\n";
 constexpr std::string_view kNameMark = "#pragma whittle_name\n";
+constexpr std::string_view kRecreatedMacros = "whittle/recreated_macros";
 
 std::string without_directives(std::string_view text) {
   std::string result;
@@ -101,9 +102,12 @@ std::optional<Preprocessed> ParsedSource::expand_plain_body(const HeaderIndex& i
   return Preprocessed{marked_body(*expanded_body, {expanded_body + 1, expanded->end()}), {}};
 }
 
+/// Returns nothing if a diagnostic may point into the recreated macros. Only the whole source shows where those stood.
 std::optional<Preprocessed> ParsedSource::preprocess_body(const HeaderIndex& index,
                                                           const std::vector<slice::PreludeItem>& defines) const {
-  toolkit::Program program{.name = input_.name(), .options = input_.code_options()};
+  toolkit::Program program{.source = concat("#line 1 ", slice::quote(kRecreatedMacros), "\n"),
+                           .name = input_.name(),
+                           .options = input_.code_options()};
   program.options.emplace_back(kSkipBuiltinHeader);
   const std::string marked = marked_body(body(), input_.name_expressions());
   std::vector<std::string_view> texts{marked};
@@ -120,9 +124,9 @@ std::optional<Preprocessed> ParsedSource::preprocess_body(const HeaderIndex& ind
   program.source += macros.directives + marked;
   const toolkit::Nvrtc& nvrtc = context_.nvrtc();
   try {
-    return context_.timeline.measure("preprocess", [&] { return preprocess(nvrtc, program); });
+    Preprocessed preprocessed = context_.timeline.measure("preprocess", [&] { return preprocess(nvrtc, program); });
+    return contains(preprocessed.log, kRecreatedMacros) ? std::nullopt : std::optional(std::move(preprocessed));
   } catch (const PreprocessorError&) {
-    // The error's lines would point into the recreated macros, so the whole source is preprocessed instead.
     return std::nullopt;
   }
 }

@@ -209,6 +209,18 @@ TEST(DropInLibrary, HitsAKernelWithAWarningAtANewPath) {
   }
 }
 
+TEST(DropInLibrary, NeverGivesTheConstantsOfAnEarlierHeader) {
+  const auto ptx_with = [](int value, std::string_view comment) {
+    const std::string header = concat("constexpr int unused = ", value, ";");
+    const std::string source = concat("#include \"h.h\"\n__global__ void constants() {}\n", comment);
+    const Case script{"", {}, {"-arch=compute_90"}, source.c_str(), {"h.h", header.c_str()}, "k.cu", {}};
+    return play(script, program_path("libwhittle-nvrtc.so")).ptx;
+  };
+  EXPECT_TRUE(has_text(ptx_with(1111, ""), "1111"));
+  EXPECT_TRUE(has_text(ptx_with(2222, ""), "2222"));
+  EXPECT_FALSE(contains(ptx_with(1111, "// New."), "2222"));
+}
+
 TEST(DropInLibrary, NeitherLosesNorInventsADiagnostic) {
   struct Sample {
     const char* header;

@@ -158,6 +158,29 @@ TEST(IndexOfHeaders, ThatNameTheSourceServesNoOtherSource) {
   }
 }
 
+TEST(IndexOfHeaders, AndTheSlicesKeyGiveStockWarningsAfterAnEdit) {
+  struct Edit {
+    const char* header;
+    const char* first;
+    const char* second;
+  };
+  for (const Edit& edit : {Edit{"", "#line 9 \"generator.py\"\n#warning old", ""},
+                           {"\n\n#define M 3", "#include \"h.h\"", "#include \"h.h\"\n#define M 4"},
+                           {"", "#include \"h.h\"", "/* See src/*.cu. */\n#include \"h.h\""},
+                           {"", "#include \"h.h\"", "#include \"h.h\" /* /* */"},
+                           {"static __device__ int v;", "#include \"h.h\"", "static __device__ int v;"},
+                           {"static __device__ int v;", "static __device__ int v;", "#include \"h.h\""}}) {
+    const Compiler compiler = private_compiler();
+    Request request = ptx_request(storing("1", edit.first));
+    request.headers["h.h"] = concat(edit.header, "\n");
+    compiler.compile(request);
+    request.source = storing("1", edit.second);
+    const std::string log = compiler.compile(request).log();
+    request.header_mode = HeaderMode::stock;
+    EXPECT_EQ(log, compiler.compile(request).log()) << edit.first << " to " << edit.second;
+  }
+}
+
 TEST(IndexOfHeaders, IsNotSharedWhereNvrtcSeesOtherTokens) {
   struct OddTokens {
     const char* standard;

@@ -13,15 +13,18 @@ void require_plain_splices(std::string_view text) {
     require_plain(contains(" \t(){};,", text.substr(at - 1, 1)));
 }
 
-void require_plain_comments(std::string_view gap) {
+bool are_plain_comments(std::string_view gap) {
+  if (contains(gap, "\xff")) return false;  // NVRTC takes this byte for the end of the file.
   for (size_t start = 0; (start = gap.find('/')) != std::string_view::npos;) {
     const std::string_view closer = gap[start + 1] == '/' ? "\n" : "*/";
     gap.remove_prefix(start + 2);
     const std::string_view comment = before(gap, closer);
-    require_plain(closer == "\n" ? !trim(comment).ends_with('\\')
-                                 : contains(gap, closer) && gap.find("/*") > comment.size());
+    const bool is_plain =
+        closer == "\n" ? !trim(comment).ends_with('\\') : contains(gap, closer) && gap.find("/*") > comment.size();
+    if (!is_plain) return false;
     gap = after(gap, closer);
   }
+  return true;
 }
 
 /// A plain literal is closed on its line. It has no prefix or suffix, which an older dialect would take for a name.
@@ -51,7 +54,6 @@ bool is_plain_token(const Lexeme& token) {
 }  // namespace
 
 std::vector<PlainLine> read_plain_lines(std::string_view text) {
-  // NVRTC takes the byte 0xff for the end of the file.
   require_plain(text.find_first_of("\r\f\v\xff") == std::string_view::npos && !has_trigraph(text));
   require_plain_splices(text);
   std::vector<PlainLine> lines;
@@ -59,11 +61,20 @@ std::vector<PlainLine> read_plain_lines(std::string_view text) {
   for (size_t end = 0;; end = lexer.position()) {
     const Lexeme token = lexer.next();
     const std::string_view gap = text.substr(end, lexer.offset_of(token) - end);
-    require_plain_comments(gap);
+    require_plain(are_plain_comments(gap));
     if (token.at_end()) return lines;
     require_plain(is_plain_token(token));
     if (token.starts_line) lines.emplace_back();
     lines.back().push_back({token.kind, token.text, gap});
+  }
+}
+
+bool has_plain_comments(std::string_view text) {
+  Lexer lexer(text);
+  for (size_t end = 0;; end = lexer.position()) {
+    const Lexeme token = lexer.next();
+    if (!are_plain_comments(text.substr(end, lexer.offset_of(token) - end))) return false;
+    if (token.at_end()) return true;
   }
 }
 

@@ -29,6 +29,9 @@ using PlainLine = std::vector<SpacedToken>;
 /// Cuts text into logical lines of tokens, which are the same in every dialect. Throws NotPlain.
 std::vector<PlainLine> read_plain_lines(std::string_view text);
 
+/// Tells whether NVRTC passes over all of the text's comments without a warning.
+bool has_plain_comments(std::string_view text);
+
 /// Returns the last line of a gap, with a blank for each comment.
 std::string without_comments(std::string_view gap);
 

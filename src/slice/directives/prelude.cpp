@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "slice/directives/plain_lines.hpp"
 #include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
 
@@ -93,6 +94,7 @@ Prelude find_prelude(std::string_view source) {
   }
   const std::string_view text = source.substr(0, prelude.length);
   prelude.lines = count_lines(text);
+  prelude.holds_code |= !has_plain_comments(text);
   items.resize(item_count);
   prelude.items = prelude.holds_code ? std::vector<PreludeItem>{{std::string(text), {}}} : std::move(items);
   // A quoted __has_include looks beside the file too.

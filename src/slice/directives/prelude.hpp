@@ -13,7 +13,7 @@ struct PreludeItem {
 };
 
 /// The start of a source file, up to the end of its last #include or of the #if around that.
-/// Sources with the same items share a header index, whatever their comments and the rest of their text.
+/// Sources with the same items share a header index, whatever their plain comments and the rest of their text.
 struct Prelude {
   size_t length = 0;
   size_t lines = 0;

@@ -1,6 +1,7 @@
 #include "slice/emit/fingerprint.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "slice/syntax/lexer.hpp"
 #include "support/text.hpp"
@@ -33,11 +34,17 @@ bool may_merge(const Lexeme& left, const Lexeme& right) {
          !stands_alone(right);
 }
 
-void add_tokens(Hasher& hasher, std::string_view text, const auto& is_inserted) {
+void add_tokens(Hasher& hasher, std::string_view text, std::string_view main_file, const auto& is_inserted) {
   std::string tokens;
   tokens.reserve(text.size());
   Lexeme previous;
+  bool is_in_main = false;
+  bool was_in_main = false;
+  const auto note_file = [&](const std::vector<Lexeme>& words) {
+    if (words.size() > 2) is_in_main = unquote(words[2].text) == main_file;
+  };
   const auto add = [&](const Lexeme& token) {
+    if (std::exchange(was_in_main, is_in_main) != is_in_main) tokens += '\n';
     if (!may_merge(previous, token)) tokens += '\0';
     previous = token;
     if (is_inserted(token)) {
@@ -46,19 +53,19 @@ void add_tokens(Hasher& hasher, std::string_view text, const auto& is_inserted) 
       tokens += token.text;
     }
   };
-  walk_tokens(text, [](const std::vector<Lexeme>& /*words*/) {}, add);
+  walk_tokens(text, note_file, add);
   hasher.add(tokens);
 }
 
 }  // namespace
 
 void add_tokens(Hasher& hasher, std::string_view text) {
-  add_tokens(hasher, text, [](const Lexeme& /*token*/) { return false; });
+  add_tokens(hasher, text, {}, [](const Lexeme& /*token*/) { return false; });
 }
 
-void add_tokens(Hasher& hasher, const MappedSlice& written) {
+void add_tokens(Hasher& hasher, const MappedSlice& written, const std::string& main_file) {
   auto copy = written.copies.begin();
-  add_tokens(hasher, written.text, [&](const Lexeme& token) {
+  add_tokens(hasher, written.text, main_file, [&](const Lexeme& token) {
     const auto offset = static_cast<size_t>(token.text.data() - written.text.data());
     while (copy != written.copies.end() && copy->offset + (copy->source.end - copy->source.begin) <= offset) ++copy;
     return copy == written.copies.end() || offset < copy->offset;

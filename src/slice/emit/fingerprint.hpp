@@ -14,8 +14,9 @@ namespace whittle::slice {
 
 /// Hashes the tokens and pragmas of preprocessed text, and neither its layout nor its #line directives.
 void add_tokens(Hasher& hasher, std::string_view text);
-/// Also leaves out the numbers of the wires, which change whenever a declaration is added to a header.
-void add_tokens(Hasher& hasher, const MappedSlice& written);
+/// Also leaves out the numbers of the wires, which change whenever a declaration is added to a header. It does
+/// note which tokens are in the main file, since only there does NVRTC warn of a static declaration that is unused.
+void add_tokens(Hasher& hasher, const MappedSlice& written, const std::string& main_file);
 
 struct FileLine {
   std::string_view file;
