@@ -8,8 +8,10 @@
 namespace whittle::compiler {
 
 std::optional<Compiled> WorkerExecutor::compile(const Job& job, Timeline& timeline, const Cancellation& cancellation) {
-  workers::WorkerProcess* const worker =
-      timeline.measure("load", [&] { return slot_.ready_worker(encode_handshake(installation(), job.caller)); });
+  workers::WorkerProcess* const worker = timeline.measure("load", [&] {
+    return slot_.ready_worker(encode_handshake(installation(), job.caller),
+                              toolkit::lasting_options(job.input.options.others));
+  });
   if (worker == nullptr) return std::nullopt;
 
   std::error_code ignored;

@@ -33,6 +33,14 @@ constexpr std::string_view kForFrontEnd =
 /// These use files although they may have no value.
 constexpr std::string_view kWithFiles = " time fdevice-time-trace pch create-pch use-pch options-file optf ";
 constexpr std::string_view kWithOtherValues = " opt-info optimization-info pch-verbose pch-messages ";
+/// Each of these is known to change NVRTC's global state in some release.
+constexpr std::string_view kLasting =
+    " G device-debug dopt Ofc Ofast-compile use_fast_math restrict gen-opt-lto split-compile ";
+/// These are not in kForNvrtc, but are known to end with the compile.
+constexpr std::string_view kAlsoPassing =
+    " include-path define-macro undefine-macro include pre-include use-bundled-headers arch gpu-architecture "
+    "relocatable-device-code Xcudafe Xptxas ptxas-options time fdevice-time-trace pch create-pch use-pch pch-dir "
+    "pch-verbose pch-messages instantiate-templates-in-pch ";
 
 bool is_plain_value(std::string_view text) {
   const auto is_plain = [](unsigned char c) {
@@ -76,6 +84,22 @@ bool may_use_files(std::string_view option) {
   const std::string name = name_between_spaces(option);
   if (contains(kWithFiles, name) || option.starts_with("-X")) return true;
   return !contains(kForNvrtc, name) && !contains(kWithOtherValues, name) && !value_of(option).empty();
+}
+
+std::string lasting_options(const std::vector<std::string>& options) {
+  std::string lasting;
+  bool lasts = false;
+  for (const std::string& given : options) {
+    const std::string_view option = trim(given);
+    if (option.starts_with('-')) {  // Any other word is the value of the option before it.
+      const std::string name = name_between_spaces(option);
+      const bool is_for_preprocessor = option.starts_with("-I") || option.starts_with("-D") || option.starts_with("-U");
+      lasts = contains(kLasting, name) ||
+              !(is_for_preprocessor || contains(kForNvrtc, name) || contains(kAlsoPassing, name));
+    }
+    if (lasts) lasting += concat(option, " ");
+  }
+  return lasting;
 }
 
 }  // namespace whittle::toolkit

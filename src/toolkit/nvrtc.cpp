@@ -7,24 +7,11 @@
 #include "support/log.hpp"
 #include "support/text.hpp"
 #include "toolkit/isolation.hpp"
+#include "toolkit/nvrtc_instances.hpp"
+#include "toolkit/options.hpp"
 #include "whittle/error.hpp"
 
 namespace whittle::toolkit {
-namespace {
-
-/// Once a compile has asked for the optimiser's remarks, NVRTC gives them for every later one in the process.
-std::string without_optimizer_remarks(std::string log) {
-  for (size_t at = 0; (at = log.find("remark: ", at)) != std::string::npos;) {
-    if (at != 0 && log[at - 1] != '\n') {
-      ++at;
-    } else {
-      log.erase(at, log.find_first_not_of('\n', log.find('\n', at)) - at);
-    }
-  }
-  return log;
-}
-
-}  // namespace
 
 bool NvrtcRelease::has_architecture(int number) const { return std::ranges::binary_search(architectures, number); }
 
@@ -35,12 +22,12 @@ const Nvrtc& Nvrtc::load(const Installation& installation) {
   // The map is never destroyed, because a thread may outlive main.
   static auto* const loaded = new std::map<std::string, Nvrtc>;
   const std::lock_guard lock(mutex);
-  const auto known = loaded->find(installation.library);
-  if (known != loaded->end()) return known->second;
-  return loaded->emplace(installation.library, Nvrtc(installation)).first->second;
+  return loaded->try_emplace(installation.library, installation).first->second;
 }
 
-Nvrtc::Nvrtc(const Installation& installation) : library_(installation.library, std::string(kInstallNvrtc)) {
+Nvrtc::Nvrtc(const Installation& installation)
+    : library_(installation.library, std::string(kInstallNvrtc)),
+      instances_(std::make_unique<NvrtcInstances>(*this, installation)) {
   check(nvrtcVersion(&release_.major, &release_.minor), "nvrtcVersion");
   int count = 0;
   check(nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
@@ -57,6 +44,8 @@ Nvrtc::Nvrtc(const Installation& installation) : library_(installation.library, 
   }
   log_debug(concat("loaded ", release_.name(), " from ", installation.library));
 }
+
+Nvrtc::~Nvrtc() = default;
 
 void Nvrtc::check(nvrtcResult status, const char* call) const {
   if (status == NVRTC_SUCCESS) return;
@@ -79,9 +68,18 @@ void Nvrtc::install_bundled_headers(const std::string& folder) const {
 }
 
 ProgramOutput Nvrtc::compile(const Program& program) const {
-  ProgramOutput output;
-  run_isolated([&] { output = compile_here(program); });
-  return output;
+  const std::string lasting = lasting_options(program.options);
+  for (;;) {
+    const Nvrtc& instance = instances_->instance_for(lasting);
+    ProgramOutput output;
+    run_isolated([&] { output = instance.compile_here(program); });
+    // A foreign compile on another thread may have changed that instance meanwhile.
+    if (&instances_->instance_for(lasting) == &instance) return output;
+  }
+}
+
+void Nvrtc::note_foreign_compile(const std::vector<std::string>& options) const {
+  instances_->note_foreign_compile(lasting_options(options));
 }
 
 ProgramOutput Nvrtc::compile_here(const Program& program) const {
@@ -122,8 +120,6 @@ ProgramOutput Nvrtc::compile_here(const Program& program) const {
   output.log = fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog, true);
   // NVRTC may put a zero byte before ptxas's errors, which would cut an exception's what() short.
   std::erase(output.log, '\0');
-  if (!is_given("-opt-info") && !is_given("-optimization-info"))
-    output.log = without_optimizer_remarks(std::move(output.log));
   if (!output.succeeded()) return output;
   output.ptx = fetch(nvrtcGetPTXSize, nvrtcGetPTX, true);
   output.cubin = fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN, false);

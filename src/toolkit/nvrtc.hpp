@@ -3,6 +3,7 @@
 #include <nvrtc.h>
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,24 +49,34 @@ struct NvrtcRelease {
   std::string name() const;
 };
 
+class NvrtcInstances;
+
 /// A loaded libnvrtc. Any thread may use it.
 class Nvrtc {
  public:
   /// Loads each library once in a process. Throws an environment Error.
   static const Nvrtc& load(const Installation& installation);
+  /// This is for load and for NvrtcInstances, since two objects over one library would not know of each other's
+  /// options.
+  explicit Nvrtc(const Installation& installation);
+  Nvrtc(const Nvrtc&) = delete;
+  Nvrtc& operator=(const Nvrtc&) = delete;
+  ~Nvrtc();
 
   const NvrtcRelease& release() const { return release_; }
   /// Returns the source of the header that NVRTC prepends, or empty text if it cannot be had.
   std::string_view builtin_header() const { return builtin_header_; }
   std::string describe(nvrtcResult status) const { return nvrtcGetErrorString(status); }
 
-  /// Leaves the driver, the stack limit and the locale of the process as they are.
+  /// Leaves the driver, the stack limit and the locale of the process as they are. No earlier compile's options affect
+  /// it.
   ProgramOutput compile(const Program& program) const;
+  /// Call this before other code in the process compiles with the same library.
+  void note_foreign_compile(const std::vector<std::string>& options) const;
   /// Throws an Error on failure, and always if NVRTC is older than 13.3.
   void install_bundled_headers(const std::string& folder) const;
 
  private:
-  explicit Nvrtc(const Installation& installation);
   ProgramOutput compile_here(const Program& program) const;
   void check(nvrtcResult status, const char* call) const;
 
@@ -92,6 +103,7 @@ class Nvrtc {
   decltype(nvrtcGetPTX) get_tile_ir_ = library_.find<decltype(::nvrtcGetPTX)>("nvrtcGetTileIR");
   NvrtcRelease release_;
   std::string_view builtin_header_;
+  std::unique_ptr<NvrtcInstances> instances_;
 };
 
 }  // namespace whittle::toolkit

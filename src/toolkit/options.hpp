@@ -36,5 +36,8 @@ struct Options {
 bool concerns_only_code(std::string_view option);
 /// Tells whether one of Options::others names a file, or is unknown and has a value that could be a file's name.
 bool may_use_files(std::string_view option);
+/// Returns those of NVRTC's options that may stay in force after the compile, as toolkit/nvrtc_instances.hpp describes.
+/// An unknown option counts as one.
+std::string lasting_options(const std::vector<std::string>& options);
 
 }  // namespace whittle::toolkit

@@ -62,8 +62,9 @@ void Pool::run_tasks() {
   }
 }
 
-WorkerProcess* Pool::Slot::ready_worker(std::string_view handshake) {
-  if (worker_ && worker_->is_reusable()) return &*worker_;
+WorkerProcess* Pool::Slot::ready_worker(std::string_view handshake, const std::string& lasting_options) {
+  if (worker_ && lasting_options == lasting_options_ && worker_->is_reusable()) return &*worker_;
+  lasting_options_ = lasting_options;
   if (pool_.has_no_workers_) return nullptr;
   for (int tries_left = 2;; --tries_left) {  // A worker may be killed just as it starts.
     try {

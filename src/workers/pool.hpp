@@ -21,12 +21,14 @@ class Pool {
 
     /// Starts a worker with the handshake, unless the last one can be used again. Returns null if none can start and
     /// the thread may compile in its place, and otherwise throws an environment Error.
-    WorkerProcess* ready_worker(std::string_view handshake);
+    /// A worker serves one set of toolkit::lasting_options, since a new process is cheaper than a copy of NVRTC.
+    WorkerProcess* ready_worker(std::string_view handshake, const std::string& lasting_options);
     void stop_worker() { worker_.reset(); }
 
    private:
     Pool& pool_;
     std::optional<WorkerProcess> worker_;
+    std::string lasting_options_;
   };
 
   /// A task must not throw.

@@ -221,6 +221,17 @@ TEST(DropInLibrary, NeverGivesTheConstantsOfAnEarlierHeader) {
   EXPECT_FALSE(contains(ptx_with(1111, "// New."), "2222"));
 }
 
+TEST(DropInLibrary, IsNotAffectedByTheOptionsOfAProgramThatItPassedOn) {
+  const auto ptx_with = [](int number, std::vector<const char*> options) {
+    const std::string source = concat("__global__ void k(const int* in, int* out) { *out = *in + ", number, "; }");
+    const Case script{"", {}, std::move(options), source.c_str(), {}, "k.cu", {}};
+    return play(script, program_path("libwhittle-nvrtc.so")).ptx;
+  };
+  EXPECT_TRUE(has_text(ptx_with(1, {"-arch=compute_90"}), "ld.global.u32"));
+  EXPECT_TRUE(has_text(ptx_with(2, {"-arch=compute_90", "-restrict", "-diag-error=177"}), "ld.global"));
+  EXPECT_TRUE(has_text(ptx_with(3, {"-arch=compute_90"}), "ld.global.u32"));
+}
+
 TEST(DropInLibrary, NeitherLosesNorInventsADiagnostic) {
   struct Sample {
     const char* header;

@@ -110,6 +110,14 @@ TEST(Toolkit, AnOptionMayUseFilesUnlessItIsKnownNotTo) {
     EXPECT_TRUE(toolkit::concerns_only_code(option)) << option;
 }
 
+TEST(Toolkit, KnowsWhichOptionsOutlastTheirCompile) {
+  EXPECT_EQ(toolkit::lasting_options({"-arch=sm_90", "-Iinclude", "-D", "G", "-DN=1", "--pre-include=h", "-std",
+                                      "c++20", "-lineinfo", "-Xcudafe=-E", "--ptxas-options=-v", "--time=/dev/null"}),
+            "");
+  EXPECT_EQ(toolkit::lasting_options({"-G", "-ftz=true", "--Ofast-compile", "max", "-rdc=true", "--new-flag"}),
+            "-G --Ofast-compile max --new-flag ");
+}
+
 TEST(Toolkit, TheOptimizersRemarksEndWithTheCompileThatAskedForThem) {
   Request request = ptx_request(storing("f(1)", "__device__ int f(int x) { return x; }"));
   request.options = {"-opt-info=inline"};

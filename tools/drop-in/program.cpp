@@ -62,6 +62,10 @@ bool only_allows_precompiling(std::string_view option) {
   return option == "pch" || (is_switch && (value == "true" || value == "false"));
 }
 
+bool is_well_formed(int count, const char* const* options) {
+  return count == 0 || (count > 0 && options != nullptr && std::count(options, options + count, nullptr) == 0);
+}
+
 /// Returns NVRTC's own default target, which is not the GPU's.
 std::string default_target(const toolkit::NvrtcRelease& nvrtc) {
   return concat("compute_", nvrtc.major == 12 ? 52 : nvrtc.architectures.at(0));
@@ -84,11 +88,20 @@ Program::Program(RealLibrary& library, Handle handle, const char* source, const 
   }
 }
 
+Status Program::compile_really(int count, const char* const* options) const {
+  try {
+    if (is_well_formed(count, options)) library_.compiler().nvrtc().note_foreign_compile({options, options + count});
+  } catch (const Error& problem) {
+    log_debug(problem.what());  // Whittle cannot load this library, and so compiles nothing with it.
+  }
+  return library_.call("nvrtcCompileProgram", handle_, count, options);
+}
+
 Status Program::compile_really() const {
   std::vector<const char*> options;
   options.reserve(options_.size());
   for (const std::string& option : options_) options.push_back(option.c_str());
-  return library_.call("nvrtcCompileProgram", handle_, static_cast<int>(options.size()), options.data());
+  return compile_really(static_cast<int>(options.size()), options.data());
 }
 
 RealLibrary& Program::hand_over() {
@@ -108,9 +121,7 @@ Status Program::add_name(const char* expression) {
 }
 
 Status Program::compile(int count, const char* const* options) {
-  const bool is_well_formed =
-      count == 0 || (count > 0 && options != nullptr && std::count(options, options + count, nullptr) == 0);
-  if (image_ || !is_well_formed) hand_over();
+  if (image_ || !is_well_formed(count, options)) hand_over();
   const Stopwatch stopwatch;
   Outcome outcome = Outcome::passed_on;
   try {
@@ -140,7 +151,7 @@ Status Program::compile(int count, const char* const* options) {
     log_info(concat("NVRTC compiles ", request_.file, " by itself: ", before(problem.what(), "\n")));
   }
   is_handed_over_ = true;
-  const Status status = library_.call("nvrtcCompileProgram", handle_, count, options);
+  const Status status = compile_really(count, options);
   record(status == kSuccess ? outcome : Outcome::rejected, stopwatch.seconds());
   return status;
 }

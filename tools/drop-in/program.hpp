@@ -29,6 +29,7 @@ class Program {
 
  private:
   Status compile_really() const;
+  Status compile_really(int count, const char* const* options) const;
 
   RealLibrary& library_;
   Handle handle_;
