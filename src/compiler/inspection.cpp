@@ -76,8 +76,10 @@ struct AllowedAbsences {
 
   bool operator()(const PtxDefinition& absent) const {
     if (absent.kind != PtxDefinition::Kind::variable) return has_only_named_kernels;
-    // The other kernels take their static variables and the device library's tables with them.
-    const bool may_belong_to_kernel = absent.symbol.starts_with("_ZZ") || absent.symbol.starts_with("__");
+    // The other kernels take their static variables, their instances of templates and the device library's tables with
+    // them.
+    const bool may_belong_to_kernel = absent.symbol.starts_with("_ZZ") || absent.symbol.starts_with("__") ||
+                                      contains(image::demangle(std::string(absent.symbol)), "<");
     const bool is_generated = absent.symbol.starts_with("_ZT") || absent.text.starts_with(".extern");
     return has_exact_header || (has_only_named_kernels && may_belong_to_kernel) || is_generated ||
            plain_constants.holds(absent.symbol);

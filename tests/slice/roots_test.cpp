@@ -150,13 +150,40 @@ TEST(Slicer, KernelsThatShareWithTheWantedOneStay) {
        "f(*p, p[1]); }",
        "*out = f(*out, 3);"},
       {"__shared__ int tile[32]; __global__ void other(int* p) { tile[*p] = 1; *p = tile[p[1]]; }",
-       "tile[*out] = 2; *out = tile[out[1]];"}};
+       "tile[*out] = 2; *out = tile[out[1]];"},
+      {"extern __shared__ int sized[32]; __global__ void other(int* p) { sized[*p] = 1; *p = sized[p[1]]; }",
+       "sized[*out] = 2; *out = sized[out[1]];"},
+      {"static __device__ void note(int v, int* to) { static int last; if (to) *to = last; else last = v; }"
+       "__global__ void other(int* p) { note(0, p); }",
+       "note(*out, nullptr);"}};
   for (const auto& [header, statements] : headers_and_statements) {
     Request request = request_over(concat(header, " __global__ void gone() {}"), statements);
     request.kernels = {"probe"};
     EXPECT_TRUE(slices_like_stock(request)) << header;
     EXPECT_FALSE(has_text(private_compiler().compile(request).code(), "gone")) << header;
   }
+}
+
+TEST(Slicer, AKernelThatInstantiatesATemplateFirstStays) {
+  for (const char* earlier : {"template <class T, class = void> struct Trait { enum { value = 1 }; }; struct Node;"
+                              "template <class T> struct Trait<T, decltype(void(sizeof(T)))> { enum { value = 2 }; };"
+                              "__global__ void first(int* p) { *p = Trait<Node>::value; } struct Node {};",
+                              "template <class T> __device__ constexpr int pick(T) { return 1; } struct Node {};"
+                              "template <class T> struct Trait { enum { value = pick(T()) }; };"
+                              "__global__ void first(int* p) { *p = Trait<Node>::value; } __device__ constexpr int "
+                              "pick(Node) { return 2; }"}) {
+    Request request = ptx_request(storing("Trait<Node>::value", concat(earlier, "__global__ void gone() {}")));
+    request.kernels = {"probe"};
+    EXPECT_TRUE(slices_like_stock(request)) << earlier;
+    EXPECT_FALSE(has_text(private_compiler().compile(request).code(), "gone")) << earlier;
+  }
+}
+
+TEST(Slicer, VerifyExcusesAVariableThatOnlyAnotherKernelInstantiates) {
+  Request request =
+      ptx_request(storing("1", "template <class T> __device__ T v; __global__ void other() { v<float> = 1; }"));
+  request.kernels = {"probe"};
+  EXPECT_TRUE(slices_like_stock(request));
 }
 
 TEST(Slicer, AHeaderInstantiatesAKernelThroughTheMainFile) {
@@ -246,6 +273,16 @@ TEST(Slicer, CodeThatAsksForItsPositionGetsStockLibrarys) {
     EXPECT_TRUE(has_text(image.report().fallback_reason, "its own line or column"));
   }
   EXPECT_TRUE(slices_like_stock(request_over(kLibrary, "*out = ADD(1, 2);")));
+}
+
+TEST(Slicer, AnAbiPragmaCountsOnAnyDeclarationOfItsFunction) {
+  constexpr std::string_view kPragma = "\n#pragma nv_abi preserve_n_data(8)\n";
+  for (const std::string& unused : {concat("struct Unused {", kPragma, "friend __device__ int f(int); };"),
+                                    concat("D void unused() {", kPragma, "int f(int); }")}) {
+    const std::string header =
+        concat("__device__ int f(int);", unused, "__device__ __noinline__ int f(int x) { return x * x; }");
+    EXPECT_TRUE(slices_like_stock(request_over(as_library(header), "*out = f(*out);"))) << unused;
+  }
 }
 
 TEST(Slicer, APragmaAtTheEndOfAHeaderAppliesToTheSource) {

@@ -7,13 +7,12 @@
 namespace whittle::slice {
 namespace {
 
-/// Marks the names that the kept templates of the user's headers may call with arguments of a dependent type.
+/// Marks the names that the kept templates may call with arguments of a dependent type.
 std::vector<bool> find_dependent_calls(const Unit& unit, const Slice& slice) {
   std::vector<bool> is_called(unit.names.size());
-  const uint32_t end_of_headers = unit.end_of_headers();
   for (PieceId id = 0; id < slice.size(); ++id) {
     const Piece& piece = unit.pieces[id];
-    if (!slice[id].is_kept() || !piece.has(trait::kTemplated) || piece.begin >= end_of_headers) continue;
+    if (!slice[id].is_kept() || !piece.has(trait::kTemplated)) continue;
     // The body of an ordinary function is instantiated at the end of the unit, wherever it was first used.
     const bool may_run_early = piece.form != Form::function || piece.has(trait::kConstexpr | trait::kDeducedType);
     const bool counts_body = may_run_early && slice[id].is_open;
@@ -112,7 +111,14 @@ class UnsettledClasses {
 
 std::vector<PieceId> find_early_instantiators(const Unit& unit, const Slice& slice) {
   std::vector<PieceId> found;
-  if (std::ranges::count(unit.pieces, Origin::user, &Piece::origin) == 0) return found;
+  // The rest of the main file is in the slice anyway, or is the host's.
+  const auto may_be_left_out = [&](PieceId id) {
+    const Piece& piece = unit.pieces[id];
+    return !is_root(slice[id].rule) &&
+           (piece.origin == Origin::user || (piece.is_users() && piece.has(trait::kKernel)));
+  };
+  if (std::ranges::none_of(std::views::iota(PieceId{0}, static_cast<PieceId>(slice.size())), may_be_left_out))
+    return found;
   std::vector<bool> is_kept_template(unit.names.size());
   for (PieceId id = 0; id < slice.size(); ++id) {
     const Piece& piece = unit.pieces[id];
@@ -123,7 +129,7 @@ std::vector<PieceId> find_early_instantiators(const Unit& unit, const Slice& sli
   for (PieceId id = 0; id < slice.size(); ++id) {
     const Piece& piece = unit.pieces[id];
     unsettled.note_declaration(piece, slice[id].is_kept());
-    if (is_root(slice[id].rule) || piece.origin != Origin::user) continue;
+    if (!may_be_left_out(id)) continue;
     // Inside its class, a function's body is compiled as if it stood after the class.
     const bool is_deferred = piece.is_member() && piece.has(trait::kBody);
     const uint32_t position = is_deferred ? unit.pieces[piece.parent].end : piece.begin;

@@ -265,13 +265,15 @@ class RootFinder {
       const Piece& piece = unit_.pieces[id];
       if (!piece.is_users()) continue;
       // Shared memory that only one kernel uses becomes a local variable of that kernel.
-      const bool is_static_shared = (piece.has(trait::kShared) && !piece.has(trait::kExtern)) ||
-                                    (piece.has(trait::kSharedLocal) && !piece.has(trait::kKernel));
+      const bool is_dynamic = piece.has(trait::kExtern) && contains(unit_.text_of(piece), "[]");
+      const bool is_static_shared = piece.has(trait::kShared) && !is_dynamic;
+      // The optimiser removes a function's static variable if no kernel is left to read it.
+      const bool has_own_variable = piece.has(trait::kSharedLocal | trait::kStaticLocal) && !piece.has(trait::kKernel);
       const auto is_own_name = [&](Mention mention) { return mention.name == unit_.name_of(piece); };
       const bool may_recurse = piece.form == Form::function &&
                                !piece.has(trait::kKernel | trait::kOperator | trait::kSpecialMember) &&
                                std::ranges::any_of(unit_.mentions_in(piece.body_mentions), is_own_name);
-      if (piece.has(trait::kNoInline) || may_recurse || is_static_shared) shared.push_back(id);
+      if (piece.has(trait::kNoInline) || may_recurse || is_static_shared || has_own_variable) shared.push_back(id);
       if (piece.has(trait::kBlockRedeclaration)) redeclaring.push_back(id);
     }
     const auto always = [](const Piece& /*user*/, bool /*uses_in_head*/) { return true; };

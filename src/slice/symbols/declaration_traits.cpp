@@ -94,6 +94,7 @@ bool aligns_type(const Tokens& tokens, TokenRange text) {
 }
 
 /// A pragma inside a declaration may last only to the end of a body or of a parameter list, so it cannot be moved out.
+/// It may also change a function that is declared again there.
 bool confines_pragma(const Tokens& tokens, TokenRange declaration) {
   return std::ranges::any_of(tokens.pragmas_before(declaration.begin + 1, declaration.end - 1), &Pragma::affects_code);
 }

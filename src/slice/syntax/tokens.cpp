@@ -168,7 +168,7 @@ class Tokenizer {
       if (pragma.kind == PragmaKind::attached) add_operators(word, pragma.operators);
       if (word.is_identifier()) pragma.arguments.push_back(source_.intern(word.text));
     }
-    pragma.affects_code = pragma.kind == PragmaKind::unknown || words[0].text == "pack";
+    pragma.affects_code = pragma.kind == PragmaKind::unknown || words[0].text == "pack" || words[0].text == "nv_abi";
     if (pragma.kind != PragmaKind::attached) source_.lasting_pragmas.push_back(span);
     if (pragma.kind != PragmaKind::lasting || words[0].text == "pack") {
       source_.pragma_arguments.insert(source_.pragma_arguments.end(), pragma.arguments.begin(), pragma.arguments.end());
