@@ -1,5 +1,7 @@
 #include "toolkit/nvrtc_instances.hpp"
 
+#include <dlfcn.h>
+
 #include <utility>
 
 #include "support/log.hpp"
@@ -11,6 +13,12 @@ namespace {
 
 /// A copy takes over 100 MB, and NVRTC cannot be unloaded.
 constexpr size_t kMostCopies = 15;
+
+/// The loader knows a library by its path's spelling too, and an earlier copy may have had this descriptor's number.
+std::string as_new_to_the_loader(std::string path) {
+  while (::dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr) path.insert(0, "/.");
+  return path;
+}
 
 }  // namespace
 
@@ -41,10 +49,10 @@ const Nvrtc& NvrtcInstances::load_copy() {
   try {
     const std::string content = read_file(installation_.library);
     if (stamp_of(installation_.library) != stamp_) throw refuse("its file has changed since it was loaded");
-    File file = File::anonymous();
+    const File file = File::anonymous();
     file.write(content);
     Installation copy = installation_;
-    copy.library = files_.emplace_back(std::move(file)).path();
+    copy.library = as_new_to_the_loader(file.path());
     log_info("an earlier compile has left other options in force in NVRTC, so a copy of it is loaded");
     return copies_.emplace_back(copy);
   } catch (const std::system_error& error) {

@@ -31,7 +31,6 @@ class NvrtcInstances {
   std::mutex mutex_;
   bool is_original_unused_ = true;
   std::map<std::string, const Nvrtc*> by_options_;
-  std::list<File> files_;  ///< The loader knows a copy by its descriptor's path, so that number must not be used again.
   std::list<Nvrtc> copies_;
 };
 

@@ -151,6 +151,11 @@ TEST(Slicer, KernelsThatShareWithTheWantedOneStay) {
        "*out = f(*out, 3);"},
       {"__shared__ int tile[32]; __global__ void other(int* p) { tile[*p] = 1; *p = tile[p[1]]; }",
        "tile[*out] = 2; *out = tile[out[1]];"},
+      {"__attribute__((__noinline__)) __device__ int f(int a, int b) { return a * b; }"
+       "__global__ void other(int* p) { *p = f(*p, p[1]); }",
+       "*out = f(*out, 3);"},
+      {"extern __shared__ int unbounded[], sized[32]; __global__ void other(int* p) { *p = sized[p[1]]; }",
+       "sized[*out] = 2; *out = sized[out[1]];"},
       {"extern __shared__ int sized[32]; __global__ void other(int* p) { sized[*p] = 1; *p = sized[p[1]]; }",
        "sized[*out] = 2; *out = sized[out[1]];"},
       {"static __device__ void note(int v, int* to) { static int last; if (to) *to = last; else last = v; }"

@@ -22,7 +22,8 @@ Request request_with(std::vector<std::string> options) {
 
 std::string in_new_worker(const Request& request) { return private_compiler().compile_async(request).get().code(); }
 
-const std::vector<std::vector<std::string>> kSequence{{"-restrict"}, {}, {"-G"}, {"-DAGAIN"}, {"-restrict", "-DAGAIN"}};
+const std::vector<std::vector<std::string>> kSequence{{"-restrict"},       {},          {"-G"},
+                                                      {"--use_fast_math"}, {"-DAGAIN"}, {"-restrict", "-DAGAIN"}};
 
 TEST(LastingOptions, ChangeNoLaterCompileInThisProcess) {
   for (const std::vector<std::string>& options : kSequence) {

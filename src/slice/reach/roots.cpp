@@ -265,7 +265,8 @@ class RootFinder {
       const Piece& piece = unit_.pieces[id];
       if (!piece.is_users()) continue;
       // Shared memory that only one kernel uses becomes a local variable of that kernel.
-      const bool is_dynamic = piece.has(trait::kExtern) && contains(unit_.text_of(piece), "[]");
+      const bool is_dynamic =
+          piece.has(trait::kExtern) && piece.declared.count == 1 && contains(unit_.text_of(piece), "[]");
       const bool is_static_shared = piece.has(trait::kShared) && !is_dynamic;
       // The optimiser removes a function's static variable if no kernel is left to read it.
       const bool has_own_variable = piece.has(trait::kSharedLocal | trait::kStaticLocal) && !piece.has(trait::kKernel);

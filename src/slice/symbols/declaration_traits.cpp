@@ -134,6 +134,9 @@ Traits traits_of_contents(const Tokens& tokens, const Unit& unit, const Declarat
   // The members of a class are pieces of their own.
   const TokenRange own{declaration.tokens.begin,
                        declaration.class_body.empty() ? declaration.tokens.end : declaration.class_body.begin};
+  // The attribute may also stand on a lambda, or inside another attribute, where the parser does not look.
+  if (const NameId word = unit.names.find("noinline"); word != kNoName && tokens.spells(own, word))
+    traits |= trait::kNoInline;
   if (!is_templated && passes_address(tokens, unit, own)) traits |= trait::kPassesAddress;
   if (aligns_type(tokens, declaration.form == Form::type ? own : declaration.tokens)) traits |= trait::kAlignsType;
   if (declaration.has(trait::kBody) && tokens.spells({declaration.specifiers, declaration.definition.begin}, "auto"_w))
