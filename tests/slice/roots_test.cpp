@@ -160,6 +160,10 @@ TEST(Slicer, KernelsThatShareWithTheWantedOneStay) {
        "sized[*out] = 2; *out = sized[out[1]];"},
       {"static __device__ void note(int v, int* to) { static int last; if (to) *to = last; else last = v; }"
        "__global__ void other(int* p) { note(0, p); }",
+       "note(*out, nullptr);"},
+      {"template <class T> using Int = int;"
+       "static __device__ void note(int v, int* to) { static Int<const int> last; if (to) *to = last; else last = v; }"
+       "__global__ void other(int* p) { note(0, p); }",
        "note(*out, nullptr);"}};
   for (const auto& [header, statements] : headers_and_statements) {
     Request request = request_over(concat(header, " __global__ void gone() {}"), statements);

@@ -11,6 +11,7 @@ namespace {
 struct StatementHead {
   Traits traits = 0;
   bool is_pointer = false;
+  bool has_template_arguments = false;
   size_t unbounded_arrays = 0;
   size_t commas = 0;
   bool has_call_syntax = false;  ///< A name is followed by parentheses, as in the declaration of a function.
@@ -82,9 +83,11 @@ Traits effects_of_block(const Tokens& tokens, const SourceText& source, TokenRan
     } else if (word >= "co_await"_w && word <= "co_return"_w) {
       effects |= trait::kNeedsAllMembers;
     } else {
-      // Neither `sizeof(const int)` nor `if constexpr` makes the declared variable a constant.
-      const Traits ignored = is_in_brackets || tokens[i - 1] == "if"_w ? trait::kConst | trait::kConstexpr : 0;
-      head.traits |= trait_of(word) & ~ignored;
+      // None of `sizeof(const int)`, `Span<const int>` and `if constexpr` makes the declared variable a constant.
+      head.has_template_arguments |= word == "<"_w;
+      const bool is_elsewhere =
+          is_in_brackets || tokens[i - 1] == "if"_w || (word == "const"_w && head.has_template_arguments);
+      head.traits |= trait_of(word) & ~(is_elsewhere ? trait::kConst | trait::kConstexpr : 0);
       if (opens_group(word) && !is_in_brackets) end_of_brackets = tokens.partner(i);
       if (word == "["_w && tokens[i + 1] == "]"_w) ++head.unbounded_arrays;
       if (word == ","_w) ++head.commas;
