@@ -159,17 +159,17 @@ TEST(IndexOfHeaders, ThatNameTheSourceServesNoOtherSource) {
 }
 
 TEST(IndexOfHeaders, AndTheSlicesKeyGiveStockWarningsAfterAnEdit) {
-  struct Edit {
+  struct Sample {
     const char* header;
     const char* first;
     const char* second;
   };
-  for (const Edit& edit : {Edit{"", "#line 9 \"generator.py\"\n#warning old", ""},
-                           {"\n\n#define M 3", "#include \"h.h\"", "#include \"h.h\"\n#define M 4"},
-                           {"", "#include \"h.h\"", "/* See src/*.cu. */\n#include \"h.h\""},
-                           {"", "#include \"h.h\"", "#include \"h.h\" /* /* */"},
-                           {"static __device__ int v;", "#include \"h.h\"", "static __device__ int v;"},
-                           {"static __device__ int v;", "static __device__ int v;", "#include \"h.h\""}}) {
+  for (const Sample& edit : {Sample{"", "#line 9 \"generator.py\"\n#warning old", ""},
+                             {"\n\n#define M 3", "#include \"h.h\"", "#include \"h.h\"\n#define M 4"},
+                             {"", "#include \"h.h\"", "/* See src/*.cu. */\n#include \"h.h\""},
+                             {"", "#include \"h.h\"", "#include \"h.h\" /* /* */"},
+                             {"static __device__ int v;", "#include \"h.h\"", "static __device__ int v;"},
+                             {"static __device__ int v;", "static __device__ int v;", "#include \"h.h\""}}) {
     const Compiler compiler = private_compiler();
     Request request = ptx_request(storing("1", edit.first));
     request.headers["h.h"] = concat(edit.header, "\n");
