@@ -19,8 +19,8 @@ class SliceCache {
   std::optional<CompiledSlice> find() const;
   /// The compile must have succeeded.
   void insert(const CompiledSlice& compiled) const;
-  /// Leads this cache's lookups to a compile that is stored already, and that may have kept more than its policy asks
-  /// for.
+  /// Stores only the recipe of a compile whose code is stored already. That compile may have kept more than this
+  /// cache's policy asks for.
   void insert_recipe(const CompiledSlice& compiled) const;
 
  private:

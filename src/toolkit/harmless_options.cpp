@@ -33,7 +33,7 @@ constexpr std::string_view kForFrontEnd =
 /// These use files although they may have no value.
 constexpr std::string_view kWithFiles = " time fdevice-time-trace pch create-pch use-pch options-file optf ";
 constexpr std::string_view kWithOtherValues = " opt-info optimization-info pch-verbose pch-messages ";
-/// Each of these is known to change NVRTC's global state in some release.
+/// These change NVRTC's global state in some release. -dopt is listed because it changes what -G does.
 constexpr std::string_view kLasting =
     " G device-debug dopt Ofc Ofast-compile use_fast_math restrict gen-opt-lto split-compile ";
 /// These are not in kForNvrtc, but are known to end with the compile.

@@ -56,8 +56,8 @@ class Nvrtc {
  public:
   /// Loads each library once in a process. Throws an environment Error.
   static const Nvrtc& load(const Installation& installation);
-  /// This is for load and for NvrtcInstances, since two objects over one library would not know of each other's
-  /// options.
+  /// Only load and NvrtcInstances may call this. A second object over one library would not know which options the
+  /// first has left in force.
   explicit Nvrtc(const Installation& installation);
   Nvrtc(const Nvrtc&) = delete;
   Nvrtc& operator=(const Nvrtc&) = delete;

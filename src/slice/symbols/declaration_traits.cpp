@@ -94,7 +94,7 @@ bool aligns_type(const Tokens& tokens, TokenRange text) {
 }
 
 /// A pragma inside a declaration may last only to the end of a body or of a parameter list, so it cannot be moved out.
-/// It may also change a function that is declared again there.
+/// An nv_abi pragma there also changes the function that it stands before.
 bool confines_pragma(const Tokens& tokens, TokenRange declaration) {
   return std::ranges::any_of(tokens.pragmas_before(declaration.begin + 1, declaration.end - 1), &Pragma::affects_code);
 }
@@ -134,7 +134,7 @@ Traits traits_of_contents(const Tokens& tokens, const Unit& unit, const Declarat
   // The members of a class are pieces of their own.
   const TokenRange own{declaration.tokens.begin,
                        declaration.class_body.empty() ? declaration.tokens.end : declaration.class_body.begin};
-  // The attribute may also stand on a lambda, or inside another attribute, where the parser does not look.
+  // `noinline` may also stand on a lambda, or inside another attribute, where the parser does not look.
   if (const NameId word = unit.names.find("noinline"); word != kNoName && tokens.spells(own, word))
     traits |= trait::kNoInline;
   if (!is_templated && passes_address(tokens, unit, own)) traits |= trait::kPassesAddress;
